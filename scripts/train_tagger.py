@@ -22,6 +22,7 @@ import numpy as np
 from termloom._text import tagger
 from termloom._text.hashing import hash_strings
 from termloom._text.tagger import CONJUNCTIONS, TAG_COUNT, TEMPLATES, conjunctions, slot
+from termloom._text.tags import IN, NN, NNP, TAGS, TO, compound_tag, from_penn
 
 EPOCHS, MARGIN, KEPT_ROWS = 10, 12.0, 110_000
 FEATURE_DROPOUT, RECASED_SHARE, RARE = 0.12, 0.06, 3
@@ -32,14 +33,14 @@ Sentence = list[tuple[str, int]]
 def read_treebank(path: Path) -> list[Sentence]:
     blocks = gzip.decompress(path.read_bytes()).decode().split("\n\n")
     rows = ([line.split("\t") for line in block.splitlines() if line] for block in blocks)
-    return [[(row[0], tagger.from_penn(row[1])) for row in block] for block in rows if block]
+    return [[(row[0], from_penn(row[1])) for row in block] for block in rows if block]
 
 
 def build_lexicon(sentences: list[Sentence]) -> tagger.Lexicon:
     counts: dict[str, Counter[int]] = defaultdict(Counter)
     for sentence in sentences:
         for word, tag in sentence:
-            counts[word.lower()][tagger.NN if tag == tagger.NNP else tag] += 1
+            counts[word.lower()][NN if tag == NNP else tag] += 1
     seen_as = {
         word: sum(1 << tag for tag, count in tags.items() if count >= 0.05 * tags.total())
         for word, tags in counts.items()
@@ -130,7 +131,7 @@ def train(folder: Path) -> None:
 
 def coarse(tags: np.ndarray) -> np.ndarray:
     kept = ("NN", "JJ", "VB", "IN", "PO", "CD")
-    return np.array([name[:2] if name[:2] in kept else "" for name in tagger.TAGS])[tags]
+    return np.array([name[:2] if name[:2] in kept else "" for name in TAGS])[tags]
 
 
 def measure(path: Path) -> None:
@@ -145,11 +146,11 @@ def measure(path: Path) -> None:
     speed = len(tokens) / (time.process_time() - began)
     sizes = np.array([len(word) for sentence in pieces for word in sentence])
     first, last = tags[np.cumsum(sizes) - sizes], tags[np.cumsum(sizes) - 1]
-    found = np.where(sizes > 1, tagger.compound_tag(first, last), last)
+    found = np.where(sizes > 1, compound_tag(first, last), last)
     gold = np.array([tag for sentence in sentences for _, tag in sentence])
     right = coarse(found) == coarse(gold)
     if path.name.startswith("genia"):  # it tags every "to" as TO
-        right |= (gold == tagger.TO) & (found == tagger.IN)
+        right |= (gold == TO) & (found == IN)
     print(f"{path.name}: coarse accuracy {right.mean():.2%}, {speed:,.0f} tokens per CPU second")
 
 

@@ -20,7 +20,7 @@ from termloom._export.formats import export
 from termloom._report.summary import describe
 from termloom._report.writer import write_report
 from termloom._settings.resolve import Settings, options, resolve
-from termloom._store.layout import REPORT
+from termloom._store.layout import REPORT, REPORT_WITHOUT_TEXT
 from termloom._store.result import Result
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class Run:
 
     def report(self, path: Location | None = None, *, text: bool = True) -> Path:
         """Write the report into a folder, and return its page. `text=False` leaves out the notes and rare terms."""
-        folder = Path(path) if path is not None else self.path / (REPORT if text else f"{REPORT}-no-text")
+        folder = Path(path) if path is not None else self.path / (REPORT if text else REPORT_WITHOUT_TEXT)
         return write_report(self._result, folder, with_text=text)
 
     def export(self, path: Location, format: str = "csv") -> Path:
@@ -185,7 +185,7 @@ def without_notes(run: Run) -> Run:
 
 def mentions_in(run: Run, texts: list[str], spacy_model: str | None) -> pl.DataFrame:
     """The run's terms in a few texts, without a run folder."""
-    from termloom._pipeline.terms import find_mentions
+    from termloom._pipeline.in_memory import find_mentions
 
     return find_mentions(run._result, texts, spacy_model)
 

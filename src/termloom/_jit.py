@@ -1,27 +1,62 @@
-"""Compiling numeric kernels."""
+"""Compiling numeric kernels. Numba takes half a second to load, so that waits until a kernel is called."""
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
-import numba.extending
-
 Function = TypeVar("Function", bound=Callable[..., Any])
+_LOADING = threading.RLock()
+
+
+class _Kernel:
+    """Stands in for Numba's dispatcher. Other kernels can call it, since it passes on all that Numba asks of it."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        self.py_func, self._options, self._dispatcher = function, options, None
+
+    def _load(self) -> Any:
+        if self._dispatcher is None:
+            with _LOADING:
+                self._dispatcher = self._dispatcher or _njit(self.py_func, self._options)
+        return self._dispatcher
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._load()(*arguments)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._load(), name)
+
+
+def _njit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    import numba
+
+    try:
+        return numba.njit(nogil=True, cache=True, **options)(function)
+    except RuntimeError:  # a read-only install with a read-only home
+        return numba.njit(nogil=True, **options)(function)
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:
     """Numba's `njit`, free of the GIL, and cached on disk wherever a cache folder is writable."""
 
     def decorate(function: Function) -> Function:
-        try:
-            return cast(Function, numba.njit(nogil=True, cache=True, **options)(function))
-        except RuntimeError:  # a read-only install with a read-only home
-            return cast(Function, numba.njit(nogil=True, **options)(function))
+        return cast(Function, _Kernel(function, options))
 
     return decorate
 
 
 kernel = compiled()
-intrinsic: Any = numba.extending.intrinsic  # its stubs do not know that callers leave out the first parameter
+
+
+def interpreted(function: Function) -> Function:
+    """A kernel as plain Python, for input too small to repay loading Numba."""
+    return cast(Function, cast(_Kernel, function).py_func)
+
+
+def intrinsic(function: Callable[..., Any]) -> Any:
+    """Numba's decorator for hand-written LLVM. Its stubs do not know that callers leave out the first parameter."""
+    import numba.extending
+
+    return numba.extending.intrinsic(function)

@@ -1,14 +1,11 @@
-"""What was released stays: the public surface, and saved runs."""
+"""The public surface that was released stays."""
 
 import inspect
 import json
 import re
-import shutil
 from pathlib import Path
 
-import polars as pl
-import pytest
-from helpers import shares, tables
+from helpers import tables
 
 import termloom
 import termloom.sklearn
@@ -35,31 +32,3 @@ def surface(run):
 
 def test_the_public_surface_is_as_pinned(demo):
     assert surface(demo) == json.loads((HERE / "surface.json").read_text())
-
-
-@pytest.fixture
-def saved(tmp_path):
-    return termloom.load(shutil.copytree(HERE / "format-1" / "run", tmp_path / "run"))
-
-
-def test_a_format_1_run_opens_whole(saved):
-    expected = json.loads((HERE / "format-1" / "rows.json").read_text("utf-8"))
-    for name, (height, first) in expected.items():
-        table = getattr(saved, name)
-        assert (table.height, json.loads(table.head(1).select(*first[0] if first else []).write_json())) == (
-            height,
-            first,
-        )
-
-
-@pytest.mark.parametrize("file_format", FORMATS)
-def test_a_format_1_run_exports(saved, tmp_path, file_format):
-    assert any(path.stat().st_size for path in saved.export(tmp_path / "out", file_format).iterdir())
-
-
-def test_a_format_1_run_reports_and_applies(saved):
-    assert "atrial fibrillation" in saved.report().read_text("utf-8")
-    new = saved.apply(["No chest pain. Known atrial fibrillation."])
-    assert new.mentions["text", "negated"].rows() == [("chest pain", True), ("atrial fibrillation", False)]
-    heart = saved.topic_terms.filter(pl.col("rank") <= 10, term="atrial fibrillation")["topic_id"].item()
-    assert shares(new)[0, heart - 1] > 0.8

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from termloom._text.phrases import expand
+from termloom._text.spans import expand
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

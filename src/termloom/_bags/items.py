@@ -5,37 +5,53 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
-from termloom._terms.matching import Matcher
-from termloom._terms.senses import Senses, is_sense
-from termloom._text import tagger
-from termloom._text.tokens import BOILERPLATE, HEADING, NEGATED, Tokens
+from termloom._abbreviations.senses import Senses
+from termloom._english.words import LONGEST_WORD
+from termloom._text import tags
+from termloom._text.spans import Spans
+from termloom._text.tokens import BOILERPLATE, HEADING, Tokens
 
-TERM_MARK = "#"  # an item is a word's base, or this and a term's id
-_CONTENT = (*tagger.NOUNS, tagger.JJ, tagger.FW, tagger.VB, tagger.VBD, tagger.VBG, tagger.VBN)
+_CONTENT = (*tags.NOUNS, *tags.VERBS, tags.JJ, tags.FW)
 
 
-def items_of(
-    tokens: Tokens, matcher: Matcher, senses: Senses, phrases: np.ndarray, drop_negated: bool, published: bool
-) -> pl.DataFrame:
-    """`document` and `item`, in reading order. `phrases` are the ids of the terms that may be items."""
-    spans = matcher.find(tokens)
-    spans = spans._replace(value=matcher.term_ids[spans.value])
-    spans = spans.where(np.isin(spans.value, phrases))
+def items_of(tokens: Tokens, mentions: pl.DataFrame, senses: Senses, content_words_only: bool) -> pl.DataFrame:
+    """A row for each item in reading order: `document`, `start`, and either a term's `key` or a `word`'s base.
+
+    `mentions` has `first`, `stop` and `key` for the terms that may be items.
+    """
+    first, stop = (mentions[name].to_numpy().astype(np.int64) for name in ("first", "stop"))
+    spans = Spans(first, stop, np.arange(len(first)))
     spans = spans.where(spans.longest())
 
-    words = [_word(base, senses) for base in tokens.lemmas]
-    kept = np.array([word is not None for word in words], bool)[tokens.type] & ~spans.covers(len(tokens))
-    if not published:
-        kept &= tokens.tagged(*_CONTENT)
-    terms, number = np.unique(spans.value, return_inverse=True)
-    item = tokens.type.astype(np.int64)
-    item[spans.first], kept[spans.first] = len(words) + number, True
-    kept &= ~tokens.flagged((HEADING | BOILERPLATE) * (not published) | NEGATED * drop_negated)
-    names = pl.Series(words + [f"{TERM_MARK}{term}" for term in terms.tolist()], dtype=pl.String)
-    return pl.DataFrame({"document": tokens.document[kept], "item": names.gather(item[kept])})
+    words = pl.Series([_word(base, senses) for base in tokens.lemmas], dtype=pl.String)
+    is_word = words.is_not_null().to_numpy()[tokens.type] & ~spans.covers(len(tokens))
+    mention = np.full(len(tokens), -1)
+    mention[spans.first] = spans.value
+    if content_words_only:
+        kept = ((is_word & tokens.tagged(*_CONTENT)) | (mention >= 0)) & ~tokens.flagged(HEADING | BOILERPLATE)
+    else:
+        kept = is_word | (mention >= 0)
+
+    items = pl.DataFrame({"document": tokens.document[kept], "start": tokens.start[kept]})
+    keys = mentions["key"].gather(pl.Series(mention[kept]).replace(-1, None))
+    return items.with_columns(key=keys, word=pl.when(keys.is_null()).then(words.gather(tokens.type[kept])))
 
 
 def _word(base: str, senses: Senses) -> str | None:
-    if is_sense(base):
-        base = " ".join(senses.expanded([base]))
-    return base if 1 < len(base) <= 40 and base[0].isalpha() and base.isalnum() else None
+    """A base as a word of the topic model, if it can be one. An abbreviation of one word stands for that word."""
+    word = " ".join(senses.spelled_out([base]))
+    return word if 1 < len(word) <= LONGEST_WORD and word[0].isalpha() and word.isalnum() else None
+
+
+def count_items(items: pl.DataFrame) -> pl.DataFrame:
+    """The `frequency` and `document_frequency` of each `key` and `word`."""
+    return items.group_by("key", "word").agg(frequency=pl.len(), document_frequency=pl.col("document").n_unique())
+
+
+def bags_of(items: pl.DataFrame, vocabulary: pl.DataFrame, documents: int) -> pl.DataFrame:
+    """A row for each document, with the ids of its `tokens` in reading order."""
+    ids = vocabulary.select("key", "word").with_row_index("tokens")
+    known = items.join(ids, on=["key", "word"], nulls_equal=True, maintain_order="left")
+    lists = known.group_by("document", maintain_order=True).agg("tokens")
+    everyone = pl.select(document=pl.int_range(documents, dtype=pl.Int32))
+    return everyone.join(lists, on="document", how="left", maintain_order="left").select(pl.col("tokens").fill_null([]))

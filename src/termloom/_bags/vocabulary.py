@@ -6,13 +6,32 @@ from collections.abc import Collection, Mapping
 
 import polars as pl
 
-from termloom._bags.items import TERM_MARK
+from termloom._english.lists import stop_words, word_list
 from termloom._settings.topics import BagSettings
-from termloom._terms.spelling import Speller
+from termloom._text.analyse import lemmas_of
+from termloom._text.spelling import Speller
+
+_COMMONEST, _TOKENS_FOR_EACH_DROPPED = 10, 400
+_WORD_BREAK = r"[\s\-‐‑–]"
 
 
 def least_frequency(settings: BagSettings, words: int) -> int:
-    return settings.min_token_frequency or (5 if words > 100_000 else 3 if words > 20_000 else 2)
+    """How often an item must occur to be a token, in a corpus of so many words."""
+    if settings.min_token_frequency:
+        return settings.min_token_frequency
+    if words > 100_000:
+        return 5
+    return 3 if words > 20_000 else 2
+
+
+def topic_stop_words(users: frozenset[str] | None, settings: BagSettings, speller: Speller) -> frozenset[str]:
+    """The words to leave out, as written and as bases. `users` replaces our English ones."""
+    listed = users
+    if listed is None:
+        listed = stop_words() | word_list("terms.units") | word_list("topics.english_stop_words")
+    if settings.clinical_stoplist:
+        listed |= word_list("topics.clinical_stop_words")
+    return listed | {" ".join(speller.bases(words)) for words in lemmas_of(sorted(listed))}
 
 
 def usual_spellings(words: pl.DataFrame, speller: Speller) -> dict[str, str]:
@@ -26,29 +45,45 @@ def usual_spellings(words: pl.DataFrame, speller: Speller) -> dict[str, str]:
 
 def choose_vocabulary(
     counts: pl.DataFrame,
-    terms: pl.DataFrame,
+    entries: pl.DataFrame,
     spellings: Mapping[str, str],
     stopwords: Collection[str],
     settings: BagSettings,
     least: int,
 ) -> pl.DataFrame:
-    """The vocabulary table with each token's `item`, commonest first. `spellings` shows a base as the corpus does."""
-    labels = terms.select("term_id", "term", item=TERM_MARK + pl.col("term_id").cast(pl.String))
-    table = counts.filter(pl.col("frequency") >= least).join(labels, on="item", how="left")
-    table = table.with_columns(pl.col("term").fill_null(pl.col("item").replace(dict(spellings))))
-    phrase = pl.col("term").str.contains(r"[\s\-‐‑–]")
-    stopped = pl.col("item").is_in(list(stopwords)) | (
-        pl.col("term").str.to_lowercase().is_in(list(stopwords)) & (pl.col("term") != pl.col("term").str.to_uppercase())
-    )
-    table = table.filter(~stopped).sort("frequency", "item", descending=[True, False])
+    """The items table, commonest first.
+
+    `counts` comes from `count_items`, `entries` from the dictionary, and `spellings` from `usual_spellings`.
+    """
+    table = counts.filter(pl.col("frequency") >= least).join(entries.select("key", "term"), on="key", how="left")
+    table = table.with_columns(pl.col("term").fill_null(pl.col("word").replace(dict(spellings))))
+    term = pl.col("term")
+    stopped_word = pl.col("word").is_in(list(stopwords)).fill_null(False)
+    stopped_spelling = term.str.to_lowercase().is_in(list(stopwords)) & (term != term.str.to_uppercase())
+    table = table.filter(~stopped_word, ~stopped_spelling)
+    table = table.sort("frequency", "word", "key", descending=[True, False, False])
     if settings.drop_commonest is None:  # a phrase is common because it matters
-        table = table.filter(phrase | ((~phrase).cum_sum() > min(10, table.height // 400)))
+        phrase = term.str.contains(_WORD_BREAK)
+        dropped = min(_COMMONEST, table.height // _TOKENS_FOR_EACH_DROPPED)
+        table = table.filter(phrase | ((~phrase).cum_sum() > dropped))
     else:
         table = table.slice(settings.drop_commonest)
-    token = pl.col("term").str.to_lowercase().str.replace_all(r"['’]s\b", "").str.replace_all(r"[\s\-‐‑–]+", "\0")
-    token = token.str.replace_all(r"[^\p{L}\p{N}\x00]", "").str.strip_chars("\0").str.replace_all("\0+", "_")
+    return _with_tokens(table)
+
+
+def _with_tokens(table: pl.DataFrame) -> pl.DataFrame:
+    """Add a distinct `token` for each `term`: its letters and digits in lower case, with _ between its words."""
+    words = pl.col("term").str.to_lowercase().str.replace_all(r"['’]s\b", "").str.replace_all(_WORD_BREAK, " ")
+    token = words.str.replace_all(r"[^\p{L}\p{N} ]", "").str.strip_chars().str.replace_all(" +", "_")
     table = table.with_columns(token=token.replace("", "term"))
     repeat = pl.int_range(pl.len()).over("token")
-    return table.with_columns(
-        token=pl.when(repeat > 0).then(pl.format("{}.{}", "token", repeat + 1)).otherwise("token")
-    )
+    numbered = pl.format("{}.{}", "token", repeat + 1)
+    return table.with_columns(token=pl.when(repeat > 0).then(numbered).otherwise("token"))
+
+
+def constituents(vocabulary: pl.DataFrame, forms: pl.DataFrame) -> pl.DataFrame:
+    """The id of each phrase token (`source`) with the ids of the word tokens in it (`target`)."""
+    ids = vocabulary.with_columns(id=pl.int_range(pl.len()))
+    words = forms.unique("key", keep="first").select("key", word=pl.col("words").str.split(" ")).explode("word")
+    pairs = words.join(ids.select("key", source="id"), on="key").join(ids.select("word", target="id"), on="word")
+    return pairs.select("source", "target")

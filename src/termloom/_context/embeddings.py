@@ -16,8 +16,9 @@ _LONGEST_SENTENCE = 10_000  # gensim drops what follows
 _TRAINED_TOKENS = 3_000_000  # epochs shrink as the corpus grows, towards this much work
 
 
-def dimensions(bags: Bags, published: bool) -> int:
-    return 300 if published else int(np.clip(np.sqrt(len(bags)) * 2, 8, 100))
+def dimensions(bags: Bags) -> int:
+    """A size of vectors that suits the corpus."""
+    return int(np.clip(np.sqrt(len(bags)) * 2, 8, 100))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -40,9 +41,9 @@ def weighted(bags: Bags) -> csr_array:
     return matrix
 
 
-def lsa(bags: Bags, published: bool) -> np.ndarray:
-    """As published, of the raw counts."""
-    return _left_vectors((bags.counts if published else weighted(bags)).T.tocsr(), dimensions(bags, published), 1)
+def lsa(matrix: csr_array, size: int) -> np.ndarray:
+    """A vector for each token, given a matrix of documents by tokens."""
+    return _left_vectors(matrix.T.tocsr(), size, 1)
 
 
 def ppmi_svd(bags: Bags, size: int) -> np.ndarray:

@@ -11,6 +11,7 @@ import polars as pl
 from termloom._bags.bags import Bags
 from termloom._context import embeddings, encoders, pretrained
 from termloom._context.neighbours import nearest
+from termloom._settings.presets import ContextMethod
 from termloom._settings.topics import ContextSettings
 
 # A token promotes itself by 1, unless a row says otherwise.
@@ -21,7 +22,7 @@ LINKS = {
     "local_similarity": pl.Float64,
     "global_similarity": pl.Float64,
 }
-_GUARDED_NEIGHBOURS, _MOST_NEIGHBOURS, _MIMNO_NEIGHBOURS = 10, 200, 50
+_MIMNO_NEIGHBOURS = 50
 _FEWEST_DOCUMENTS, _MIMNO_IDF = 5, 3.0
 _PAIRS_AT_ONCE = 50_000
 
@@ -31,7 +32,7 @@ def promotion_links(
     terms: Sequence[str],
     parts: pl.DataFrame,
     settings: ContextSettings,
-    published: bool,
+    method: ContextMethod,
     seed: int,
     threads: Executor,
 ) -> pl.DataFrame:
@@ -40,55 +41,57 @@ def promotion_links(
         return pl.DataFrame(schema=LINKS)
     if settings.promotion == "cooccurrence":
         return _cooccurrence(bags)
-    pending = threads.submit(embeddings.lsa, bags, published)
-    local = _local_vectors(bags, terms, settings, published, seed)
-    local, wide = embeddings.unit(local) if published else embeddings.centred(local), embeddings.unit(pending.result())
-    both = settings.promotion == "context"
-    trusted = bags.document_frequency >= (1 if published else min(_FEWEST_DOCUMENTS, 2 + len(bags) // 200))
-    close, far = local * trusted[:, None], wide * trusted[:, None]
-    if settings.top_neighbours:
-        pairs = nearest(close, -1, settings.top_neighbours, threads)
-        pairs = (
-            pairs.join(nearest(far, -1, settings.top_neighbours, threads), on=["source", "target"]) if both else pairs
-        )
+    size = method.dimensions or embeddings.dimensions(bags)
+    matrix = bags.counts if method.lsa_of == "counts" else embeddings.weighted(bags)
+    pending = threads.submit(embeddings.lsa, matrix, size)
+    local = _local_vectors(bags, terms, settings, size, seed)
+    local = embeddings.centred(local) if method.centres_vectors else embeddings.unit(local)
+    wide = embeddings.unit(pending.result())
+
+    if method.mutual_neighbours:
+        trusted = bags.document_frequency >= min(_FEWEST_DOCUMENTS, 2 + len(bags) // 200)
     else:
-        most = _MOST_NEIGHBOURS if published else _GUARDED_NEIGHBOURS
-        pairs = nearest(
-            close,
-            settings.local_threshold,
-            most,
-            threads,
-            far if both else None,
-            settings.global_threshold if both else -1,
-        )
-    mirrored = {"source": "target", "target": "source"}
-    if not published:
-        pairs = pairs.join(pairs.rename(mirrored), on=["source", "target"])
-    pairs = (
-        pl.concat([pairs, parts, parts.rename(mirrored).select("source", "target")][: 1 if published else 3])
-        .unique()
-        .sort("source", "target")
-    )
+        trusted = bags.document_frequency > 0
+    pairs = _neighbours(local * trusted[:, None], wide * trusted[:, None], settings, method.most_neighbours, threads)
+    if method.mutual_neighbours:
+        pairs = pl.concat([pairs.join(_mirrored(pairs), on=["source", "target"]), parts, _mirrored(parts)])
+    pairs = pairs.unique().sort("source", "target")
 
     source, target = pairs["source"].to_numpy(), pairs["target"].to_numpy()
     local_similarity, global_similarity = _cosines(local, source, target), _cosines(wide, source, target)
     weight = np.full(len(source), settings.promotion_weight)
-    if not published:
+    if method.scales_weights:
         # A common token must not swamp a rare neighbour, nor a word hand its phrases more than it has itself.
         weight *= np.minimum(1, bags.frequency[target] / np.maximum(bags.frequency[source], 1))
-        weight *= np.clip(global_similarity if both else local_similarity, 0, 1)
+        weight *= np.clip(global_similarity if settings.promotion == "context" else local_similarity, 0, 1)
     links = pairs.with_columns(weight=weight, local_similarity=local_similarity, global_similarity=global_similarity)
     return links.filter(pl.col("weight") > 0).cast(pl.Schema(LINKS))
 
 
-def _local_vectors(
-    bags: Bags, terms: Sequence[str], settings: ContextSettings, published: bool, seed: int
-) -> np.ndarray:
+def _neighbours(
+    local: np.ndarray, wide: np.ndarray, settings: ContextSettings, most: int, threads: Executor
+) -> pl.DataFrame:
+    """The `source` and `target` of tokens that are near in the local embedding and, for Context-GPU, in the global."""
+    both = settings.promotion == "context"
+    if settings.top_neighbours:
+        pairs = nearest(local, -1, settings.top_neighbours, threads)
+        if both:
+            pairs = pairs.join(nearest(wide, -1, settings.top_neighbours, threads), on=["source", "target"])
+        return pairs
+    if both:
+        return nearest(local, settings.local_threshold, most, threads, wide, settings.global_threshold)
+    return nearest(local, settings.local_threshold, most, threads, None, -1)
+
+
+def _mirrored(pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.select(source="target", target="source")
+
+
+def _local_vectors(bags: Bags, terms: Sequence[str], settings: ContextSettings, size: int, seed: int) -> np.ndarray:
     if settings.vectors:
         return pretrained.from_file(settings.vectors, terms)
     if settings.encoder:
         return encoders.from_encoder(settings.encoder, terms)
-    size = embeddings.dimensions(bags, published)
     if settings.embedding == "ppmi":
         return embeddings.ppmi_svd(bags, size)
     return embeddings.trained(bags, [term.lower() for term in terms], size, settings.embedding == "fasttext", seed)

@@ -29,6 +29,8 @@ class Sharder:
     columns: dict[str, str] = field(default_factory=dict)  # metadata, by key, as first spelled
     date_places: dict[str, str] = field(default_factory=dict)
     digest: hashlib.blake2b = field(default_factory=hashlib.blake2b)
+    text_digests: list[str] = field(default_factory=list)  # by shard: of its texts, and which of them are repeats
+    _text_digest: hashlib.blake2b = field(default_factory=hashlib.blake2b)
     _ids: set[str] = field(default_factory=set)
     _first_with: dict[bytes, str] = field(default_factory=dict)
     _spellings: dict[str, str] = field(default_factory=dict)
@@ -70,6 +72,7 @@ class Sharder:
         if self.date_column and (date := row.get(self.columns.get(column_key(self.date_column), ""))):
             self.date_places.setdefault(date, document.place)
         self.digest.update(fingerprint + json.dumps(row).encode())
+        self._text_digest.update(fingerprint + kind.encode())
         return row
 
     def _column(self, name: str) -> str:
@@ -91,5 +94,7 @@ class Sharder:
 
     def _frames(self, rows: list[dict[str, str | None]], texts: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
         self.counts["shards"] += 1
+        self.text_digests.append(self._text_digest.hexdigest())
+        self._text_digest = hashlib.blake2b()
         documents = pl.DataFrame(rows, schema=dict.fromkeys([*_OWN_COLUMNS, *self.columns.values()], pl.String))
         return documents, documents.select("document_id", text=pl.Series(texts, dtype=pl.String))

@@ -16,8 +16,10 @@ def _model(result: Result, folder: Path) -> None:
     if folder.resolve() == result.path.resolve() or (Result.exists(folder) and Result.open(folder).kind != "model"):
         raise TermloomError(f"{folder} holds a run with its notes. Give the model a new folder.")
     with writing(folder) as copy:
-        stages = {name: copy.adopt(result.stages[name]) for name in MODEL_STAGES if name in result.stages}
-        copy.commit("model", result.settings, [], stages)
+        stages = {name: copy.adopt(name, result.stages[name]) for name in MODEL_STAGES if name in result.stages}
+        model = Result(copy.path, "model", result.settings, result.model_edits, result.versions, stages, [])
+        copy.commit(model)
+        copy.remove_other_stages(model)
 
 
 _WRITERS: dict[str, Callable[[Result, Path], None]] = {

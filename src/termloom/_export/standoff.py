@@ -11,11 +11,11 @@ from typing import Any
 import polars as pl
 
 from termloom._export.tables import as_text_cells, someone_elses
+from termloom._qualify.flags import FLAGS
 from termloom._store.result import Result
 
-_BRAT_CONFIGURATION = (
-    "[entities]\nTerm\n\n[relations]\n\n[events]\n\n[attributes]\nNegated\tArg:Term\nUncertain\tArg:Term\n"
-)
+_BRAT_ATTRIBUTES = "".join(f"{flag.title()}\tArg:Term\n" for flag in FLAGS)
+_BRAT_CONFIGURATION = f"[entities]\nTerm\n\n[relations]\n\n[events]\n\n[attributes]\n{_BRAT_ATTRIBUTES}"
 _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # on Windows
 _LINE = re.compile(r"\S(?:[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")
 
@@ -54,7 +54,7 @@ def _brat_lines(mentions: list[dict[str, Any]], terms: dict[int, str]) -> Iterat
         yield f"T{number}\tTerm {spans}\t{' '.join(piece[0] for piece in pieces)}\n"
         name = " ".join(terms[mention["term_id"]].split())
         yield f"#{number}\tAnnotatorNotes T{number}\t{mention['term_id']}: {name}\n"
-        for flag in filter(mention.get, ("negated", "uncertain")):
+        for flag in filter(mention.get, FLAGS):
             attributes += 1
             yield f"A{attributes}\t{flag.title()} T{number}\n"
 

@@ -8,95 +8,94 @@ import numpy as np
 import polars as pl
 
 from termloom._bags.bags import Bags
-from termloom._bags.items import TERM_MARK, items_of
-from termloom._bags.stopwords import CLINICAL, english_stopwords
-from termloom._bags.vocabulary import choose_vocabulary, least_frequency, usual_spellings
+from termloom._bags.items import bags_of, count_items, items_of
+from termloom._bags.vocabulary import choose_vocabulary, least_frequency, topic_stop_words, usual_spellings
 from termloom._corpus.word_lists import read_words
 from termloom._pipeline.job import Job
-from termloom._pipeline.merging import add_up
-from termloom._pipeline.reading import load_tokens
-from termloom._pipeline.senses import load_senses, word_counts
-from termloom._pipeline.terms import load_matcher
-from termloom._store.layout import conform
+from termloom._pipeline.loading import Shards, load_counted
+from termloom._pipeline.text import word_counts
+from termloom._qualify.scopes import with_flags
 from termloom._store.stage import Stage
-from termloom._text.analyse import lemmas_of
+from termloom._text.counts import add_up
 
 
 @dataclass(frozen=True)
 class _Itemiser:
-    resolved: Stage
-    senses: Stage
-    dictionary: Stage
-    phrases: np.ndarray
+    """Cuts shards into terms and words. Only the terms whose keys are in `phrases` stay whole."""
+
+    shards: Shards
+    markup: Stage
+    qualify: Stage
+    phrases: pl.Series
     drop_negated: bool
-    published: bool
+    content_words_only: bool
 
     @classmethod
-    def of(cls, job: Job, phrases: np.ndarray, drop_negated: bool, published: bool) -> _Itemiser:
-        return cls(
-            job.stages["resolved"], job.stages["senses"], job.stages["dictionary"], phrases, drop_negated, published
-        )
+    def of(cls, job: Job, phrases: pl.Series, drop_negated: bool, content_words_only: bool) -> _Itemiser:
+        stages = job.stages
+        return cls(Shards.of(stages), stages["markup"], stages["qualify"], phrases, drop_negated, content_words_only)
 
-    def items(self, shard: int) -> tuple[pl.DataFrame, np.ndarray]:
-        tokens, counted = load_tokens(self.resolved, shard)
-        matcher, senses = load_matcher(self.dictionary), load_senses(self.senses)
-        return items_of(tokens, matcher, senses, self.phrases, self.drop_negated, self.published), counted
+    def items(self, shard: int) -> pl.DataFrame:
+        spans = self.markup.read("spans", shard, ["first", "stop", "key"])
+        spans = spans.filter(pl.col("key").is_in(self.phrases.implode()))
+        items = items_of(self.shards.tokens(shard), spans, self.shards.load_senses(), self.content_words_only)
+        if self.drop_negated:
+            items = with_flags(items, self.qualify.read("scopes", shard)).filter(~pl.col("negated"))
+        return items
 
 
 def build_vocabulary(job: Job) -> None:
-    settings, published = job.settings.bags, job.settings.published
-    stage = job.stage("vocabulary", job.stages["markup"], settings)
+    settings, method, markup = job.settings.bags, job.settings.preset.bags, job.stages["markup"]
+    stage = job.stage("vocabulary", markup, job.stages["qualify"], settings, method)
     if stage.finished:
         return
-    least, terms = least_frequency(settings, job.stages["text"].summary["words"]), job.stages["markup"].read("terms")
+    least = least_frequency(settings, job.stages["text"].summary["words"])
+    frequent = pl.col("frequency") >= least
 
-    def count(phrases: np.ndarray) -> pl.DataFrame:
-        itemiser = _Itemiser.of(job, phrases, settings.drop_negated, published)
-        return add_up(job.map_shards("Counting tokens", _count, itemiser), "item")
+    def count(phrases: pl.Series) -> pl.DataFrame:
+        itemiser = _Itemiser.of(job, phrases, settings.drop_negated, method.content_words_only)
+        return add_up(job.map_shards("Counting tokens", _count, itemiser), "key", "word")
 
     # A term that is seldom the longest gives way to the terms and words within it.
-    frequent = pl.col("frequency") >= least
-    common = count(terms.filter(frequent)["term_id"].to_numpy()).filter(frequent)["item"]
-    phrases = common.filter(common.str.starts_with(TERM_MARK)).str.slice(1).cast(pl.Int64).to_numpy()
-    speller = load_senses(job.stages["senses"]).speller
-    listed = read_words(settings.topic_stoplist) if settings.topic_stoplist else english_stopwords()
-    listed |= CLINICAL if settings.clinical_stoplist else frozenset()
-    stopwords = listed | {" ".join(speller.bases(words)) for words in lemmas_of(sorted(listed))}
-    spellings = usual_spellings(word_counts(job), speller)
-    vocabulary = choose_vocabulary(count(phrases), terms, spellings, stopwords, settings, least)
+    terms = markup.read("found_variants").group_by("key").agg(pl.col("frequency").sum())
+    phrases = count(terms.filter(frequent)["key"]).filter(frequent)["key"].drop_nulls()
 
-    stage.write("vocabulary", conform("vocabulary", vocabulary))
-    stage.write("items", vocabulary.select("item"))
-    stage.write_array("phrases", phrases)
-    summary = {"size": vocabulary.height, "phrases": int(vocabulary["token"].str.contains("_").sum())}
-    stage.finish(summary | {"drop_negated": settings.drop_negated, "published": published})
+    speller = Shards.of(job.stages).load_senses().speller
+    users = read_words(settings.topic_stoplist) if settings.topic_stoplist else None
+    stopwords, spellings = topic_stop_words(users, settings, speller), usual_spellings(word_counts(job), speller)
+    entries = job.stages["dictionary"].read("entries")
+    items = choose_vocabulary(count(phrases), entries, spellings, stopwords, settings, least)
+    stage.write("items", items)
+    stage.write("phrases", phrases.to_frame())
+    stage.finish(
+        {
+            "size": items.height,
+            "phrases": int(items["token"].str.contains("_").sum()),
+            "drop_negated": settings.drop_negated,
+            "content_words_only": method.content_words_only,
+        }
+    )
 
 
 def _count(shard: int, itemiser: _Itemiser) -> pl.DataFrame:
-    items, counted = itemiser.items(shard)
-    items = items.filter(counted[items["document"].to_numpy()])
-    return items.group_by("item").agg(frequency=pl.len(), document_frequency=pl.col("document").n_unique())
+    items = itemiser.items(shard)
+    return count_items(items.filter(itemiser.shards.counted(shard)[items["document"].to_numpy()]))
 
 
 def fill_bags(job: Job) -> None:
     vocabulary = job.stages["vocabulary"]
-    stage = job.stage("bags", job.stages["resolved"], vocabulary)
+    stage = job.stage("bags", job.stages["markup"], job.stages["qualify"], vocabulary)
     if not stage.finished:
-        itemiser = _Itemiser.of(
-            job, vocabulary.read_array("phrases"), vocabulary.summary["drop_negated"], vocabulary.summary["published"]
-        )
+        phrases, summary = vocabulary.read("phrases")["key"], vocabulary.summary
+        itemiser = _Itemiser.of(job, phrases, summary["drop_negated"], summary["content_words_only"])
         stage.finish({"documents": sum(job.map_shards("Filling bags", _fill, itemiser, vocabulary, stage))})
 
 
 def _fill(shard: int, itemiser: _Itemiser, vocabulary: Stage, stage: Stage) -> int:
-    items, counted = itemiser.items(shard)
-    known = items.join(vocabulary.read("items").with_row_index("tokens"), on="item", maintain_order="left")
-    lists = known.group_by(pl.col("document").cast(pl.UInt32), maintain_order=True).agg("tokens")
-    documents = itemiser.resolved.read("documents", shard).with_row_index("document")
-    bags = documents.join(lists, on="document", how="left", maintain_order="left").with_columns(
-        pl.col("tokens").fill_null([])
-    )
-    stage.write("bags", conform("bags", bags), shard)
+    """Gives the number of counted documents that have tokens."""
+    counted = itemiser.shards.counted(shard)
+    bags = bags_of(itemiser.items(shard), vocabulary.read("items"), len(counted))
+    stage.write("bags", bags, shard)
     return int((counted & (bags["tokens"].list.len() > 0).to_numpy()).sum())
 
 
@@ -108,21 +107,7 @@ def fitted_bags(job: Job) -> Bags:
     parts = []
     for shard in range(job.shards):
         lists = stage.read("bags", shard)["tokens"]
-        lists = lists.filter(job.stages["text"].read("documents", shard)["counted"] & (lists.list.len() > 0))
+        lists = lists.filter(load_counted(job.stages["text"], shard) & (lists.list.len() > 0).to_numpy())
         parts.append(lists.filter(wanted[: len(lists)]))
         wanted = wanted[len(lists) :]
     return Bags.from_lists(pl.concat(parts), job.stages["vocabulary"].summary["size"])
-
-
-def constituents(job: Job) -> pl.DataFrame:
-    """Each phrase token (`source`) with the word tokens in it (`target`)."""
-    items = job.stages["vocabulary"].read("items").with_columns(row=pl.int_range(pl.len()))
-    forms = job.stages["dictionary"].read("forms").unique("term_id", keep="first")
-    words = forms.select(
-        item=TERM_MARK + pl.col("term_id").cast(pl.String), word=pl.col("words").str.split(" ")
-    ).explode("word")
-    return (
-        words.join(items, on="item")
-        .join(items, left_on="word", right_on="item")
-        .select(source="row", target="row_right")
-    )

@@ -10,10 +10,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from termloom._settings.edits import Edits
 from termloom._settings.resolve import Settings
 from termloom._store.folder import RunFolder
 from termloom._store.stage import Stage
-from termloom._terms.edits import Edits
 
 Value = TypeVar("Value")
 Progress = Callable[[str, int, int], None]  # the activity, the steps done, and their total (0 if unknown)
@@ -35,7 +35,7 @@ class Job:
     slots: int
     resources: ExitStack  # closed when the run ends
     stages: dict[str, Stage] = field(default_factory=dict)
-    content: str = ""  # a digest of the documents, once they are read
+    text_digests: list[str] = field(default_factory=list)  # of each shard's texts, once they are read
 
     @property
     def shards(self) -> int:

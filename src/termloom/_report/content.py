@@ -35,11 +35,11 @@ def read_content(result: Result) -> Content:
     optional = ("vocabulary", "topics", "topic_terms", "token_topics", "group_topics", "group_terms", "groups")
     tables = {name: result.table(name) if result.has(name) else empty(name) for name in optional}
     tables |= {name: result.table(name) for name in ("terms", "variants", "hierarchy", "acronyms")}
-    written = result.stages["dictionary"].read("entries", columns=["term_id", "written"])
-    tables["terms"] = tables["terms"].join(written, on="term_id", maintain_order="left")
-    summary = result.summary
-    edits = summary["dictionary"]["edits"] | {
-        "acronyms": summary["senses"]["edits"],
-        "topics": summary.get("labels", {}).get("edits", []),
-    }
-    return Content(describe(result), result.warnings, result.settings, edits, **tables)
+    tables["terms"] = tables["terms"].join(_written(result), on="term_id", maintain_order="left")
+    return Content(describe(result), result.warnings, result.settings, result.edits, **tables)
+
+
+def _written(result: Result) -> pl.DataFrame:
+    """By term: the words by which an edit names it, and those of the terms that were `merged` into it."""
+    merged = result.table("members").filter("merged").group_by("term_id").agg(merged="written")
+    return result.table("named_terms").select("term_id", "written").join(merged, on="term_id", how="left")

@@ -28,7 +28,9 @@ class Documents:
         self._topic_of_term[main["term_id"].to_numpy()] = main["topic_id"].to_numpy()
         self._listed = np.zeros((3, terms + 1), np.int64)
         self._postings: list[pl.DataFrame] = []
-        self.best = pl.DataFrame(schema={"topic_id": pl.Int64, "number": pl.Int64, "share": pl.Float64})
+        self.best = pl.DataFrame(
+            schema={"topic_id": pl.Int64, "number": pl.Int64, "share": pl.Float64, "id": pl.String}
+        )
         self.starts: list[int] = []  # each chunk's first document
         self.count = 0
 
@@ -82,7 +84,8 @@ class Documents:
         leading = np.argsort(-own, axis=0, kind="stable")[:_BEST_DOCUMENTS]
         topics = np.broadcast_to(np.arange(own.shape[1]), leading.shape)
         found = {"topic_id": topics + 1, "number": leading + self.count, "share": own[leading, topics].round(3)}
-        best = pl.concat([self.best, pl.DataFrame({name: column.ravel() for name, column in found.items()})])
+        here = pl.DataFrame({name: column.ravel() for name, column in found.items()})
+        best = pl.concat([self.best, here.with_columns(table["id"].gather(leading.ravel()))])
         best = best.filter(pl.col("share") >= 0.05).sort("share", "number", descending=[True, False])
         self.best = best.filter(pl.int_range(pl.len()).over("topic_id") < _BEST_DOCUMENTS)
         largest = np.argsort(-values, axis=1, kind="stable")[:, :_TOPICS_SHOWN]

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import polars as pl
 
+from termloom._english.words import lemma
+from termloom._present.labels import label_topics
 from termloom._report.content import Content
 from termloom._settings.resolve import options
-from termloom._terms.edits import UNMATCHED
-from termloom._terms.spelling import american
-from termloom._text.english import lemma
-from termloom._topics.labels import default_labels
+from termloom._store.result import Result
+from termloom._store.sharing import SHARED_COLUMNS, SHARED_SUMMARY
+from termloom._text.spelling import american
 
 FEWEST_DOCUMENTS = 5
 _COMMON = pl.col("document_frequency") >= FEWEST_DOCUMENTS
 
 
-def shareable(content: Content) -> Content:
+def shareable(result: Result, content: Content) -> Content:
+    """The rows of `content` that enough documents share, with only the columns that may leave."""
     variants = content.variants.filter(_COMMON)
     terms = _named_by_common_variants(content.terms, variants)
     names = terms.select("term_id", safe="term")
@@ -31,22 +31,27 @@ def shareable(content: Content) -> Content:
     large = content.groups.filter(pl.col("documents") >= FEWEST_DOCUMENTS)
     spelled = pl.concat([variants["variant"], vocabulary["term"]]).str.to_lowercase().implode()
     known = pl.col("long_form").is_null() | pl.col("long_form").str.to_lowercase().is_in(spelled)
-    own_names = {option.name for option in options() if option.holds_names}
-    return replace(
-        content,
-        summary=[row for row in content.summary if row[0] != "Columns"],
-        warnings=[warning for warning in content.warnings if not warning.startswith(UNMATCHED)],
-        settings={name: value for name, value in content.settings.items() if name not in own_names},
+    given = content.topics.filter(pl.col("label").is_in(result.summary["names"]["named_topics"]))
+    tables = {
+        "terms": terms.with_columns(key=pl.col("term_id").cast(pl.String)),  # a key may spell out a rare long form
+        "variants": variants,
+        "hierarchy": content.hierarchy,
+        "acronyms": content.acronyms.filter(_COMMON).with_columns(long_form=pl.when(known).then("long_form")),
+        "vocabulary": vocabulary,
+        "topics": label_topics(content.topics, topic_terms, dict(given["topic_id", "label"].rows())),
+        "topic_terms": topic_terms,
+        "token_topics": content.token_topics,
+        "groups": large,
+        "group_topics": content.group_topics.filter(pl.col("documents") >= FEWEST_DOCUMENTS),
+        "group_terms": group_terms.with_columns(term="safe"),
+    }
+    shared_settings = {option.name for option in options() if not option.holds_names}
+    return Content(
+        summary=[row for row in content.summary if row[0] in SHARED_SUMMARY],
+        warnings=result.stage_warnings,
+        settings={name: value for name, value in content.settings.items() if name in shared_settings},
         edits={},
-        terms=terms,
-        variants=variants,
-        acronyms=content.acronyms.filter(_COMMON).with_columns(long_form=pl.when(known).then("long_form")),
-        vocabulary=vocabulary,
-        topics=_relabelled(content, topic_terms),
-        topic_terms=topic_terms,
-        group_topics=content.group_topics.filter(pl.col("documents") >= FEWEST_DOCUMENTS),
-        group_terms=group_terms.with_columns(term="safe").drop("safe"),
-        groups=large,
+        **{name: table.select(SHARED_COLUMNS[name]) for name, table in tables.items()},
     )
 
 
@@ -80,16 +85,4 @@ def _named_by_common_variants(terms: pl.DataFrame, variants: pl.DataFrame) -> pl
     renamed = pl.col("term") != pl.col("written")
     return table.with_columns(term=pl.when(renamed).then("term").otherwise(written), written=written).drop(
         "common", "spellings"
-    )
-
-
-def _relabelled(content: Content, topic_terms: pl.DataFrame) -> pl.DataFrame:
-    """A topic keeps the name that the user gave it. The others are labelled again from what may be shown."""
-    ranked = topic_terms.select("topic_id", "term").rows_by_key("topic_id")
-    given = {named["name"] for named in content.edits["topics"]}
-    labels = default_labels(
-        [[term for (term,) in ranked.get(topic, [])] for topic in content.topics["topic_id"]], given
-    )
-    return content.topics.with_columns(
-        label=pl.when(pl.col("label").is_in(list(given))).then("label").otherwise(pl.Series(labels, dtype=pl.String))
     )

@@ -19,10 +19,10 @@ def describe(result: Result) -> list[tuple[str, str]]:
             rows.append(("Skipped", ", ".join(f"{kind}: {count:,}" for kind, count in corpus["skipped"].items())))
     else:
         rows.append(("Model", "shared without its notes"))
-    if markup := summary.get("markup"):
-        rows.append(("Terms", f"{markup['terms']:,}, with {markup['mentions']:,} mentions"))
+    if found := summary.get("present"):
+        rows.append(("Terms", f"{found['terms']:,}, with {found['mentions']:,} mentions"))
         rows.append(
-            ("Acronyms", f"{markup['acronyms_resolved']:,} resolved, {markup['acronyms_unresolved']:,} unresolved")
+            ("Acronyms", f"{found['acronyms_resolved']:,} resolved, {found['acronyms_unresolved']:,} unresolved")
         )
     if topics := summary.get("topics"):
         vocabulary = summary["vocabulary"]

@@ -6,6 +6,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -25,17 +26,24 @@ from termloom._store.stage import write_atomically
 
 _DATA = "termloom-data-"
 _LARGEST_SINGLE_FILE = 8_000_000  # characters
-_LEADING_TERMS, _LEADING_TOKENS = 20, 10
+_LEADING_TERMS, _LEADING_TOKENS, _NAMING_DOCUMENTS = 20, 10, 15
 
 
 def write_report(result: Result, folder: Path, with_text: bool) -> Path:
-    """The page changes last, so the previous report opens until then."""
+    """Write a saved run's report into a folder, and give its page."""
+    with replacing_report(result, folder, with_text) as target:
+        return target
+
+
+@contextmanager
+def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[Path]:
+    """Prepare a report, and publish it when the block ends. The old one opens until the block starts, but not in it."""
     content, target = read_content(result), folder / "index.html"
     if target.exists():
         with target.open("rb") as file:
             if MARK.encode() not in file.read(1000):
                 raise TermloomError(f"{target} is not a termloom report, so it is left alone. Give -o another folder.")
-    content = content if with_text else shareable(content)
+    content = content if with_text else shareable(result, content)
     most_terms = int(content.terms["term_id"].to_numpy().max(initial=0))
     documents = Documents(result, content.token_topics, most_terms) if with_text else None
     key = hashlib.sha256(repr([with_text, *(s.path.name for s in result.stages.values())]).encode()).hexdigest()[:8]
@@ -50,11 +58,14 @@ def write_report(result: Result, folder: Path, with_text: bool) -> Path:
             held = []
             break
     overview = _overview(result, content, documents) | {"key": key, "folder": data}
-    write_atomically(target, page([("run", json.dumps(overview)), *sorted(held)]).encode())
+    ready = target.with_suffix(".ready")
+    write_atomically(ready, page([("run", json.dumps(overview)), *sorted(held)]).encode())
+    target.unlink(missing_ok=True)
+    yield target
+    ready.replace(target)
     for stale in folder.glob(f"{_DATA}*"):
         if stale.name != data:
             shutil.rmtree(stale)
-    return target
 
 
 def _chunks(content: Content, documents: Documents | None) -> Iterator[Chunk]:
@@ -80,6 +91,9 @@ def _overview(result: Result, content: Content, documents: Documents | None) -> 
     """All that the first view needs, and where the rest is."""
     leading = content.topic_terms.group_by("topic_id").agg(leading=pl.col("term").head(_LEADING_TOKENS))
     topics = content.topics.join(leading, on="topic_id", how="left", maintain_order="left")
+    if documents:  # so that a topic's name can follow its documents
+        best = documents.best.group_by("topic_id").agg(documents=pl.col("id").head(_NAMING_DOCUMENTS))
+        topics = topics.join(best, on="topic_id", how="left", maintain_order="left")
     paragraph, references = methods(result)
     return {
         "summary": content.summary,

@@ -14,6 +14,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 from termloom._errors import TermloomError
+from termloom._settings.presets import PRESETS, Preset
 from termloom._settings.reading import ReadSettings
 from termloom._settings.spec import SAME, Spec, setting
 from termloom._settings.terms import TermSettings
@@ -48,8 +49,8 @@ class Settings:
     machine: MachineSettings
 
     @property
-    def published(self) -> bool:
-        return self.method.preset == "published"
+    def preset(self) -> Preset:
+        return PRESETS[self.method.preset]
 
     def record(self, groups: list[str]) -> dict[str, Any]:
         """Some groups' values for a run to keep. A file goes by its name alone, as the run may be shared."""

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 import json
 import shutil
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass
+from functools import cache
 from importlib.metadata import distributions, version
 from pathlib import Path
 from typing import Any
 
 import filelock
+import tomli_w
 
 from termloom._errors import TermloomError
-from termloom._store.layout import FORMAT, LOCK, MANIFEST, STAGES
-from termloom._store.result import check_format
+from termloom._store.layout import EDITS, FORMAT, LOCK, MANIFEST, STAGES
+from termloom._store.result import Result, check_format
 from termloom._store.stage import Stage, write_atomically
 
 _LIBRARIES = "termloom numpy scipy numba polars scikit-learn gensim simplemma wordfreq pystemmer rapidfuzz".split()
@@ -27,44 +31,86 @@ class RunFolder:
     path: Path
     versions: dict[str, str]
 
+    def digest(self, key: Any) -> str:
+        """A short hash of `key` (stages, files, settings, plain values), this program and its libraries."""
+        described = json.dumps([self.versions, _program_digest(), key], default=_fingerprint)
+        return hashlib.sha256(described.encode()).hexdigest()[:16]
+
     def stage(self, name: str, key: Any) -> Stage:
         """The stage that a key determines. One that is damaged starts afresh."""
-        digest = hashlib.sha256(json.dumps([self.versions, key], default=_fingerprint).encode()).hexdigest()
-        stage = Stage(self.path / STAGES / f"{name}-{digest[:16]}")
-        try:
-            if stage.finished:
-                stage.verify()
-        except TermloomError:
+        stage = Stage(self.path / STAGES / f"{name}-{self.digest(key)}")
+        if stage.finished and not _is_sound(stage):
             shutil.rmtree(stage.path)
             stage = Stage(stage.path)
         stage.path.mkdir(exist_ok=True)
         return stage
 
-    def scratch(self) -> Stage:
+    def finished_stages(self, name: str) -> list[Stage]:
+        """The sound stages of one name that earlier runs left here."""
+        stages = map(Stage, sorted((self.path / STAGES).glob(f"{name}-*")))
+        return [stage for stage in stages if stage.finished and _is_sound(stage)]
+
+    def scratch(self, name: str) -> Stage:
         """An empty stage, for files whose key is known only once they are written."""
-        path = self.path / STAGES / "incoming"
+        path = self.path / STAGES / f"{name}-incoming"
         shutil.rmtree(path, ignore_errors=True)
         path.mkdir()
         return Stage(path)
 
-    def adopt(self, stage: Stage) -> Stage:
+    def adopt(self, name: str, stage: Stage) -> Stage:
         """A copy of another run's finished stage."""
-        stage.verify()
-        copy = self.scratch().path
-        for name in (*stage.record["files"], stage.record_path.name):
-            shutil.copyfile(stage.path / name, copy / name)
+        copy = self.scratch(name)
+        stage.copy_to(copy)
         target = self.path / STAGES / stage.path.name
         shutil.rmtree(target, ignore_errors=True)
-        return Stage(copy.rename(target))
+        return Stage(copy.path.rename(target))
 
-    def commit(self, kind: str, settings: Mapping[str, Any], warnings: list[str], stages: Mapping[str, Stage]) -> None:
-        names = {name: stage.path.name for name, stage in stages.items()}
-        manifest = {"format": FORMAT, "kind": kind, "settings": settings, "versions": self.versions}
-        manifest |= {"warnings": warnings, "stages": names}
+    def keep_edits(self, edits: Mapping[str, Any]) -> str:
+        """Have an edits file with this content in the folder, and give its path there. None is ever replaced."""
+        content = f"# Edits that made a run in this folder. Give this file to --edits.\n{tomli_w.dumps(edits)}".encode()
+        (self.path / EDITS).mkdir(exist_ok=True)
+        paths = (self.path / EDITS / f"edits-{number}.toml" for number in itertools.count(1))
+        path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
+        if not path.exists():
+            write_atomically(path, content)
+        return f"{EDITS}/{path.name}"
+
+    def commit(self, result: Result) -> None:
+        """Make `result`, whose stages are in this folder, the one that opens."""
+        manifest = {
+            "format": FORMAT,
+            "kind": result.kind,
+            "settings": result.settings,
+            "edits": result.edits,
+            "versions": result.versions,
+            "warnings": result.own_warnings,
+            "stages": {name: stage.path.name for name, stage in result.stages.items()},
+        }
         write_atomically(self.path / MANIFEST, json.dumps(manifest, indent=1).encode())
+
+    def remove_other_stages(self, result: Result) -> None:
+        kept = {stage.path.name for stage in result.stages.values()}
         for path in (self.path / STAGES).iterdir():
-            if path.name not in names.values():
+            if path.name not in kept:
                 shutil.rmtree(path, ignore_errors=True)
+
+
+def _is_sound(stage: Stage) -> bool:
+    try:
+        stage.verify()
+    except TermloomError:
+        return False
+    return True
+
+
+@cache
+def _program_digest() -> int:
+    """A checksum of the code and the shipped data, on which every result depends."""
+    package, checksum = Path(__file__).parent.parent, 0
+    for path in sorted(package.rglob("*")):
+        if path.suffix in (".py", ".toml", ".txt", ".npz"):
+            checksum = zlib.crc32(path.read_bytes(), checksum)
+    return checksum
 
 
 @contextmanager
@@ -87,7 +133,7 @@ def writing(path: Path) -> Iterator[RunFolder]:
         yield RunFolder(path.absolute(), {name: version(name) for name in _LIBRARIES})
     finally:
         lock.release()
-        if created and not any((path / STAGES).glob("*-*")):  # the input was refused: leave nothing behind
+        if created and not any((path / STAGES).iterdir()):  # the input was refused: leave nothing behind
             shutil.rmtree(path, ignore_errors=True)
 
 
@@ -102,8 +148,9 @@ def _fingerprint(value: Any) -> Any:
     if isinstance(value, Stage):
         return value.path.name
     if isinstance(value, Path):
+        ending = Path(value.name.lower().removesuffix(".gz")).suffix  # it decides how the bytes are parsed
         with value.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+            return [ending, hashlib.file_digest(file, "sha256").hexdigest()]
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
     raise TypeError(f"{type(value).__name__} cannot key a stage")

@@ -1,169 +1,436 @@
-"""The run folder's format, as data: which stage holds which table, and each table's columns."""
+"""The run folder's format, as data: each stage's tables with their columns, its arrays, and its summary."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from typing import TypeVar
 
 import polars as pl
 
-FORMAT = 1
+Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
+
+FORMAT = 2
 MANIFEST = "termloom.json"
 LOCK = ".termloom"  # marks the folder as ours before there is a manifest
 STAGES = "stages"
 STAGE_RECORD = "stage.json"
 REPORT = "report"
+REPORT_WITHOUT_TEXT = "report-no-text"
+EDITS = "edits"
 
-# What `apply` needs. These stages hold terms and counts, but no document, id or metadata.
-MODEL_STAGES = ("senses", "dictionary", "vocabulary", "context", "topics", "labels")
+_TEXT, _COUNT, _REAL, _FLAG = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
+_PLACE, _BYTE = pl.Int32(), pl.UInt8()  # a place is an offset, or the number of a token or document in its shard
 
 
 @dataclass(frozen=True)
 class Table:
-    stage: str
     columns: dict[str, pl.DataType]
     sharded: bool = False
-    public: bool = True
+    public: bool = False
+    further: str | None = None  # a pattern for columns whose names depend on the run
 
 
-_TEXT, _COUNT, _REAL, _FLAG = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
+@dataclass(frozen=True)
+class StageLayout:
+    tables: dict[str, Table]
+    summary: tuple[str, ...] = ()  # the names of its figures
+    arrays: tuple[str, ...] = ()
+    in_model: bool = False  # `apply` needs it. Such a stage holds no document, id or metadata.
 
-TABLES = {
-    # The input's metadata follows these columns, as text; the date column holds dates.
-    "documents": Table("corpus", {"document_id": _TEXT, "duplicate_of": _TEXT}, sharded=True),
-    "texts": Table("corpus", {"document_id": _TEXT, "text": _TEXT}, sharded=True, public=False),
-    "terms": Table(
-        "markup",
-        {
-            "term_id": _COUNT,
-            "term": _TEXT,
-            "score": _REAL,
-            "c_value": _REAL,
-            "frequency": _COUNT,
-            "document_frequency": _COUNT,
-            "affirmed_frequency": _COUNT,  # neither negated nor uncertain
-            "negated_frequency": _COUNT,
-            "uncertain_frequency": _COUNT,
-            "concept_id": _TEXT,
-            "concept_group": _TEXT,
-            "in_lexicon": _FLAG,  # null without a lexicon
-        },
+
+_CORPUS = StageLayout(
+    {
+        # The input's metadata follows these columns, as text; the date column holds dates.
+        "documents": Table({"document_id": _TEXT, "duplicate_of": _TEXT}, sharded=True, public=True, further=".*"),
+        "texts": Table({"document_id": _TEXT, "text": _TEXT}, sharded=True),
+    },
+    summary=(
+        "documents",
+        "distinct",
+        "duplicates",
+        "empty",
+        "shards",
+        "files",
+        "skipped",
+        "text_column",
+        "id_column",
+        "group_column",
+        "date_column",
     ),
-    "variants": Table(
-        "markup",
-        {"term_id": _COUNT, "variant": _TEXT, "frequency": _COUNT, "document_frequency": _COUNT, "reason": _TEXT},
-    ),
-    "hierarchy": Table("dictionary", {"term_id": _COUNT, "broader_id": _COUNT, "relation": _TEXT}),
-    "acronyms": Table(
-        "markup",
-        {
-            "acronym": _TEXT,
-            "long_form": _TEXT,  # null when unresolved
-            "term_id": _COUNT,
-            "source": _TEXT,  # defined, inferred, list, edit or unresolved
-            "confidence": _REAL,
-            "frequency": _COUNT,
-            "document_frequency": _COUNT,
-            "evidence": _TEXT,  # counts and similarities, never a passage
-        },
-    ),
-    "definitions": Table("text", {"document_id": _TEXT, "acronym": _TEXT, "long_form": _TEXT}, sharded=True),
-    # In document order, then by start, longer first.
-    "mentions": Table(
-        "markup",
-        {
-            "document_id": _TEXT,
-            "start": _COUNT,
-            "end": _COUNT,
-            "term_id": _COUNT,
-            "text": _TEXT,
-            "negated": _FLAG,
-            "uncertain": _FLAG,
-            "longest": _FLAG,  # the mentions so flagged never overlap
-        },
-        sharded=True,
-    ),
-    # Row i describes token id i. `term` is the token as users see it; `term_id` is null for a plain word.
-    "vocabulary": Table(
-        "vocabulary",
-        {"token": _TEXT, "term": _TEXT, "term_id": _COUNT, "frequency": _COUNT, "document_frequency": _COUNT},
-    ),
-    "bags": Table("bags", {"document_id": _TEXT, "tokens": pl.List(pl.UInt32())}, sharded=True, public=False),
-    "neighbours": Table(
-        "context",
-        {"token": _TEXT, "neighbour": _TEXT, "weight": _REAL, "local_similarity": _REAL, "global_similarity": _REAL},
-    ),
-    "topics": Table(
-        "labels",
-        {
-            "topic_id": _COUNT,
-            "label": _TEXT,
-            "share": _REAL,
-            "umass": _REAL,
-            "npmi": _REAL,
-            "stability": _REAL,  # null unless several seeds were fitted
-            "flags": _TEXT,  # warnings separated by "; ", or null
-            "x": _REAL,  # x and y place the topic on a map of similarity
-            "y": _REAL,
-        },
-    ),
-    # `weight` orders the ranks. `frequency` counts the token's occurrences in this topic.
-    "topic_terms": Table(
-        "topics",
-        {
-            "topic_id": _COUNT,
-            "rank": _COUNT,
-            "term": _TEXT,
-            "token": _TEXT,
-            "weight": _REAL,
-            "frequency": _REAL,
-            "term_id": _COUNT,
-        },
-    ),
-    # The topics that hold most of each token's occurrences, largest share first.
-    "token_topics": Table("topics", {"token": _TEXT, "term_id": _COUNT, "topic_id": _COUNT, "share": _REAL}),
-    "trace": Table("topics", {"iteration": _COUNT, "log_likelihood": _REAL}),
-    # Empty unless the number of topics was chosen by comparison.
-    "topic_choice": Table("topics", {"topics": _COUNT, "score": _REAL, "chosen": _FLAG}),
-    # topic_1 … topic_K stand between these columns. With no known tokens, the shares are the prior.
-    "document_topics": Table("shares", {"document_id": _TEXT, "no_known_tokens": _FLAG}, sharded=True),
-    # `by` is "group" or "period". `documents` counts distinct ones with words.
-    "groups": Table("groups", {"by": _TEXT, "value": _TEXT, "documents": _COUNT}),
-    # `low` and `high` bound a 95% interval.
-    "group_topics": Table(
-        "groups",
-        {
-            "by": _TEXT,
-            "value": _TEXT,
-            "documents": _COUNT,
-            "topic_id": _COUNT,
-            "share": _REAL,
-            "low": _REAL,
-            "high": _REAL,
-        },
-    ),
-    # Each group's most distinctive terms, best first. `documents` is the size of the group.
-    "group_terms": Table(
-        "groups",
-        {
-            "by": _TEXT,
-            "value": _TEXT,
-            "documents": _COUNT,
-            "term_id": _COUNT,
-            "term": _TEXT,
-            "document_frequency": _COUNT,
-            "z_score": _REAL,
-        },
-    ),
+)
+
+_TOKENS = StageLayout(
+    {
+        "tokens": Table(
+            {
+                "document": _PLACE,
+                "start": _PLACE,
+                "end": _PLACE,
+                "type": _PLACE,
+                "tag": _BYTE,
+                "flags": _BYTE,
+                "section": _BYTE,
+            },
+            sharded=True,
+        ),
+        # `in_prose` counts uses outside headings and runs of capitals.
+        "types": Table({"text": _TEXT, "lemma": _TEXT, "count": _COUNT, "in_prose": _COUNT}, sharded=True),
+        "brackets": Table({"document": _PLACE, "acronym": _TEXT, "long_form": _TEXT}, sharded=True),
+        # A row for each document. It is `counted` in statistics if it has words and repeats no other.
+        "sizes": Table({"counted": _FLAG, "words": _COUNT, "foreign": _FLAG}, sharded=True),
+    },
+    summary=("words", "not_english", "shard_keys"),
+)
+
+_WORDS = StageLayout(
+    {
+        "corrections": Table({"lemma": _TEXT, "base": _TEXT, "reason": _TEXT}),
+    },
+    summary=("spelling_rules",),
+    arrays=("boilerplate",),
+    in_model=True,
+)
+
+_SENSES = StageLayout(
+    {
+        "senses": Table(
+            {
+                "acronym": _TEXT,
+                "long_form": _TEXT,
+                "key": _TEXT,
+                "source": _TEXT,
+                "confidence": _REAL,
+                "evidence": _TEXT,
+                "prior": _REAL,
+                "corrected_to": _COUNT,
+            }
+        ),
+        "spellings": Table({"spelling": _TEXT, "row": _COUNT}),
+        "profiles": Table({"key": pl.UInt64(), "weight": pl.Float32()}),
+    },
+    in_model=True,
+)
+
+_ABBREVIATIONS = StageLayout(
+    {
+        # Each abbreviation's tokens, and the row of its sense.
+        "uses": Table({"first": _PLACE, "stop": _PLACE, "row": _COUNT}, sharded=True),
+        "sense_counts": Table({"row": _COUNT, "frequency": _COUNT, "document_frequency": _COUNT}),
+    }
+)
+
+_DICTIONARY = StageLayout(
+    {
+        # The terms as found, best first.
+        "entries": Table(
+            {
+                "key": _TEXT,
+                "term": _TEXT,
+                "score": _REAL,
+                "c_value": _REAL,
+                "concept_id": _TEXT,
+                "concept_group": _TEXT,
+                "in_lexicon": _FLAG,
+            }
+        ),
+        # A term's own form comes first.
+        "forms": Table({"form": _TEXT, "words": _TEXT, "key": _TEXT, "reason": _TEXT}),
+        "broader": Table({"key": _TEXT, "broader_key": _TEXT, "relation": _TEXT}),
+        # The splits that undo a merge, and change nothing else.
+        "unmerged": Table({"phrase": _TEXT, "key": _TEXT}),
+    },
+    in_model=True,
+)
+
+_MARKUP = StageLayout(
+    {
+        "spans": Table(
+            {
+                "document": _PLACE,
+                "first": _PLACE,
+                "stop": _PLACE,
+                "start": _PLACE,
+                "end": _PLACE,
+                "key": _TEXT,
+                "text": _TEXT,
+                "sentence": _PLACE,
+                "longest": _FLAG,
+            },
+            sharded=True,
+        ),
+        "found_variants": Table({"key": _TEXT, "variant": _TEXT, "frequency": _COUNT, "reason": _TEXT}),
+    }
+)
+
+_QUALIFY = StageLayout(
+    {
+        # The stretches of text in which a mention takes a flag.
+        "scopes": Table(
+            {"document": _PLACE, "start": _PLACE, "end": _PLACE, "flag": _TEXT, "cue": _TEXT}, sharded=True
+        ),
+    }
+)
+
+_VOCABULARY = StageLayout(
+    {
+        # Row i describes token id i. It has a term's `key`, or else a `word`'s base.
+        "items": Table(
+            {
+                "token": _TEXT,
+                "term": _TEXT,
+                "key": _TEXT,
+                "word": _TEXT,
+                "frequency": _COUNT,
+                "document_frequency": _COUNT,
+            }
+        ),
+        # The terms that may be tokens.
+        "phrases": Table({"key": _TEXT}),
+    },
+    summary=("size", "phrases", "drop_negated", "content_words_only"),
+    in_model=True,
+)
+
+_BAGS = StageLayout(
+    {
+        "bags": Table({"tokens": pl.List(pl.UInt32())}, sharded=True),
+    },
+    summary=("documents",),
+)
+
+_CONTEXT = StageLayout(
+    {
+        "links": Table(
+            {"source": _COUNT, "target": _COUNT, "weight": _REAL, "local_similarity": _REAL, "global_similarity": _REAL}
+        ),
+        "neighbours": Table(
+            {
+                "token": _TEXT,
+                "neighbour": _TEXT,
+                "weight": _REAL,
+                "local_similarity": _REAL,
+                "global_similarity": _REAL,
+            },
+            public=True,
+        ),
+    },
+    summary=("embedding", "tokens_with_neighbours"),
+    in_model=True,
+)
+
+_TOPICS = StageLayout(
+    {
+        "quality": Table(
+            {
+                "topic_id": _COUNT,
+                "share": _REAL,
+                "umass": _REAL,
+                "npmi": _REAL,
+                "stability": _REAL,
+                "flags": _TEXT,
+                "x": _REAL,
+                "y": _REAL,
+            }
+        ),
+        "best_tokens": Table({"topic_id": _COUNT, "token": _TEXT, "weight": _REAL, "frequency": _REAL}),
+        "main_topics": Table({"token": _TEXT, "topic_id": _COUNT, "share": _REAL}),
+        "trace": Table({"iteration": _COUNT, "log_likelihood": _REAL}, public=True),
+        # Empty unless the number of topics was chosen by comparison.
+        "topic_choice": Table({"topics": _COUNT, "score": _REAL, "chosen": _FLAG}, public=True),
+    },
+    summary=("topics", "fitted_documents", "sampled", "umass", "npmi"),
+    arrays=("phi", "alpha"),
+    in_model=True,
+)
+
+_SHARES = StageLayout(
+    {
+        "mixtures": Table({"no_known_tokens": _FLAG}, sharded=True, further="topic_\\d+"),
+    },
+    summary=("no_known_tokens",),
+)
+
+_NAMES = StageLayout(
+    {
+        # `written` is the term's name before any rename.
+        "named_terms": Table(
+            {
+                "term_id": _COUNT,
+                "key": _TEXT,
+                "term": _TEXT,
+                "written": _TEXT,
+                "score": _REAL,
+                "c_value": _REAL,
+                "concept_id": _TEXT,
+                "concept_group": _TEXT,
+                "in_lexicon": _FLAG,
+            }
+        ),
+        # The term that each key belongs to; a rejected one has no row. `merged` says that it joined another.
+        # `added` has the words of a phrase that only an edit made a term.
+        "members": Table({"key": _TEXT, "term_id": _COUNT, "written": _TEXT, "merged": _FLAG, "added": _TEXT}),
+        "hierarchy": Table({"term_id": _COUNT, "broader_id": _COUNT, "relation": _TEXT}, public=True),
+        # Row i describes token id i. `term` is the token as users see it; `term_id` is null for a plain word.
+        "vocabulary": Table(
+            {"token": _TEXT, "term": _TEXT, "term_id": _COUNT, "frequency": _COUNT, "document_frequency": _COUNT},
+            public=True,
+        ),
+        "topics": Table(
+            {
+                "topic_id": _COUNT,
+                "label": _TEXT,
+                "share": _REAL,
+                "umass": _REAL,
+                "npmi": _REAL,
+                "stability": _REAL,
+                "flags": _TEXT,
+                "x": _REAL,
+                "y": _REAL,
+            },
+            public=True,
+        ),
+        "topic_terms": Table(
+            {
+                "topic_id": _COUNT,
+                "rank": _COUNT,
+                "term": _TEXT,
+                "token": _TEXT,
+                "weight": _REAL,
+                "frequency": _REAL,
+                "term_id": _COUNT,
+            },
+            public=True,
+        ),
+        "token_topics": Table({"token": _TEXT, "term_id": _COUNT, "topic_id": _COUNT, "share": _REAL}, public=True),
+    },
+    summary=("named_topics",),
+    in_model=True,
+)
+
+_PRESENT = StageLayout(
+    {
+        "terms": Table(
+            {
+                "term_id": _COUNT,
+                "term": _TEXT,
+                "score": _REAL,
+                "c_value": _REAL,
+                "frequency": _COUNT,
+                "document_frequency": _COUNT,
+                "affirmed_frequency": _COUNT,
+                "negated_frequency": _COUNT,
+                "uncertain_frequency": _COUNT,
+                "concept_id": _TEXT,
+                "concept_group": _TEXT,
+                "in_lexicon": _FLAG,
+                "key": _TEXT,
+            },
+            public=True,
+        ),
+        "variants": Table(
+            {"term_id": _COUNT, "variant": _TEXT, "frequency": _COUNT, "document_frequency": _COUNT, "reason": _TEXT},
+            public=True,
+        ),
+        "acronyms": Table(
+            {
+                "acronym": _TEXT,
+                "long_form": _TEXT,
+                "term_id": _COUNT,
+                "source": _TEXT,
+                "confidence": _REAL,
+                "frequency": _COUNT,
+                "document_frequency": _COUNT,
+                "evidence": _TEXT,
+            },
+            public=True,
+        ),
+        "definitions": Table({"document_id": _TEXT, "acronym": _TEXT, "long_form": _TEXT}, sharded=True, public=True),
+        # In document order, then by start, longer first.
+        "mentions": Table(
+            {
+                "document_id": _TEXT,
+                "start": _COUNT,
+                "end": _COUNT,
+                "term_id": _COUNT,
+                "text": _TEXT,
+                "negated": _FLAG,
+                "uncertain": _FLAG,
+                "longest": _FLAG,
+            },
+            sharded=True,
+            public=True,
+        ),
+        # topic_1 … topic_K stand between these two columns.
+        "document_topics": Table(
+            {"document_id": _TEXT, "no_known_tokens": _FLAG}, sharded=True, public=True, further="topic_\\d+"
+        ),
+        "groups": Table({"by": _TEXT, "value": _TEXT, "documents": _COUNT}, public=True),
+        "group_topics": Table(
+            {
+                "by": _TEXT,
+                "value": _TEXT,
+                "documents": _COUNT,
+                "topic_id": _COUNT,
+                "share": _REAL,
+                "low": _REAL,
+                "high": _REAL,
+            },
+            public=True,
+        ),
+        "group_terms": Table(
+            {
+                "by": _TEXT,
+                "value": _TEXT,
+                "documents": _COUNT,
+                "term_id": _COUNT,
+                "term": _TEXT,
+                "document_frequency": _COUNT,
+                "z_score": _REAL,
+            },
+            public=True,
+        ),
+    },
+    summary=("terms", "mentions", "acronyms_resolved", "acronyms_unresolved"),
+)
+
+# In the order in which they are made. docs/inputs-and-outputs.md explains the public tables' columns.
+LAYOUT = {
+    "corpus": _CORPUS,
+    "text": _TOKENS,
+    "words": _WORDS,
+    "senses": _SENSES,
+    "abbreviations": _ABBREVIATIONS,
+    "dictionary": _DICTIONARY,
+    "markup": _MARKUP,
+    "qualify": _QUALIFY,
+    "vocabulary": _VOCABULARY,
+    "bags": _BAGS,
+    "context": _CONTEXT,
+    "topics": _TOPICS,
+    "shares": _SHARES,
+    "names": _NAMES,
+    "present": _PRESENT,
 }
+TABLES = {name: table for stage in LAYOUT.values() for name, table in stage.tables.items()}
+STAGE_OF = {table: name for name, stage in LAYOUT.items() for table in stage.tables}
+MODEL_STAGES = tuple(name for name, stage in LAYOUT.items() if stage.in_model)
+TOPIC_STAGES = ("vocabulary", "bags", "context", "topics", "shares")
 
 
-def shard_file(table: str, shard: int) -> str:
-    return f"{table}-{shard:06}.parquet"
+def table_file(table: str, shard: int | None) -> str:
+    return f"{table}.parquet" if shard is None else f"{table}-{shard:06}.parquet"
 
 
-def conform(name: str, frame: pl.DataFrame) -> pl.DataFrame:
-    """The declared columns of a table, in order and with their types."""
-    return frame.select(pl.col(column).cast(kind) for column, kind in TABLES[name].columns.items())
+def conform(name: str, frame: Frame) -> Frame:
+    """A frame with just the declared columns of a table, with their types. It fails if one is missing."""
+    table = TABLES[name]
+    declared = [pl.col(column).cast(kind) for column, kind in table.columns.items()]
+    if table.further is None:
+        return frame.select(declared)
+    names = frame.collect_schema().names()
+    kept = [column for column in names if column in table.columns or re.fullmatch(table.further, column, re.DOTALL)]
+    return frame.with_columns(declared).select(kept)
 
 
 def empty(name: str) -> pl.DataFrame:

@@ -6,15 +6,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
 from termloom._errors import TermloomError
-from termloom._store.layout import FORMAT, MANIFEST, MODEL_STAGES, STAGES, TABLES
+from termloom._store import format_1
+from termloom._store.layout import FORMAT, LAYOUT, MANIFEST, MODEL_STAGES, STAGE_OF, STAGES, TABLES, TOPIC_STAGES
 from termloom._store.stage import Stage, damaged, read_json
-
-Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +21,11 @@ class Result:
     path: Path
     kind: str  # "fit", "apply", or "model" for a model shared without its notes
     settings: dict[str, Any]  # flat, as JSON; a file is given by its name alone
+    edits: dict[str, Any]  # as an edits file states them
     versions: dict[str, str]
     stages: dict[str, Stage]
     own_warnings: list[str]
+    format: int = FORMAT  # as it stands on disk
 
     @staticmethod
     def exists(path: Path) -> bool:
@@ -32,31 +33,33 @@ class Result:
 
     @classmethod
     def open(cls, path: Path) -> Result:
+        """Open a run of this format or an earlier one. Nothing is written."""
         if not cls.exists(path):
             unfinished = (path / STAGES).is_dir()
             remedy = "Run the same command again to finish it." if unfinished else "Give the folder that -o named."
             raise TermloomError(f"{path} is not a finished termloom run. {remedy}")
         check_format(path)
-        manifest = read_json(path / MANIFEST)
         try:
-            folders = manifest["stages"]
-            named = all(re.fullmatch(f"{re.escape(name)}-[0-9a-f]+", folder) for name, folder in folders.items())
-            if manifest["format"] != FORMAT or not named or not _is_whole(manifest["kind"], set(folders)):
-                raise damaged(path / MANIFEST)
-            stages = {name: Stage(path.absolute() / STAGES / folder) for name, folder in folders.items()}
-            result = cls(
-                path,
-                manifest["kind"],
-                dict(manifest["settings"]),
-                dict(manifest["versions"]),
-                stages,
-                list(manifest["warnings"]),
-            )
+            return cls._from_manifest(path, read_json(path / MANIFEST))
         except (KeyError, TypeError, AttributeError):
             raise damaged(path / MANIFEST) from None
+
+    @classmethod
+    def _from_manifest(cls, path: Path, manifest: dict[str, Any]) -> Result:
+        folders, kind = manifest["stages"], manifest["kind"]
+        if not all(re.fullmatch(f"{re.escape(name)}-[0-9a-f]+", folder) for name, folder in folders.items()):
+            raise damaged(path / MANIFEST)
+        stages = {name: Stage(path.absolute() / STAGES / folder) for name, folder in folders.items()}
         for stage in stages.values():
-            _ = stage.record
-        return result
+            _ = stage.record  # read now, so that a later rerun cannot mix two results
+        if manifest["format"] == 1:
+            edits, stages = format_1.edits_of(stages), format_1.migrated(stages)
+        elif manifest["format"] == FORMAT and _is_whole(kind, set(stages)):
+            edits = dict(manifest["edits"])
+        else:
+            raise damaged(path / MANIFEST)
+        settings, versions = dict(manifest["settings"]), dict(manifest["versions"])
+        return cls(path, kind, settings, edits, versions, stages, list(manifest["warnings"]), manifest["format"])
 
     @property
     def summary(self) -> dict[str, dict[str, Any]]:
@@ -65,7 +68,13 @@ class Result:
 
     @property
     def warnings(self) -> list[str]:
-        return [warning for stage in self.stages.values() for warning in stage.record["warnings"]] + self.own_warnings
+        about_edits = [warning for stage in self.stages.values() for warning in stage.record["edit_warnings"]]
+        return self.stage_warnings + about_edits + self.own_warnings
+
+    @property
+    def stage_warnings(self) -> list[str]:
+        """The warnings that hold only counts."""
+        return [warning for stage in self.stages.values() for warning in stage.record["warnings"]]
 
     @property
     def shards(self) -> int:
@@ -76,37 +85,38 @@ class Result:
     def public_tables(self) -> list[str]:
         return [name for name, table in TABLES.items() if table.public and self.has(name)]
 
+    @property
+    def model_edits(self) -> dict[str, Any]:
+        """The edits for a model to keep: without the ids of documents."""
+        topics = [{"name": topic["name"], "tokens": topic["tokens"]} for topic in self.edits.get("topics", [])]
+        return self.edits | {"topics": topics} if topics else self.edits
+
     def has(self, table: str) -> bool:
-        return TABLES[table].stage in self.stages
+        return STAGE_OF[table] in self.stages and self.stages[STAGE_OF[table]].holds(table)
 
     def scan(self, table: str) -> pl.LazyFrame:
-        return _declared(table, self.require(table).scan(table, self.shards if TABLES[table].sharded else None))
+        return self.require(table).scan(table, self.shards if TABLES[table].sharded else None)
 
     def table(self, table: str) -> pl.DataFrame:
-        return self.scan(table).collect()
+        return pl.concat(self.parts(table), rechunk=True)
 
     def parts(self, table: str) -> Iterator[pl.DataFrame]:
         """A table in pieces that fit in memory."""
-        if TABLES[table].sharded:
-            yield from (_declared(table, self.require(table).read(table, shard)) for shard in range(self.shards))
-        else:
-            yield self.table(table)
+        stage = self.require(table)
+        for shard in range(self.shards) if TABLES[table].sharded else [None]:
+            yield stage.read(table, shard)
 
     def require(self, table: str) -> Stage:
+        """The stage that holds a table, or an error that says why the run has none."""
         if self.has(table):
-            return self.stages[TABLES[table].stage]
+            return self.stages[STAGE_OF[table]]
         if self.kind == "model":
             reason = "it is a model shared without its notes. Apply it to documents first"
-        elif TABLES[table].stage == "groups":
+        elif table.startswith("group"):
             reason = "it was made without --group-by or --date-column"
         else:
             reason = "it was made without topics. Use `termloom run`"
         raise TermloomError(f"This run has no {table} table: {reason}.")
-
-
-def _declared(table: str, frame: Frame) -> Frame:
-    """Definitions also keep their document's place in the shard, which means nothing outside it."""
-    return frame.drop("document") if table == "definitions" else frame
 
 
 def check_format(path: Path) -> None:
@@ -120,7 +130,5 @@ def check_format(path: Path) -> None:
 
 
 def _is_whole(kind: str, stages: set[str]) -> bool:
-    needed, topical = {"senses", "dictionary"}, set(MODEL_STAGES)
-    if kind != "model":
-        needed, topical = needed | {"corpus", "text", "markup"}, topical | {"bags", "shares"}
-    return needed <= stages and (topical <= stages or not stages & (topical - needed))
+    possible = set(MODEL_STAGES if kind == "model" else LAYOUT)
+    return stages in (possible, possible - set(TOPIC_STAGES))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import os
+import shutil
 import uuid
 import zlib
 from collections.abc import Iterable
@@ -17,7 +18,7 @@ import numpy as np
 import polars as pl
 
 from termloom._errors import TermloomError
-from termloom._store.layout import STAGE_RECORD, shard_file
+from termloom._store.layout import LAYOUT, STAGE_RECORD, TABLES, StageLayout, conform, table_file
 
 PARTIAL = ".partial"
 
@@ -60,7 +61,11 @@ def _record_checksum(record: dict[str, Any]) -> int:
 class Stage:
     """Writing is idempotent, so an interrupted stage goes on from the files that it has."""
 
-    path: Path
+    path: Path  # the stage's name, a hyphen, and its key
+
+    @property
+    def layout(self) -> StageLayout:
+        return LAYOUT[self.path.name.partition("-")[0]]
 
     @property
     def record_path(self) -> Path:
@@ -81,12 +86,16 @@ class Stage:
     def summary(self) -> dict[str, Any]:
         return self.record["summary"]
 
-    def finish(self, summary: dict[str, Any] | None = None, warnings: Iterable[str] = ()) -> None:
-        """Seal the stage. Its summary and warnings reach the report, so they must not quote a document."""
+    def finish(
+        self, summary: dict[str, Any] | None = None, warnings: Iterable[str] = (), edit_warnings: Iterable[str] = ()
+    ) -> None:
+        """Seal the stage. `warnings` hold only counts, and may be shared; `edit_warnings` quote the user's edits."""
+        summary = summary or {}
+        assert summary.keys() == set(self.layout.summary), f"{self.path.name} must have its declared summary"
         for leftover in self.path.glob(f"*{PARTIAL}"):
             leftover.unlink()
         files = {path.name: _checksum(path) for path in sorted(self.path.iterdir())}
-        record = {"summary": summary or {}, "warnings": list(warnings), "files": files}
+        record = {"summary": summary, "warnings": list(warnings), "edit_warnings": list(edit_warnings), "files": files}
         write_atomically(
             self.record_path, json.dumps(record | {"checksum": _record_checksum(record)}, indent=1).encode()
         )
@@ -98,37 +107,65 @@ class Stage:
     def checked(self, name: str) -> Path:
         """A file's path; in a finished stage, only if the file is as it was written."""
         path = self.path / name
-        if self.finished and (not path.is_file() or _checksum(path) != self.record["files"].get(name)):
+        try:
+            checksum = _checksum(path)
+        except FileNotFoundError:
+            raise (damaged(path) if self.path.is_dir() else self._replaced()) from None
+        if self.finished and checksum != self.record["files"].get(name):
             raise damaged(path)
         return path
 
-    def has(self, table: str, shard: int | None = None) -> bool:
-        return (self.path / _file(table, shard)).exists()
+    def _replaced(self) -> TermloomError:
+        run = self.path.parent.parent
+        return TermloomError(f"{run} was run again or removed after it was opened. Open it again with termloom.load.")
+
+    def holds(self, table: str) -> bool:
+        """Whether this finished stage has a table. Some are made only with topics or groups."""
+        return table_file(table, 0 if TABLES[table].sharded else None) in self.record["files"]
+
+    def has_written(self, table: str, shard: int | None = None) -> bool:
+        return (self.path / table_file(table, shard)).exists()
 
     def write(self, table: str, frame: pl.DataFrame, shard: int | None = None) -> None:
+        """Write the columns of `frame` that the layout declares for one of this stage's tables."""
+        assert self.layout.tables[table].sharded == (shard is not None)
         buffer = io.BytesIO()
-        frame.write_parquet(buffer, compression_level=1, statistics=False)
-        write_atomically(self.path / _file(table, shard), buffer.getbuffer())
+        conform(table, frame).write_parquet(buffer, compression_level=1, statistics=False)
+        write_atomically(self.path / table_file(table, shard), buffer.getbuffer())
 
     def take(self, table: str, shard: int, other: Stage) -> None:
-        (other.path / _file(table, shard)).replace(self.path / _file(table, shard))
+        """Move a shard here from an unfinished stage."""
+        (other.path / table_file(table, shard)).replace(self.path / table_file(table, shard))
+
+    def borrow(self, table: str, shard: int, other: Stage, other_shard: int) -> None:
+        """Copy a shard here from a finished stage."""
+        write_atomically(self.path / table_file(table, shard), other.content(table_file(table, other_shard)))
+
+    def copy_to(self, target: Stage) -> None:
+        """Fill an empty stage with all that this one holds."""
+        for name in self.record["files"]:
+            (target.path / name).write_bytes(self.content(name))
+        shutil.copyfile(self.record_path, target.record_path)
+
+    def content(self, name: str) -> bytes:
+        try:
+            return self.checked(name).read_bytes()
+        except FileNotFoundError:
+            raise self._replaced() from None
 
     def read(self, table: str, shard: int | None = None, columns: list[str] | None = None) -> pl.DataFrame:
-        return pl.read_parquet(self.checked(_file(table, shard)), columns=columns, glob=False)
+        return pl.read_parquet(self.content(table_file(table, shard)), columns=columns)
 
     def scan(self, table: str, shards: int | None = None) -> pl.LazyFrame:
         """A whole table, or its first `shards` shards in order."""
-        names = [_file(table, None)] if shards is None else [_file(table, shard) for shard in range(shards)]
+        names = [table_file(table, shard) for shard in ([None] if shards is None else range(shards))]
         return pl.scan_parquet([self.checked(name) for name in names], glob=False, hive_partitioning=False)
 
     def write_array(self, name: str, array: np.ndarray) -> None:
+        assert name in self.layout.arrays
         buffer = io.BytesIO()
         np.save(buffer, array, allow_pickle=False)
         write_atomically(self.path / f"{name}.npy", buffer.getbuffer())
 
     def read_array(self, name: str) -> np.ndarray:
-        return np.load(self.checked(f"{name}.npy"), allow_pickle=False)
-
-
-def _file(table: str, shard: int | None) -> str:
-    return f"{table}.parquet" if shard is None else shard_file(table, shard)
+        return np.load(io.BytesIO(self.content(f"{name}.npy")), allow_pickle=False)

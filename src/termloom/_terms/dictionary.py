@@ -1,4 +1,4 @@
-"""Choosing the terms among groups of variants, and numbering them."""
+"""Choosing the terms among groups of variants, and giving each a key and a name."""
 
 from __future__ import annotations
 
@@ -7,36 +7,41 @@ from typing import NamedTuple
 
 import polars as pl
 
+from termloom._settings.edits import unmatched
+from termloom._settings.presets import TermMethod
 from termloom._settings.terms import TermSettings
-from termloom._terms.candidates import COUNTS
-from termloom._terms.edits import TermEdits
 from termloom._terms.grouping import Groups
 from termloom._terms.hierarchy import broader_terms
+from termloom._terms.keys import distinct_keys
 from termloom._terms.scoring import termhood
-from termloom._terms.senses import SENSE_MARK
+from termloom._terms.spellings import COUNTS
+from termloom._text.analyse import lemmas_of
 
 _USUAL_FREQUENCY, _USUAL_SCORE = 2, 1.0
 _FEWEST_HEADINGS = 3
 
 
 class Dictionary(NamedTuple):
-    terms: pl.DataFrame
-    forms: pl.DataFrame  # `form`, `words` (with acronyms spelled out), `term_id`, `reason`; a term's own form first
-    hierarchy: pl.DataFrame
-    unmatched: list[str]  # edits that found no term
+    """The tables of the dictionary stage."""
+
+    entries: pl.DataFrame
+    forms: pl.DataFrame
+    broader: pl.DataFrame
+    unmerged: pl.DataFrame
+    edit_warnings: list[str]
 
 
-def shortlist(groups: Groups, settings: TermSettings, published: bool) -> pl.DataFrame:
-    """The forms worth looking up in the corpus, with their groups as `term_id`."""
-    named = pl.col("group").is_in([*groups.concepts["group"], *groups.edited.values()])
+def shortlist(groups: Groups, settings: TermSettings, method: TermMethod) -> pl.DataFrame:
+    """The rows of `groups.forms` that are worth looking up in the corpus."""
+    users = pl.col("group").is_in([*groups.concepts["group"], *groups.of_rows(groups.splits.parted).values()])
     listed = pl.col("group").is_in(groups.listed)
-    count = pl.col("count").sum().over("group")
-    # "Follow-up" is one word; an acronym has as many as its long form.
-    spaced = pl.col("written").str.contains(" ") | (listed & pl.col("words").str.contains(" "))
-    several_words = pl.col("size") > 1 if published else spaced.first().over("group")
-    common = count >= (settings.min_frequency or _USUAL_FREQUENCY)
-    wanted = named | ((listed | common) & (several_words | settings.single_words))
-    return groups.forms.filter(wanted).rename({"group": "term_id"})
+    common = pl.col("count").sum().over("group") >= (settings.min_frequency or _USUAL_FREQUENCY)
+    if method.variant_key == "stem set":
+        several_words = pl.col("size") > 1
+    else:  # "follow-up" is one word; an acronym has as many as its long form
+        spaced = pl.col("written").str.contains(" ") | (listed & pl.col("words").str.contains(" "))
+        several_words = spaced.first().over("group")
+    return groups.forms.filter(users | ((listed | common) & (several_words | settings.single_words)))
 
 
 def choose_terms(
@@ -46,62 +51,94 @@ def choose_terms(
     frequency: Mapping[str, int],
     documents: int,
     settings: TermSettings,
-    edits: TermEdits,
-    published: bool,
+    method: TermMethod,
 ) -> Dictionary:
-    """`forms` is the shortlist, and `counts` what looking it up found."""
-    bare_acronym = pl.col("form").str.contains(f"^{SENSE_MARK}\\d+$")
-    forms = forms.sort("term_id", bare_acronym, "count", descending=[False, False, True], maintain_order=True)
+    """`forms` is the shortlist, and `counts` what looking it up found, by `group`. `frequency` counts bases."""
+    bare_acronym = pl.col("abbreviated") & ~pl.col("form").str.contains(" ")
+    forms = forms.sort("group", bare_acronym, "count", descending=[False, False, True], maintain_order=True)
     found = (
-        forms.group_by("term_id", maintain_order=True)
+        forms.group_by("group", maintain_order=True)
         .agg(pl.col("written", "form", "words", "c_value").first(), pl.col(*COUNTS).sum())
-        .join(counts, on="term_id", maintain_order="left")
-        .join(
-            groups.concepts.with_columns(in_lexicon=True),
-            left_on="term_id",
-            right_on="group",
-            how="left",
-            maintain_order="left",
-        )
-        .with_columns(listed=pl.col("term_id").is_in(groups.listed))
-    )
-    unmatched = [name for name in [*edits.wanted, *edits.reject] if groups.edited.get(name, -1) not in found["term_id"]]
-    score = found["c_value"] if published else termhood(found, frequency)
-    idf = (documents / pl.col("document_frequency")).log10() if settings.idf else pl.lit(1.0)
-    found = found.with_columns(score=(pl.lit(score) * idf).round(6), unweighted=score)
-
-    users = pl.col("in_lexicon").is_not_null() | pl.col("term_id").is_in(
-        [groups.edited.get(name, -1) for name in edits.wanted]
-    )
-    body = pl.col("frequency" if published else "body")
-    heading = (pl.col("headings") >= _FEWEST_HEADINGS) & (pl.col("headings") >= pl.col("body")) & (not published)
-    if settings.min_score is None:
-        scores_well = pl.col("listed") | (pl.col("unweighted") >= _USUAL_SCORE)
-    else:
-        scores_well = pl.col("unweighted") > settings.min_score if published else pl.col("score") >= settings.min_score
-    renamed = {groups.edited[old]: new for old, new in edits.rename.items() if old in groups.edited}
-    terms = (
-        found.filter(
-            pl.col("frequency") >= (settings.min_frequency or 1),
-            users | ((body >= (settings.min_frequency or _USUAL_FREQUENCY)) & ~heading),
-            scores_well,
-            ~pl.col("term_id").is_in([groups.edited.get(name, -1) for name in edits.reject]),
-        )
-        .sort("score", "frequency", "written", "form", descending=[True, True, False, False])
+        .join(counts, on="group", maintain_order="left")
+        .join(groups.concepts.with_columns(in_lexicon=True), on="group", how="left", maintain_order="left")
         .with_columns(
-            group="term_id",
-            term_id=pl.int_range(1, pl.len() + 1),
-            term=pl.col("term_id").replace_strict(renamed, default=pl.col("written"), return_dtype=pl.String),
+            listed=pl.col("group").is_in(groups.listed),
+            split=pl.col("group").is_in(list(groups.of_rows(groups.splits.parted).values())),
         )
     )
-    forms = forms.rename({"term_id": "group"}).join(terms.select("group", "term_id"), on="group", maintain_order="left")
-    forms = forms.sort("term_id", maintain_order=True).select("form", "words", "term_id", "reason")
-    known = {tuple(words.split(" ")): term for words, term in forms["words", "term_id"].rows()}
-    links = broader_terms({term: words.split(" ") for term, words in terms["term_id", "words"].rows()}, known)
-    hierarchy = pl.DataFrame(
-        list(links), schema={"term_id": pl.Int64, "broader_id": pl.Int64, "relation": pl.String}, orient="row"
+    found = found.with_columns(unweighted=found["c_value"] if method.score == "c_value" else termhood(found, frequency))
+    idf = (documents / pl.col("document_frequency")).log10() if settings.idf else pl.lit(1.0)
+    terms = (
+        found.with_columns(pl.col("c_value").round(6), score=(pl.col("unweighted") * idf).round(6))
+        .filter(_is_frequent(settings, method), _scores_well(settings, method))
+        .sort("score", "frequency", "written", "form", descending=[True, True, False, False])
     )
-    kept = terms.select(
-        "term_id", "term", "written", "score", pl.col("c_value").round(6), "concept_id", "concept_group", "in_lexicon"
+    in_lexicon = pl.col("in_lexicon").fill_null(False) if settings.lexicon else pl.lit(None, pl.Boolean)
+    terms = terms.with_columns(key=_keys(terms), term=_distinct_names(terms), in_lexicon=in_lexicon)
+
+    ranks = terms.select("group", "key", "split").with_row_index("rank")
+    forms = forms.join(ranks, on="group", maintain_order="left").sort("rank", maintain_order=True)
+    unmerged = pl.DataFrame(
+        list(groups.of_rows(groups.splits.unmerged).items()), {"phrase": pl.String, "group": pl.Int64}, orient="row"
     )
-    return Dictionary(kept, forms, hierarchy, unmatched)
+    unmerged = unmerged.join(ranks, on="group", how="left", maintain_order="left")
+    return Dictionary(terms, forms, _broader(terms, forms), unmerged, _split_warnings(groups, set(terms["group"])))
+
+
+def _is_frequent(settings: TermSettings, method: TermMethod) -> pl.Expr:
+    least = settings.min_frequency or _USUAL_FREQUENCY
+    if method.counts_headings:
+        enough = pl.col("frequency") >= least
+    else:
+        mostly_heading = (pl.col("headings") >= _FEWEST_HEADINGS) & (pl.col("headings") >= pl.col("body"))
+        enough = (pl.col("body") >= least) & ~mostly_heading
+    users = pl.col("in_lexicon").is_not_null() | pl.col("split")
+    return (pl.col("frequency") >= (settings.min_frequency or 1)) & (enough | users)
+
+
+def _scores_well(settings: TermSettings, method: TermMethod) -> pl.Expr:
+    if settings.min_score is None:
+        return pl.col("listed") | (pl.col("unweighted") >= _USUAL_SCORE)
+    if method.score == "c_value":  # as FlexiTerm reads its threshold
+        return pl.col("split") | (pl.col("unweighted") > settings.min_score)
+    return pl.col("split") | (pl.col("score") >= settings.min_score)
+
+
+def _keys(terms: pl.DataFrame) -> pl.Series:
+    """A split term goes by its own spelling, or it would have the key of the term that it left."""
+    phrases = terms["words"].to_list()
+    split = terms["split"].arg_true().to_list()
+    for at, words in zip(split, lemmas_of(terms["written"].gather(split).to_list()), strict=True):
+        phrases[at] = " ".join(words)
+    return pl.Series(distinct_keys(phrases, set(split)), dtype=pl.String)
+
+
+def _distinct_names(terms: pl.DataFrame) -> pl.Series:
+    """Terms that are written alike differ in the sense of an acronym. Each such name says which it has."""
+    shared = pl.len().over(pl.col("written").str.to_lowercase()) > 1
+    explained = pl.format("{} ({})", "written", "words")
+    names = terms.select(
+        name=pl.when(shared & (pl.col("form") != pl.col("words"))).then(explained).otherwise("written")
+    )
+    repeat = pl.int_range(pl.len()).over(pl.col("name").str.to_lowercase())
+    return names.select(
+        pl.when(repeat > 0).then(pl.format("{} ({})", "name", repeat + 1)).otherwise("name")
+    ).to_series()
+
+
+def _broader(terms: pl.DataFrame, forms: pl.DataFrame) -> pl.DataFrame:
+    by_preference = forms.sort("split", descending=True, maintain_order=True)  # of equal words, the last is kept
+    known = {tuple(words.split(" ")): key for words, key in by_preference["words", "key"].rows()}
+    links = broader_terms({key: words.split(" ") for key, words in terms["key", "words"].rows()}, known)
+    return pl.DataFrame(list(links), dict.fromkeys(("key", "broader_key", "relation"), pl.String), orient="row")
+
+
+def _split_warnings(groups: Groups, chosen: set[int]) -> list[str]:
+    warnings = []
+    for phrase, group in groups.of_rows(groups.splits.parted).items():
+        if group not in chosen:
+            warnings.append(unmatched("term", phrase))
+        elif phrase in groups.splits.alone:
+            warnings.append(f"Nothing was split off, since this is no variant of another term: {phrase}.")
+    why = "it differs from its term only in number, hyphens or British and American spelling"
+    return warnings + [f"Nothing was split off, since {why}: {phrase}." for phrase in groups.splits.inseparable]

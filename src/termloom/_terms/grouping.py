@@ -1,135 +1,111 @@
-"""From counted wordings to groups of variants, with the user's lexicon and edits."""
+"""From counted spellings to groups of variants, with the user's lexicon and splits."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import polars as pl
 
+from termloom._abbreviations.senses import Senses
+from termloom._settings.presets import TermMethod
 from termloom._terms.c_value import c_values
-from termloom._terms.candidates import COUNTS
-from termloom._terms.edits import TermEdits
-from termloom._terms.normalise import Key, Normaliser, StemSets
-from termloom._terms.senses import COMMON_WORD, SENSE_MARK, Senses
-from termloom._text.analyse import lemmas_of
-from termloom._text.english import zipf
+from termloom._terms.normalise import NORMALISERS, Key, Normaliser
+from termloom._terms.spellings import COUNTS
+from termloom._terms.splits import Outcome, Split, apply_splits, readings
 
 
 @dataclass
 class Groups:
-    """`forms` has a row for each wording: `form`, `written`, `words`, `group`, `reason`, `c_value` and COUNTS."""
-
+    # A row for each form: `form`, `written`, `words`, `abbreviated`, `group`, `reason`, `c_value`, `size` and COUNTS.
     forms: pl.DataFrame
-    concepts: pl.DataFrame  # `group`, `concept_id`, `concept_group`, for groups in the lexicon
-    listed: set[int]  # long forms, the lexicon's entries and the user's own terms: these need no score
-    edited: dict[str, int] = field(default_factory=dict)  # the group of each name in the edits
+    concepts: pl.DataFrame  # `group`, `concept_id` and `concept_group`, for the groups in the lexicon
+    listed: set[int]  # long forms, the lexicon's entries and split phrases: these need no score
+    splits: Outcome
 
-
-def forms_of(phrases: Sequence[str], senses: Senses) -> list[str]:
-    """An entry such as ALL stands for the acronym alone, never for the word."""
-    acronyms = [phrase.isupper() and len(phrase) <= 5 and zipf(phrase.lower()) >= COMMON_WORD for phrase in phrases]
-    words = lemmas_of(phrases)
-    return [
-        p if as_written else " ".join(senses.speller.bases(w))
-        for p, as_written, w in zip(phrases, acronyms, words, strict=True)
-    ]
+    def of_rows(self, rows: Mapping[str, int]) -> dict[str, int]:
+        """For each phrase with a row of `forms`, its group."""
+        return {phrase: self.forms["group"][row] for phrase, row in rows.items()}
 
 
 def group_forms(
-    wordings: pl.DataFrame,
+    spellings: pl.DataFrame,
     senses: Senses,
     frequency: Mapping[str, int],
     stoplist: Collection[str],
     lexicon: pl.DataFrame,
-    edits: TermEdits,
-    published: bool,
+    splits: Sequence[Split],
+    method: TermMethod,
 ) -> Groups:
-    """`lexicon` has `entry`, `form`, `concept_id` and `concept_group`."""
-    names = [*edits.wanted, *edits.reject]
-    named = dict(zip(names, _edit_forms(names, wordings, senses), strict=True))
-    resolved = senses.table.with_row_index("row").filter(pl.col("long_form").is_not_null())
-    symbols = [f"{SENSE_MARK}{row}" for row in resolved["row"]]
-    long_forms = [" ".join(senses.long_forms[row]) for row in resolved["row"]]
-    extra = pl.DataFrame(
-        {
-            "form": [*long_forms, *symbols, *lexicon["form"], *named.values()],
-            "written": [*resolved["long_form"], *resolved["acronym"], *lexicon["entry"], *named],
-        },
-        schema={"form": pl.String, "written": pl.String},
-    )
+    """Group the candidates' `spellings`, the senses' long forms and the `lexicon`. `frequency` counts bases."""
+    spellings = spellings.sort("count", "form", "written", descending=[True, False, False])
+    long_forms, acronyms = senses.as_forms()
+    known = pl.concat([spellings, long_forms, acronyms, lexicon.select("form", written="entry")], how="diagonal")
+    split_forms = readings(splits, known, senses.speller)
+    named = [(forms[0], phrase) for phrase, forms in split_forms.items()]
     forms = (
-        pl.concat([wordings.sort("count", "form", "written", descending=[True, False, False]), extra], how="diagonal")
+        pl.concat([known, pl.DataFrame(named, long_forms.schema, orient="row")], how="diagonal")
         .filter(pl.col("form") != "")
         .group_by("form", maintain_order=True)
         .agg(pl.col("written").first(), pl.col(*COUNTS).sum())
     )
-    strings = forms["form"].to_list()
-    words = [senses.expanded(form.split(" ")) if SENSE_MARK in form else form.split(" ") for form in strings]
-    normaliser = (StemSets if published else Normaliser)(words, frequency, stoplist)
-    keys = list(map(normaliser.key, words))
-    row_of = {form: row for row, form in enumerate(strings)}
-    reasons: list[str | None] = [None] * len(strings)
+    words = [senses.spelled_out(form.split(" ")) for form in forms["form"].to_list()]
+    forms = forms.with_columns(words=pl.Series(list(map(" ".join, words)), dtype=pl.String))
+    forms = forms.with_columns(abbreviated=pl.col("form") != pl.col("words"))
 
-    _apply_concepts(keys, reasons, row_of, lexicon)
-    for name in edits.split:
-        for row in _spelled_like(words, row_of.get(named[name])):
-            keys[row] = ("\0split", named[name])
-    for together in edits.merge:
-        wanted = [keys[row_of[named[name]]] for name in together if named[name]]
-        for row in (row for row, key in enumerate(keys) if key in wanted[1:] and key != wanted[0]):
-            keys[row], reasons[row] = wanted[0], "your edits"
+    normaliser = NORMALISERS[method.variant_key](words, frequency, stoplist)
+    keys = list(map(normaliser.key, words))
+    _join_unresolved_twins(keys, forms)
+    reasons = _apply_concepts(keys, forms, lexicon)
+    outcome = apply_splits(splits, split_forms, forms, keys, senses.speller)
 
     numbers: dict[Key, int] = {}
-    group = [numbers.setdefault(key, len(numbers)) for key in keys]
-    forms = forms.with_columns(
-        group=pl.Series(group, dtype=pl.Int64),
-        words=pl.Series(list(map(" ".join, words)), dtype=pl.String),
-        reason=pl.Series(reasons, dtype=pl.String),
-    )
-    leading = (
+    group = pl.Series([numbers.setdefault(key, len(numbers)) for key in keys], dtype=pl.Int64)
+    forms = _with_c_values(forms.with_columns(group=group, reason=reasons), words, normaliser)
+    concepts = lexicon.join(forms.select("form", "group"), on="form", maintain_order="left")
+    concepts = concepts.unique("group", keep="first", maintain_order=True)
+    listed = {*long_forms.join(forms, on="form")["group"], *concepts["group"]}
+    listed |= {group[row] for row in outcome.parted.values()}
+    return Groups(forms, concepts.select("group", "concept_id", "concept_group"), listed, outcome)
+
+
+def _join_unresolved_twins(keys: list[Key], forms: pl.DataFrame) -> None:
+    """Where "PET scan" has its acronym resolved in some notes and not in others, it is still one term.
+
+    An acronym keeps its sense within one phrase, so this needs the resolved ones to agree.
+    """
+    phrases = forms.with_row_index("row").filter(pl.col("form").str.contains(" "))
+    resolved = phrases.filter("abbreviated").filter(pl.len().over("written") == 1)
+    twins = phrases.filter(~pl.col("abbreviated")).join(resolved, on="written")
+    replaced = {keys[row]: keys[other] for row, other in twins.sort("row")["row", "row_right"].rows()}
+    keys[:] = [replaced.get(key, key) for key in keys]
+
+
+def _apply_concepts(keys: list[Key], forms: pl.DataFrame, lexicon: pl.DataFrame) -> pl.Series:
+    """Give a concept's synonyms and their variants one key, in `keys`. Two concepts never merge.
+
+    Returns the reason for each form that this moved.
+    """
+    reasons: list[str | None] = [None] * len(keys)
+    entries = lexicon.drop_nulls("concept_id").join(forms.with_row_index("row"), on="form", maintain_order="left")
+    concept_of_row = dict(entries["row", "concept_id"].rows())
+    concept_of_key = {keys[row]: concept for row, concept in reversed(concept_of_row.items())}
+    if concept_of_row:
+        for row, key in enumerate(keys):
+            if concept := concept_of_row.get(row) or concept_of_key.get(key):
+                keys[row], reasons[row] = ("\0concept", concept), "lexicon synonym"
+    return pl.Series(reasons, dtype=pl.String)
+
+
+def _with_c_values(forms: pl.DataFrame, words: Sequence[list[str]], normaliser: Normaliser) -> pl.DataFrame:
+    """Add each group's `c_value`, and the `size` of the set of words of its commonest form."""
+    groups = (
         forms.with_row_index("row")
         .group_by("group", maintain_order=True)
         .agg(pl.col("row").get(pl.col("count").arg_max()), pl.col("longest").sum())
     )
-    sets = [normaliser.words(words[row]) for row in leading["row"]]
-    c_value = c_values(sets, leading["longest"].to_numpy())
-    forms = forms.with_columns(
-        c_value=pl.Series(c_value).gather(forms["group"]),
+    sets = [normaliser.words(words[row]) for row in groups["row"]]
+    return forms.with_columns(
+        c_value=pl.Series(c_values(sets, groups["longest"].to_numpy())).gather(forms["group"]),
         size=pl.Series(list(map(len, sets)), dtype=pl.Int64).gather(forms["group"]),
     )
-    concepts = lexicon.join(forms.select("form", "group"), on="form", maintain_order="left").unique(
-        "group", keep="first", maintain_order=True
-    )
-    edited = {name: group[row_of[form]] for name, form in named.items() if form}
-    listed = {group[row_of[form]] for form in long_forms if form} | set(concepts["group"])
-    listed |= {edited[name] for name in edits.wanted if name in edited}
-    return Groups(forms, concepts.select("group", "concept_id", "concept_group"), listed, edited)
-
-
-def _edit_forms(names: Sequence[str], wordings: pl.DataFrame, senses: Senses) -> list[str]:
-    """A name may hold an acronym, so its commonest reading in the corpus comes first."""
-    if not names:
-        return []
-    seen = wordings.with_columns(pl.col("written").str.to_lowercase()).filter(
-        pl.col("written").is_in([name.lower() for name in names])
-    )
-    by_spelling = dict(seen.sort("count", "form").select("written", "form").rows())
-    return [by_spelling.get(name.lower(), form) for name, form in zip(names, forms_of(names, senses), strict=True)]
-
-
-def _spelled_like(words: Sequence[list[str]], row: int | None) -> list[int]:
-    """A split long form takes its acronym with it; a split acronym goes alone."""
-    return [] if row is None else [other for other, some in enumerate(words) if some == words[row]]
-
-
-def _apply_concepts(
-    keys: list[Key], reasons: list[str | None], row_of: Mapping[str, int], lexicon: pl.DataFrame
-) -> None:
-    """A concept's synonyms share a key, and draw in their variants. Two concepts never merge."""
-    known = lexicon.filter(pl.col("concept_id").is_not_null())
-    own = {row_of[form]: concept for form, concept in known["form", "concept_id"].rows()}
-    by_key = {keys[row]: concept for row, concept in reversed(own.items())}
-    for row, key in enumerate(keys if own else []):
-        if concept := own.get(row) or by_key.get(key):
-            keys[row], reasons[row] = ("\0concept", concept), "lexicon synonym"

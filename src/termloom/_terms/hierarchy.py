@@ -6,33 +6,39 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import combinations
 
-from termloom._terms.candidates import LONGEST, PREPOSITIONS
+from termloom._english.lists import word_list
+from termloom._terms.candidates import LONGEST
 
-_OPPOSING = frozenset(["non", "anti", "without"])
+_OPPOSING, _PREPOSITIONS = word_list("variants.opposing"), word_list("terms.prepositions")
 
 
 def broader_terms(
-    words: Mapping[int, Sequence[str]], known: Mapping[tuple[str, ...], int]
-) -> Iterator[tuple[int, int, str]]:
-    """(term, broader term, relation), given each term's words and the term of every wording.
+    words: Mapping[str, Sequence[str]], known: Mapping[tuple[str, ...], str]
+) -> Iterator[tuple[str, str, str]]:
+    """(key, broader term's key, relation), given each term's words and the key of every form's words.
 
     By "head", the broader term has the same head noun and fewer modifiers. A "nested" one is a run of its
     words elsewhere, as coronary artery is in coronary artery disease.
     """
     for term, phrase in words.items():
-        head = next((at - 1 for at, word in enumerate(phrase) if at and word in PREPOSITIONS), len(phrase) - 1)
-        if head and (len(phrase[head]) == 1 or phrase[head].isdigit()):
-            head -= 1
-        found: list[tuple[set[int], int, str]] = []
+        head = head_of(phrase)
+        found: list[tuple[set[int], str, str]] = []
         for places in _parts(len(phrase), head):
             other = known.get(tuple(phrase[at] for at in places))
             if other is None or other == term:
                 continue
-            if not any(at and at - 1 not in places and phrase[at - 1] in _OPPOSING for at in places):
-                relation = "head" if head in places else "nested"
-                if not any(set(places) < wider or other == seen for wider, seen, _ in found):
-                    found.append((set(places), other, relation))
+            drops_an_opposite = any(at and at - 1 not in places and phrase[at - 1] in _OPPOSING for at in places)
+            has_a_nearer = any(set(places) < wider or other == seen for wider, seen, _ in found)
+            if not drops_an_opposite and not has_a_nearer:
+                found.append((set(places), other, "head" if head in places else "nested"))
         yield from ((term, other, relation) for _, other, relation in found)
+
+
+def head_of(words: Sequence[str]) -> int:
+    """The place of a phrase's head noun: the last word before any preposition, unless that is a label."""
+    head = next((at - 1 for at, word in enumerate(words) if at and word in _PREPOSITIONS), len(words) - 1)
+    is_label = len(words[head]) == 1 or words[head].isdigit()
+    return head - 1 if head and is_label else head
 
 
 @cache

@@ -2,84 +2,75 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
-from termloom._text import tagger
-from termloom._text.phrases import PhraseIndex, Spans
-from termloom._text.tokens import (
-    BOILERPLATE,
-    HEADING,
-    JOINED,
-    NEGATED,
-    SENTENCE_START,
-    UNCERTAIN,
-    Tokens,
-    before,
-    count_in,
-)
-
-_REVERSING = frozenset(["non", "anti", "un"])
+from termloom._english.lists import word_list
+from termloom._text import tags
+from termloom._text.phrases import PhraseIndex
+from termloom._text.spans import Spans
+from termloom._text.tokens import BOILERPLATE, HEADING, JOINED, SENTENCE_START, Tokens, count_in
 
 
 class Matcher:
-    def __init__(self, forms: pl.DataFrame) -> None:
-        """`forms` has `form` (bases parted by spaces) and the `term_id` that it stands for."""
-        self._index = PhraseIndex([form.split(" ") for form in forms["form"].to_list()])
-        self.term_ids = forms["term_id"].to_numpy()
+    def __init__(self, forms: pl.Series, keys: pl.Series) -> None:
+        """Each of `forms` is some bases parted by spaces. `keys` says which term each stands for."""
+        self._index = PhraseIndex([form.split(" ") for form in forms.to_list()])
+        self._term_numbers = keys.rank("dense").to_numpy()
+        self.keys = keys
 
     def find(self, tokens: Tokens) -> Spans:
         """Every match, nested ones too, valued by its form's row; by start, longer first."""
         spans = self._index.find(tokens.hashed(tokens.lemmas), tokens.flagged(SENTENCE_START))
         # "Non-small cell" holds no "small cell", nor "5-fluorouracil level" a "fluorouracil level".
-        bound = before(tokens.among(_REVERSING) | tokens.written(str.isdigit)) & tokens.flagged(JOINED)
-        verb = tokens.tagged(tagger.VB, tagger.VBD, tagger.MD, tagger.IN, tagger.DT, tagger.PRP)
-        lone_verb = (
-            (spans.stop - spans.first == 1)
-            & verb[spans.first]
-            & tokens.written(lambda text: not text.isupper())[spans.first]
-        )
-        spans = spans.where(~bound[spans.first] & ~lone_verb)
+        prefix = tokens.among(word_list("grammar.reversing_prefixes")) | tokens.written(str.isdigit)
+        bound = tokens.before(prefix) & tokens.flagged(JOINED)
+        # "We will dress the wound" mentions no dress.
+        no_noun = tokens.tagged(tags.VB, tags.VBD, tags.MD, tags.IN, tags.DT, tags.PRP) & ~tokens.written(str.isupper)
+        lone_word = spans.stop - spans.first == 1
+        spans = spans.where(~bound[spans.first] & ~(lone_word & no_noun[spans.first]))
         spans = spans.where(np.lexsort((-spans.stop, spans.first)))
-        # "Knee joint" and the "knee" in it may be one term, by a lexicon or an edit: that is one mention.
-        order = np.argsort(self.term_ids[spans.value], kind="stable")
-        term = self.term_ids[spans.value[order]].astype(np.int64) * (len(tokens) + 1)
-        repeated = np.zeros(len(order), bool)
-        repeated[order] = term + spans.stop[order] <= before(np.maximum.accumulate(term + spans.stop[order]))
-        return spans.where(~repeated)
+        # "Knee joint" and the "knee" in it may be one term, by a lexicon: that is one mention.
+        return spans.where(~spans._replace(value=self._term_numbers[spans.value]).repeated())
 
     def count(self, tokens: Tokens) -> pl.DataFrame:
-        """By term: all its matches, those in headings, those in the body, and its documents."""
+        """By `key`: its `frequency` and `document_frequency`, and its matches in `headings` and in the `body`."""
         spans = self.find(tokens)
-        heading, boilerplate = (
-            count_in(tokens.flagged(flag), spans.first, spans.stop) > 0 for flag in (HEADING, BOILERPLATE)
-        )
+        heading = count_in(tokens.flagged(HEADING), spans.first, spans.stop) > 0
+        boilerplate = count_in(tokens.flagged(BOILERPLATE), spans.first, spans.stop) > 0
         found = pl.DataFrame(
             {
-                "term_id": self.term_ids[spans.value],
+                "key": self.keys.gather(spans.value),
                 "document": tokens.document[spans.first],
                 "headings": heading,
                 "body": ~heading & ~boilerplate,
             }
         )
-        return found.group_by("term_id").agg(
+        return found.group_by("key").agg(
             pl.col("headings", "body").sum(), frequency=pl.len(), document_frequency=pl.col("document").n_unique()
         )
 
-    def mentions(self, tokens: Tokens, texts: list[str]) -> pl.DataFrame:
+    def mark_up(self, tokens: Tokens, texts: Sequence[str]) -> pl.DataFrame:
+        """The matches as `describe_spans` gives them, with each one's `key` and the row of its `form`."""
         spans = self.find(tokens)
-        document, start, end = tokens.document[spans.first], tokens.start[spans.first], tokens.end[spans.stop - 1]
-        sliced = [texts[d][a:b] for d, a, b in zip(document.tolist(), start.tolist(), end.tolist(), strict=True)]
-        return pl.DataFrame(
-            {
-                "document": document,
-                "start": start,
-                "end": end,
-                "form": spans.value,
-                "term_id": self.term_ids[spans.value],
-                "text": pl.Series(sliced, dtype=pl.String),
-                "negated": tokens.flagged(NEGATED)[spans.first],
-                "uncertain": tokens.flagged(UNCERTAIN)[spans.first],
-                "longest": spans.longest(),
-            }
-        )
+        return describe_spans(tokens, spans, texts).with_columns(key=self.keys.gather(spans.value), form=spans.value)
+
+
+def describe_spans(tokens: Tokens, spans: Spans, texts: Sequence[str]) -> pl.DataFrame:
+    """Bare mentions: `document`, tokens `first` to `stop`, offsets `start` to `end`, `text`, `sentence`, `longest`."""
+    document, start, end = tokens.document[spans.first], tokens.start[spans.first], tokens.end[spans.stop - 1]
+    places = zip(document.tolist(), start.tolist(), end.tolist(), strict=True)
+    return pl.DataFrame(
+        {
+            "document": document,
+            "first": spans.first.astype(np.int32),
+            "stop": spans.stop.astype(np.int32),
+            "start": start,
+            "end": end,
+            "text": pl.Series([texts[number][begin:stop] for number, begin, stop in places], dtype=pl.String),
+            "sentence": tokens.sentence[spans.first],
+            "longest": spans.longest(),
+        }
+    )

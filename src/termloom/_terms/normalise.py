@@ -10,21 +10,16 @@ from itertools import chain, pairwise
 
 import Stemmer
 
-from termloom._terms.candidates import PREPOSITIONS
-from termloom._terms.stoplist import CLASSIFIERS
-from termloom._text.english import GREEK
+from termloom._english.lists import data_file, word_list
+from termloom._english.words import GREEK
 
 Key = tuple[str, ...]
-_ROMAN = {numeral: str(value) for value, numeral in enumerate("i ii iii iv v vi vii viii ix x xi xii".split(), 1)}
-_DIRECTED = frozenset([*GREEK.values(), "left", "right", "upper", "lower", "high", "low", "positive", "negative"])
-_BINDING = frozenset("and anti by from non or to versus".split()) | PREPOSITIONS
-# An adjective's ending, and those that its noun may have. Nouns never merge with each other: ileum is not ileus.
-_DERIVATIONS = [
-    ("ial", "y ium ia us e"), ("eal", "us um ea x"), ("inal", "en"), ("ical", "y ex ix"), ("oral", "ur"),
-    ("al", " e a um us on"), ("ular", "le ule ula ulum ulus"), ("ar", "a us um"), ("tic", "sis tes"),
-    ("ic", " a e ia y is us um on ism"), ("atory", "ation"), ("ary", " a e"), ("ive", "ion"), ("ous", " us a"),
-]  # fmt: skip
-_ADJECTIVAL = tuple(ending for ending, _ in _DERIVATIONS)
+_ROMAN = {words[0]: number for number, words in data_file("spelling")["numbers"].items() if words[0]}
+_DERIVATIONS = data_file("spelling")["derivations"]
+_ADJECTIVAL = tuple(_DERIVATIONS)
+_DIRECTED = word_list("variants.directions") | set(GREEK.values())
+_BINDING, _SIDES = word_list("variants.binding"), word_list("variants.sides")
+_PREPOSITIONS, _CLASSIFIERS = word_list("terms.prepositions"), word_list("terms.classifiers")
 _LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
 
 
@@ -35,7 +30,7 @@ class Normaliser:
     """
 
     def __init__(
-        self, phrases: Iterable[Sequence[str]], frequency: Mapping[str, int], stoplist: Collection[str]
+        self, phrases: Iterable[Sequence[str]], frequency: Mapping[str, float], stoplist: Collection[str]
     ) -> None:
         self._frequency, self._stoplist = frequency, stoplist
         splits: dict[str, set[tuple[str, str]]] = defaultdict(set)
@@ -47,39 +42,23 @@ class Normaliser:
         self._roots, self._ordinary = cache(self._roots_of), cache(self._root_if_ordinary)
 
     def key(self, words: Sequence[str]) -> Key:
-        if words and all(roots := list(map(self._ordinary, words))):
+        """What the variants of a phrase share, given its bases."""
+        if words and all(roots := list(map(self._ordinary, words))):  # most phrases need none of the rules below
             return (*sorted(roots[:-1]), words[-1])
-        parts = list(chain.from_iterable(map(self.parts, words)))
-        if not _BINDING.isdisjoint(parts):
-            if parts.count("of") == 1 and 0 < (at := parts.index("of")) < len(parts) - 1:
-                turned = parts[at + 1 + (parts[at + 1] == "the") :] + parts[:at]
-                parts = turned if _BINDING.isdisjoint(parts[:at]) else parts
-            if not _BINDING.isdisjoint(parts):
-                return tuple(parts)
-        head = len(parts) - 1
-        for at, part in enumerate(parts):
-            if part in _ROMAN and at and ((len(part) > 1 and part != "iv") or parts[at - 1] in CLASSIFIERS):
-                parts[at] = _ROMAN[part]
-        while head > 0 and (
-            _is_label(parts[head]) or (parts[head] in CLASSIFIERS and head < len(parts) - 1 and parts[head] == "type")
-        ):
-            head -= 1
-        if head < 0:
-            return ()
+        parts = _turned_round(list(chain.from_iterable(map(self.parts, words))))
+        if not parts or not _BINDING.isdisjoint(parts):
+            return tuple(parts)
+        parts = _with_digits(parts)
+        head = _head(parts)
         modifiers = list(map(self._root, parts[:head] + parts[head + 1 :]))
-        if len(modifiers) > 1 and sum(_is_label(word) or word in _DIRECTED for word in modifiers) < 2:
-            modifiers.sort()
-        elif len(modifiers) > 1:  # "left upper" is "upper left", but "CD4 CD8" is not "CD8 CD4"
-            sided = {"left", "right"}.intersection(modifiers)
-            modifiers = sorted(modifiers, key=lambda word: word not in sided) if len(sided) == 1 else modifiers
-        return (*modifiers, parts[head])
+        return (*_in_normal_order(modifiers), parts[head])
 
     def words(self, words: Sequence[str]) -> Collection[str]:
         """The set that C-value counts."""
         return set().union(*map(self._roots, words))
 
     def _roots_of(self, word: str) -> set[str]:
-        return set(map(self._root, self.parts(word))) - PREPOSITIONS - {"the"}
+        return set(map(self._root, self.parts(word))) - _PREPOSITIONS - {"the"}
 
     def _root_if_ordinary(self, word: str) -> str:
         """Empty for a word that some rule of `key` treats specially. Most phrases have none."""
@@ -91,22 +70,24 @@ class Normaliser:
         return (
             len(word) > 3
             and (len(right) > 2 or len(right) == 1 or right == "up")
-            and not {left, right} & (PREPOSITIONS | {"a", "the"})
+            and not {left, right} & (_PREPOSITIONS | {"a", "the"})
         )
 
     def _parts(self, word: str) -> tuple[str, ...]:
+        """The words in a compound that the corpus also writes apart ("followup"), or in a code ("IL2")."""
         if word in self._splits:
             return tuple(part for half in self._splits[word] for part in self.parts(half))
         return (word,) if word.isalpha() or not word.isalnum() else tuple(_LETTERS_OR_DIGITS.findall(word))
 
     def _noun_of(self, word: str) -> str:
+        """The commonest noun that an adjective could come from, or else the word itself."""
         if not word.endswith(_ADJECTIVAL):
             return word
         nouns = [
             word.removesuffix(ending) + other
-            for ending, others in _DERIVATIONS
+            for ending, others in _DERIVATIONS.items()
             if word.endswith(ending) and len(word) >= len(ending) + 4
-            for other in others.split(" ")
+            for other in others
         ]
         return max((noun for noun in nouns if noun in self._frequency), key=self._frequency.__getitem__, default=word)
 
@@ -115,7 +96,7 @@ class StemSets(Normaliser):
     """The published keys: sets of stems, without stop words."""
 
     def __init__(
-        self, phrases: Iterable[Sequence[str]], frequency: Mapping[str, int], stoplist: Collection[str]
+        self, phrases: Iterable[Sequence[str]], frequency: Mapping[str, float], stoplist: Collection[str]
     ) -> None:
         super().__init__(phrases, frequency, stoplist)
         self._stem = cache(Stemmer.Stemmer("english").stemWord)
@@ -130,6 +111,45 @@ class StemSets(Normaliser):
 
     def words(self, words: Sequence[str]) -> Collection[str]:
         return self.key(words)
+
+
+NORMALISERS = {"head and modifiers": Normaliser, "stem set": StemSets}
+
+
+def _turned_round(words: list[str]) -> list[str]:
+    """Turn "loss of blood" into "blood loss". A phrase that has another binding word before its "of" stays as it is."""
+    if words.count("of") != 1:
+        return words
+    at = words.index("of")
+    head, complement = words[:at], words[at + 1 :]
+    if not head or not complement or not _BINDING.isdisjoint(head):
+        return words
+    return (complement[1:] if complement[0] == "the" else complement) + head
+
+
+def _with_digits(words: list[str]) -> list[str]:
+    """Turn "type II" into "type 2". A lone letter, or IV, is a numeral only after a word such as "type"."""
+    converted = words[:1]
+    for previous, word in pairwise(words):
+        surely_numeral = (len(word) > 1 and word != "iv") or previous in _CLASSIFIERS
+        converted.append(_ROMAN.get(word, word) if surely_numeral else word)
+    return converted
+
+
+def _head(words: list[str]) -> int:
+    """The place of the head noun: the last word, leaving out a label such as "B" or "type 2"."""
+    head = len(words) - 1
+    while head > 0 and (_is_label(words[head]) or (words[head] == "type" and head < len(words) - 1)):
+        head -= 1
+    return head
+
+
+def _in_normal_order(modifiers: list[str]) -> list[str]:
+    """Sorted, unless their order matters: "left upper" is "upper left", but "CD4 CD8" is not "CD8 CD4"."""
+    if sum(_is_label(word) or word in _DIRECTED for word in modifiers) < 2:
+        return sorted(modifiers)
+    sides = _SIDES.intersection(modifiers)
+    return sorted(modifiers, key=lambda word: word not in sides) if len(sides) == 1 else modifiers
 
 
 def _is_label(word: str) -> bool:

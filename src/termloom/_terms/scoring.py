@@ -6,9 +6,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from termloom._terms.candidates import PREPOSITIONS
-from termloom._terms.stoplist import GRADING, VAGUE_HEADS
-from termloom._text.english import zipf
+from termloom._english.lists import word_list
+from termloom._english.words import zipf
 
 _RARE = 2.5  # Zipf frequency below which the general list says little
 _FRAGMENT = 0.06  # a phrase that has an edge of its own less often than this is part of a longer one
@@ -61,7 +60,9 @@ def _word_evidence(phrases: pl.Series, frequency: Mapping[str, int]) -> pl.DataF
     )
     words = words.join(known, on="word", maintain_order="left")
     inner = (pl.col("index") == pl.col("index").shift(1)) & (pl.col("index") == pl.col("index").shift(-1))
-    words = words.with_columns(link=(inner & pl.col("word").is_in([*PREPOSITIONS, "the"])).fill_null(False))
+    words = words.with_columns(
+        link=(inner & pl.col("word").is_in([*word_list("terms.prepositions"), "the"])).fill_null(False)
+    )
     words = words.with_columns(prepositional=pl.col("link").any().over("index")).filter(~pl.col("link"))
     # Rounded, so that the order in which threads add them up cannot matter.
     words = words.with_columns((pl.col("specificity", "general") * 1024).round() / 1024)
@@ -71,8 +72,8 @@ def _word_evidence(phrases: pl.Series, frequency: Mapping[str, int]) -> pl.DataF
         least_specific=pl.col("specificity").min(),
         first_specific=pl.col("specificity").first(),
         rarest=pl.col("count").min(),
-        vague=pl.col("word").last().is_in(VAGUE_HEADS),
-        graded=pl.col("word").first().is_in(GRADING),
+        vague=pl.col("word").last().is_in(word_list("terms.vague_heads")),
+        graded=pl.col("word").first().is_in(word_list("terms.grading")),
         symbols=pl.col("symbol").all(),
         length=pl.len(),
     )

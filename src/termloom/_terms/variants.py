@@ -6,51 +6,76 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from termloom._terms.senses import SENSE_MARK
-from termloom._terms.spelling import Speller
+from termloom._english.lists import word_list
+from termloom._english.words import fold, lemma
 from termloom._text.analyse import words_of
-from termloom._text.english import FUNCTION_WORDS, fold, lemma
+from termloom._text.spelling import Speller
+
+PREFERRED = "preferred form"
 
 
-def merge_reasons(
-    variants: pl.DataFrame, terms: pl.DataFrame, forms: pl.DataFrame, speller: Speller, corrected: Mapping[str, str]
-) -> pl.Series:
-    """For each `variant` with its `form`'s row. `corrected` gives the reason for each of the speller's corrections."""
-    own = forms.unique("term_id", keep="first").select("term_id", own_form="form", own_words="words")
-    table = variants.select("variant").hstack(forms[variants["form"]]).join(own, on="term_id", maintain_order="left")
-    table = table.join(terms.select("term_id", "written"), on="term_id", maintain_order="left").with_row_index()
-    reasons = pl.repeat("preferred form", table.height, dtype=pl.String, eager=True)
-    table = table.filter(pl.col("variant").str.to_lowercase() != pl.col("written").str.to_lowercase())
-    spellings = zip(words_of(table["variant"].to_list()), words_of(table["written"].to_list()), strict=True)
-    found = []
+def count_variants(spans: pl.DataFrame) -> pl.DataFrame:
+    """The `frequency` of each `key`, `variant` and `form` among bare mentions."""
+    variant = pl.col("text").str.replace_all(r"\s+", " ")
+    return spans.group_by("key", "form", variant=variant).agg(frequency=pl.len())
+
+
+def explain_variants(
+    counts: pl.DataFrame, entries: pl.DataFrame, forms: pl.DataFrame, speller: Speller, corrections: pl.DataFrame
+) -> pl.DataFrame:
+    """A row for each `key` and `variant` in lower case, with its `frequency` and the `reason` that it belongs.
+
+    `counts` comes from `count_variants`. The others are tables of the dictionary and words stages.
+    """
+    variants = (
+        counts.sort("frequency", descending=True, maintain_order=True)
+        .group_by("key", folded=pl.col("variant").str.to_lowercase(), maintain_order=True)
+        .agg(pl.col("variant", "form").first(), pl.col("frequency").sum())
+    )
+    own = forms.unique("key", keep="first").select("key", own_form="form", own_words="words")
+    table = variants.select("variant", "folded").hstack(forms[variants["form"]]).with_row_index()
+    table = table.join(own, on="key", maintain_order="left").join(
+        entries["key", "term"], on="key", maintain_order="left"
+    )
+    table = table.filter(pl.col("folded") != pl.col("term").str.to_lowercase())
+
+    corrected = dict(corrections["lemma", "reason"].rows())
+    reasons = [PREFERRED] * variants.height
+    spellings = zip(words_of(table["variant"].to_list()), words_of(table["term"].to_list()), strict=True)
     for row, (variant, preferred) in zip(table.iter_rows(named=True), spellings, strict=True):
-        why = ["acronym"] * (row["form"] != row["own_form"] and SENSE_MARK in row["form"] + row["own_form"])
+        why = []
+        if row["form"] != row["own_form"] and (row["form"] != row["words"] or row["own_form"] != row["own_words"]):
+            why.append("acronym")
         why += _rewording(row["words"].split(" "), row["own_words"].split(" "), row["reason"])
         why += _respelling(variant, preferred, speller, corrected)
-        found.append(", ".join(dict.fromkeys(why)) or "punctuation")
-    return reasons.scatter(table["index"], found) if found else reasons
+        reasons[row["index"]] = ", ".join(dict.fromkeys(why)) or "punctuation"
+    return variants.select("key", "frequency", variant="folded", reason=pl.Series(reasons, dtype=pl.String))
 
 
 def _rewording(words: Sequence[str], preferred: Sequence[str], imposed: str | None) -> list[str]:
+    """How two lists of bases differ. `imposed` is the reason to give if a lexicon joined them."""
     if words == preferred:
         return []
     if "".join(words) == "".join(preferred):
         return ["spacing"]
-    ours, theirs = ([word for word in some if word not in FUNCTION_WORDS] for some in (words, preferred))
+    small = word_list("grammar.function_words")
+    ours, theirs = [word for word in words if word not in small], [word for word in preferred if word not in small]
     if sorted(ours) == sorted(theirs):
         return ["word order" if ours != theirs else "small words"]
     if imposed:
         return [imposed]
-    differing = set(ours) ^ set(theirs)
-    kind = "numerals" if any(map(str.isdigit, differing)) else "derivation" if len(ours) == len(theirs) else "rewording"
-    return [kind] + ["word order"] * (
-        [word[:3] for word in ours] != [word[:3] for word in theirs] and kind == "derivation"
-    )
+    if any(map(str.isdigit, set(ours) ^ set(theirs))):
+        return ["numerals"]
+    if len(ours) != len(theirs):
+        return ["rewording"]
+    same_order = [word[:3] for word in ours] == [word[:3] for word in theirs]
+    return ["derivation"] if same_order else ["derivation", "word order"]
 
 
 def _respelling(
     words: Sequence[str], preferred: Sequence[str], speller: Speller, corrected: Mapping[str, str]
 ) -> list[str]:
+    """How the words that two spellings share differ. `corrected` has the reason for each lemma that was corrected."""
     by_base = dict(zip(speller.bases(map(lemma, preferred)), preferred, strict=True))
     reasons = []
     for word, base in zip(words, speller.bases(map(lemma, words)), strict=True):

@@ -8,38 +8,43 @@ from itertools import pairwise
 
 import numpy as np
 
-from termloom._text import layout, tagger
-from termloom._text.assertion import assertion_flags
-from termloom._text.english import fold, lemma
+from termloom._english.words import fold, lemma
+from termloom._text import layout
 from termloom._text.scan import HYPHENS, scan
 from termloom._text.spacy_tags import spacy_tags
-from termloom._text.tokens import HEADING, JOINED, SENTENCE_START, SHOUTED, Tokens, after, before
+from termloom._text.tokens import HEADING, JOINED, LINE_START, SENTENCE_START, SHOUTED, Tokens
 
 
 def analyse(texts: Sequence[str], spacy_model: str | None = None) -> Tokens:
+    """The tokens of some texts, with their tags and flags. `spacy_model` names a tagger to use in place of ours."""
+    from termloom._text import tagger  # it loads Numba
+
     found = scan(texts)
     blank = np.zeros(len(found.type), np.uint8)
     lemmas = list(map(lemma, found.types))
-    tokens = Tokens(found.document, found.start, found.end, found.type, blank, blank, found.types, lemmas)
+    tokens = Tokens(found.document, found.start, found.end, found.type, blank, blank, blank, found.types, lemmas)
 
-    word = tokens.written(lambda text: text[0].isalnum())
-    continues = after((before(tokens.end) == tokens.start) | (found.line_breaks == 1))
-    same_document = before(tokens.document) == after(tokens.document)
-    hyphen = tokens.among(HYPHENS) & (before(tokens.end) == tokens.start) & continues
-    hyphen &= before(word) & after(word) & same_document
-
-    starts = layout.sentence_starts(tokens, found.line_breaks) & ~before(hyphen)
+    hyphen = _compound_hyphens(tokens, found.line_breaks)
+    joined = tokens.before(hyphen)
+    starts = layout.sentence_starts(tokens, found.line_breaks) & ~joined
     heading = layout.headings(tokens, starts, found.line_breaks)
     tokens = tokens.with_flag(SENTENCE_START, starts)
     tags = spacy_tags(spacy_model, texts, tokens) if spacy_model else tagger.tag(found.types, found.type, starts)
-    tokens = (
+    return (
         replace(tokens, tag=tags)
-        .with_flag(JOINED, before(hyphen))
+        .with_flag(JOINED, joined)
+        .with_flag(LINE_START, tokens.opens_document | (found.line_breaks > 0))
         .with_flag(HEADING, heading)
         .with_flag(SHOUTED, layout.shouted(tokens, starts))
         .where(~hyphen)
     )
-    return replace(tokens, flags=tokens.flags | assertion_flags(tokens))
+
+
+def _compound_hyphens(tokens: Tokens, line_breaks: np.ndarray) -> np.ndarray:
+    """The hyphens that join two words, as in "follow-up", also where the second word is on the next line."""
+    word = tokens.written(lambda text: text[0].isalnum())
+    goes_on = tokens.after(word & (tokens.touches_previous | (line_breaks == 1)))
+    return tokens.among(HYPHENS) & tokens.touches_previous & tokens.before(word) & goes_on
 
 
 def words_of(phrases: Sequence[str], form: Callable[[str], str] = str) -> list[list[str]]:
@@ -52,4 +57,5 @@ def words_of(phrases: Sequence[str], form: Callable[[str], str] = str) -> list[l
 
 
 def lemmas_of(phrases: Sequence[str]) -> list[list[str]]:
+    """The same words, folded and in the singular."""
     return words_of(phrases, lemma)

@@ -4,74 +4,96 @@ from __future__ import annotations
 
 import numpy as np
 
-from termloom._text.english import FUNCTION_WORDS
-from termloom._text.tokens import Tokens, after, before, count_in, run_bounds
+from termloom._english.lists import word_list
+from termloom._text.tokens import Tokens, count_in
 
-_ABBREVIATED = frozenset("al approx cf dr fig figs mr mrs prof ref st vs".split())
-_BULLETS = frozenset("-–—*•·#>")
-_FINDINGS = frozenset("absent negative nil no none normal positive present yes".split())
-_NARROWEST_WRAP, _LONGEST_LIST_ITEM = 30, 40  # characters
+_NARROWEST_WRAP, _WIDEST_WRAP, _LONGEST_LIST_ITEM = 30, 80, 40  # characters
 _FULL_LINE = 0.8  # of the document's widest
 _LONGEST_HEADING = 6  # words
+_LONGEST_ACRONYM = 5  # letters
 
 
 def sentence_starts(tokens: Tokens, line_breaks: np.ndarray) -> np.ndarray:
-    new_document = np.diff(tokens.document, prepend=-1) != 0
+    """For each token, whether it opens a sentence. `line_breaks` counts those between it and the token before."""
+    new_line = tokens.opens_document | (line_breaks > 0)
+    hard_break = (line_breaks > 1) | (new_line & ~_soft_wraps(tokens, new_line))
+    return tokens.opens_document | tokens.before(_sentence_ends(tokens)) | hard_break
+
+
+def _sentence_ends(tokens: Tokens) -> np.ndarray:
+    after_clipping = tokens.before(tokens.among(word_list("layout.clipped")))  # "Dr. Jones"
     initial = tokens.written(lambda text: len(text) == 1 and text.isalpha())
-    shortened = before(tokens.among(_ABBREVIATED)) | (before(initial) & after(tokens.written(str.islower)))
-    full_stop = (tokens.among({"."}) & ~shortened) | tokens.among({"!", "?"})
-    # A question mark before a word is how clinicians write "query".
-    full_stop &= ~(tokens.among({"?"}) & (after(tokens.start) == tokens.end) & (before(tokens.end) != tokens.start))
-    new_line = new_document | (line_breaks > 0)
-    return new_document | before(full_stop) | (line_breaks > 1) | (new_line & ~_soft_wraps(tokens, new_line))
+    inside_name = tokens.before(initial) & tokens.after(tokens.written(str.islower))  # "E. coli"
+    full_stop = tokens.among({"."}) & ~after_clipping & ~inside_name
+    query = tokens.after(tokens.touches_previous) & ~tokens.touches_previous  # "admitted with ?sepsis"
+    return full_stop | tokens.among({"!"}) | (tokens.among({"?"}) & ~query)
 
 
 def _soft_wraps(tokens: Tokens, new_line: np.ndarray) -> np.ndarray:
     """Tokens that start a line only because they did not fit on the one before."""
-    first, last = run_bounds(new_line)
-    length = tokens.end[last] - tokens.start[first]
-    widths = np.zeros(tokens.document.max(initial=0) + 1, length.dtype)
-    np.maximum.at(widths, tokens.document[new_line], length[new_line])
-    width = np.clip(widths[tokens.document], _NARROWEST_WRAP, 80)
-    _, word_end = run_bounds(new_line | (before(tokens.end) != tokens.start))
-    full = new_line & (before(length) + 1 + tokens.end[word_end] - tokens.start > _FULL_LINE * width)
-    small = tokens.written(str.islower)
-    full |= new_line & small & (before(length) > _LONGEST_LIST_ITEM)
-    wrapped = np.bincount(tokens.document, full & small)[tokens.document] >= 2
-    colon = tokens.among({":"})
-    labelled = after(colon) | after(colon, 2) | after(colon, 3)
-    capital = tokens.written(lambda text: text[0].isupper())
-    item = tokens.among(_BULLETS) | (tokens.written(str.isdigit) & after(tokens.among({".", ")"})))
-    fresh = item | (capital & labelled) | (tokens.written(str.istitle) & ~wrapped)
-    unfinished = before(tokens.among(FUNCTION_WORDS | {","}) & ~capital)
-    return (full & ~fresh) | (new_line & unfinished & ~item & ~labelled)
+    lower_case = tokens.written(str.islower)
+    overflowed = _overflowed(tokens, new_line, lower_case)
+    document_is_wrapped = np.bincount(tokens.document, overflowed & lower_case)[tokens.document] >= 2
+
+    colon, capital = tokens.among({":"}), tokens.written(lambda text: text[0].isupper())
+    label = tokens.after(colon) | tokens.after(colon, 2) | tokens.after(colon, 3)  # "Heart rate: 80"
+    numbered = tokens.written(str.isdigit) & tokens.after(tokens.among({".", ")"}))
+    list_item = tokens.among(word_list("layout.bullets")) | numbered
+    fresh_start = list_item | (capital & label) | (tokens.written(str.istitle) & ~document_is_wrapped)
+
+    # A line that ends in "of" or a comma goes on, however short it is.
+    unfinished = tokens.before(tokens.among(word_list("grammar.function_words") | {","}) & ~capital)
+    return (overflowed & ~fresh_start) | (new_line & unfinished & ~list_item & ~label)
+
+
+def _overflowed(tokens: Tokens, new_line: np.ndarray, lower_case: np.ndarray) -> np.ndarray:
+    """Tokens that open a line, where the line before had no room for them."""
+    first, last = tokens.runs(new_line)
+    line_length = tokens.end[last] - tokens.start[first]
+    widths = np.zeros(tokens.document.max(initial=0) + 1, line_length.dtype)
+    np.maximum.at(widths, tokens.document[new_line], line_length[new_line])
+    width = np.clip(widths[tokens.document], _NARROWEST_WRAP, _WIDEST_WRAP)
+    _, word_end = tokens.runs(new_line | ~tokens.touches_previous)
+    previous_length = tokens.before(line_length)
+    too_long = previous_length + 1 + tokens.end[word_end] - tokens.start > _FULL_LINE * width
+    return new_line & (too_long | (lower_case & (previous_length > _LONGEST_LIST_ITEM)))
 
 
 def headings(tokens: Tokens, starts: np.ndarray, line_breaks: np.ndarray) -> np.ndarray:
-    """Short labels before a colon or alone on a line. "Pulse rate: 80" reports a finding and is no heading."""
+    """For each token, whether it is in a short label before a colon or alone on a line."""
     word = tokens.written(lambda text: text[0].isalpha())
     inside = word | tokens.among({"/", "&", "-", "'s"})
-    first, last = run_bounds(starts | ~inside | ~before(inside))
+    first, last = tokens.runs(starts | ~inside | ~tokens.before(inside))
     words = count_in(word, first, last + 1)
-    small = tokens.written(str.islower) & ~tokens.among(FUNCTION_WORDS | {"'s"})
-    titled = count_in(small, first, last + 1) == 0
-    capitals = count_in(tokens.written(str.isupper), first, last + 1) == words
-    value = tokens.written(lambda text: text[0].isdigit()) & ~after(tokens.among({".", ")"}))
-    finding = after((value | tokens.among(_FINDINGS)) & ~starts, 2)[last] & ~capitals
-    labels = after(tokens.among({":"}))[last] & ~small[first] & ~finding
+    lower_case = tokens.written(str.islower) & ~tokens.among(word_list("grammar.function_words") | {"'s"})
+    upper_case = tokens.written(str.isupper)
+    in_title_case = count_in(lower_case, first, last + 1) == 0
+    in_capitals = count_in(upper_case, first, last + 1) == words
 
-    new_line = starts & ((line_breaks > 0) | (np.diff(tokens.document, prepend=-1) != 0))
-    more_follows = after(new_line & (line_breaks > 0))[last]
-    shouted_on = after(tokens.written(str.isupper))[last] & after(tokens.written(str.isupper), 2)[last]
-    alone = new_line[first] & titled & more_follows & ~(capitals & shouted_on) & (capitals | (words > 1))
-    marked = before(tokens.among({"#"}) & (new_line | before(tokens.among({"#"}))))[first] & more_follows
-    return inside & (words > 0) & (words <= _LONGEST_HEADING) & (labels | alone | marked)
+    # "Findings: the lungs are clear" has a heading. "Pulse rate: 80" and "Rash: none" report a finding.
+    number = tokens.written(lambda text: text[0].isdigit()) & ~tokens.after(tokens.among({".", ")"}))
+    answer = (number | tokens.among(word_list("layout.answers"))) & ~starts
+    reports_finding = tokens.after(answer, 2)[last] & ~in_capitals
+    before_colon = tokens.after(tokens.among({":"}))[last] & ~lower_case[first] & ~reports_finding
+
+    # "Discharge Summary" on a line of its own, unless the whole note goes on in capitals.
+    new_line = starts & ((line_breaks > 0) | tokens.opens_document)
+    ends_line = tokens.after(new_line)[last]
+    capitals_follow = tokens.after(upper_case)[last] & tokens.after(upper_case, 2)[last]
+    title = in_title_case & ~(in_capitals & capitals_follow) & (in_capitals | (words > 1))
+    alone = new_line[first] & ends_line & title
+
+    hash_mark = tokens.among({"#"})
+    markdown = tokens.before(hash_mark & (new_line | tokens.before(hash_mark)))[first] & ends_line  # "## Plan"
+    return inside & (words > 0) & (words <= _LONGEST_HEADING) & (before_colon | alone | markdown)
 
 
 def shouted(tokens: Tokens, starts: np.ndarray) -> np.ndarray:
-    """Runs without a lower-case letter that hold two or more words, one of them too long for an acronym."""
-    small = tokens.written(lambda text: text != text.upper())
-    first, last = run_bounds(starts | small | before(small) | before(tokens.among({":"})))
+    """Runs without a lower-case letter that hold two or more words, one of them surely no acronym."""
+    has_lower_case = tokens.written(lambda text: text != text.upper())
+    after_label = tokens.before(tokens.among({":"}))
+    first, last = tokens.runs(starts | has_lower_case | tokens.before(has_lower_case) | after_label)
     capitals = tokens.written(str.isupper)
-    wordlike = capitals & (tokens.written(lambda text: len(text) > 5) | tokens.among(FUNCTION_WORDS - {"a", "or"}))
-    return capitals & (count_in(capitals, first, last + 1) > 1) & (count_in(wordlike, first, last + 1) > 0)
+    small_word = tokens.among(word_list("grammar.function_words") - {"a", "or"})
+    no_acronym = capitals & (tokens.written(lambda text: len(text) > _LONGEST_ACRONYM) | small_word)
+    return capitals & (count_in(capitals, first, last + 1) > 1) & (count_in(no_acronym, first, last + 1) > 0)

@@ -3,36 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from termloom._jit import kernel
 from termloom._text.hashing import SEED, bounds_of, hash_strings, mix
+from termloom._text.spans import Spans
 
 SKIPPED = np.uint64(0)  # a token that a phrase may run across, such as a possessive 's
 _EMPTY, _PREFIX = -2, -1
-
-
-class Spans(NamedTuple):
-    """Token ranges, each with a value. `stop` is one past the last token."""
-
-    first: np.ndarray
-    stop: np.ndarray
-    value: np.ndarray
-
-    def where(self, chosen: np.ndarray) -> Spans:
-        return Spans(self.first[chosen], self.stop[chosen], self.value[chosen])
-
-    def longest(self) -> np.ndarray:
-        """Which spans survive when the longer of two that overlap wins, or else the later: it holds the head."""
-        order = np.lexsort((-self.first, self.first - self.stop))
-        return _claim(self.first, self.stop, order)
-
-    def covers(self, size: int) -> np.ndarray:
-        """For each of `size` tokens, whether a span holds it."""
-        edges = np.bincount(self.first, minlength=size + 1) - np.bincount(self.stop, minlength=size + 1)
-        return np.cumsum(edges)[:size] > 0
 
 
 class PhraseIndex:
@@ -52,12 +31,6 @@ class PhraseIndex:
             found = np.empty((3, count), np.int32)
             _find(words, breaks, self._keys, self._values, found)
         return Spans(*found[:, :count].astype(np.int64))
-
-
-def expand(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For ranges laid end to end: each entry's range, and the index that it stands for."""
-    owner = np.repeat(np.arange(len(sizes)), sizes)
-    return owner, np.arange(len(owner)) + (starts - np.cumsum(sizes) + sizes)[owner]
 
 
 @kernel
@@ -101,19 +74,3 @@ def _find(words: np.ndarray, breaks: np.ndarray, keys: np.ndarray, values: np.nd
                     found[0, count], found[1, count], found[2, count] = first, at + 1, value
                 count += 1
     return count
-
-
-@kernel
-def _claim(first: np.ndarray, stop: np.ndarray, order: np.ndarray) -> np.ndarray:
-    size = 0
-    for end in stop:
-        size = max(size, end)
-    taken, kept = np.zeros(size, np.bool_), np.zeros(len(first), np.bool_)
-    for span in order:
-        free = True
-        for at in range(first[span], stop[span]):
-            free = free and not taken[at]
-        if free:
-            kept[span] = True
-            taken[first[span] : stop[span]] = True
-    return kept

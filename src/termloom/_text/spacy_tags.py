@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from termloom._errors import TermloomError, import_extra
-from termloom._text import tagger
+from termloom._text import tags
 from termloom._text.tokens import SENTENCE_START, Tokens
 
 _PIECE = 50_000  # characters; spaCy's memory grows with the length of what it is given
@@ -30,7 +30,7 @@ def load_pipeline(model: str) -> Any:
 
 def spacy_tags(model: str, texts: Sequence[str], tokens: Tokens) -> np.ndarray:
     """Each of our tokens takes the tag of the spaCy token in which it starts."""
-    tags = np.empty(len(tokens), np.uint8)
+    found = np.empty(len(tokens), np.uint8)
     starts = np.flatnonzero(tokens.flagged(SENTENCE_START))
     piece = tokens.document[starts].astype(np.int64) << 32 | tokens.start[starts] // _PIECE
     firsts = starts[np.diff(piece, prepend=-1) != 0].tolist()
@@ -42,7 +42,7 @@ def spacy_tags(model: str, texts: Sequence[str], tokens: Tokens) -> np.ndarray:
         for (first, stop), doc in zip(pieces, pipeline.pipe(passages, batch_size=32), strict=True):
             if not (doc.has_annotation("TAG") or doc.has_annotation("POS")):
                 raise TermloomError(f"The spaCy pipeline {model!r} assigns no parts of speech. Choose one that does.")
-            theirs = np.array([tagger.from_penn(token.tag_ or _UNIVERSAL.get(token.pos_, "")) for token in doc])
+            theirs = np.array([tags.from_penn(token.tag_ or _UNIVERSAL.get(token.pos_, "")) for token in doc])
             offsets = tokens.start[first:stop] - tokens.start[first]
-            tags[first:stop] = theirs[np.searchsorted([token.idx for token in doc], offsets, side="right") - 1]
-    return tags
+            found[first:stop] = theirs[np.searchsorted([token.idx for token in doc], offsets, side="right") - 1]
+    return found

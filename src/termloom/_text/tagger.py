@@ -13,14 +13,9 @@ from numba import types as numba_types
 
 from termloom._jit import compiled, intrinsic, kernel
 from termloom._text.hashing import SEED, bounds_of, code_points, hash_range, mix
+from termloom._text.tags import TAGS
 
-TAGS = "NN NNS NNP JJ VB VBD VBG VBN IN TO POS CD RB DT CC PRP MD WH FW SYM HYPH LS RP XX".split()
-NN, NNS, NNP, JJ, VB, VBD, VBG, VBN, IN, TO, POS, CD, RB, DT, CC, PRP, MD, WH, FW, SYM, HYPH, LS, RP, XX = range(24)
 TAG_COUNT = len(TAGS)
-NOUNS = (NN, NNS, NNP)
-_PENN = {"NNPS": NNP, "JJR": JJ, "JJS": JJ, "AFX": JJ, "VBZ": VB, "VBP": VB, "RBR": RB, "RBS": RB, "PDT": DT}
-_PENN |= {"PRP$": DT, "EX": PRP, "WDT": WH, "WP": WH, "WP$": WH, "WRB": WH} | {tag: n for n, tag in enumerate(TAGS)}
-
 SLOT_BITS = 22
 # A word type's features. Suffixes have 1 to 6 characters, prefixes 1 to 4.
 WORD, SUFFIX, PREFIX, SHAPE, SEEN_AS, CLASSES, FEATURES = 0, 1, 7, 11, 12, 13, 14
@@ -48,22 +43,11 @@ class Model(NamedTuple):
     weights: np.ndarray
 
 
-def from_penn(tag: str) -> int:
-    return _PENN.get(tag, XX)
-
-
 def tag(types: Sequence[str], tokens: np.ndarray, sentence_starts: np.ndarray) -> np.ndarray:
     """A tag for each token, given as an index into `types`."""
     model = _model()
     bounds = np.append(np.flatnonzero(sentence_starts), len(tokens))
     return _predict(type_features(types, model.lexicon), tokens, bounds, model.rows, model.weights)
-
-
-def compound_tag(first: np.ndarray, last: np.ndarray) -> np.ndarray:
-    """The tag of a hyphenated compound from those of its ends: IL-2 is a noun, dose-limiting an adjective."""
-    result = np.where(np.isin(last, (VBD, VBG, VBN)), JJ, last)
-    result = np.where(np.isin(last, (CD, SYM, LS, DT, RP, IN, PRP, XX)), NN, result)
-    return np.where((first == CD) & (last == CD), CD, result)
 
 
 @cache

@@ -10,12 +10,20 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from termloom._text.english import fold, lemma, zipfs
+from termloom._english.words import fold, lemma, zipfs
 from termloom._text.hashing import hash_strings
 from termloom._text.phrases import SKIPPED
 
-SENTENCE_START, JOINED, HEADING, SHOUTED, NEGATED, UNCERTAIN, BOILERPLATE = (1 << bit for bit in range(7))
-_ARRAYS = ("document", "start", "end", "type", "tag", "flags")
+# A token's flags. Saved runs hold these numbers.
+SENTENCE_START = 1
+JOINED = 2  # it follows a hyphen inside a compound; the hyphen itself is no token
+HEADING = 4
+SHOUTED = 8  # it is in a run of words in capitals, where capitals say nothing about a word
+LINE_START = 16
+ABBREVIATION = 32  # its lemma has been replaced by the key of its sense
+BOILERPLATE = 64
+
+_ARRAYS = ("document", "start", "end", "type", "tag", "flags", "section")
 
 
 @dataclass
@@ -30,6 +38,7 @@ class _Folded:
 
     @cached_property
     def numbered(self) -> tuple[dict[str, int], np.ndarray]:
+        """A number for each distinct folded word, and each type's number."""
         numbers: dict[str, int] = {}
         return numbers, np.array([numbers.setdefault(word, len(numbers)) for word in self.words], np.intp)
 
@@ -40,18 +49,19 @@ class _Folded:
 
 @dataclass(frozen=True)
 class Tokens:
-    """Offsets are code points into the token's own document.
+    """Each array has an entry for each token. Offsets are code points into the token's own document.
 
-    A hyphen inside a compound is no token: the part after it is flagged JOINED. SHOUTED marks a run of
-    words in capitals, where capitals say nothing about a word.
+    Rules look at a token's neighbours through `before`, `after` and `runs`, which all stop at the edge of
+    its document. So no document can change how another is read.
     """
 
     document: np.ndarray
     start: np.ndarray
     end: np.ndarray
-    type: np.ndarray
+    type: np.ndarray  # an index into `texts` and `lemmas`
     tag: np.ndarray
     flags: np.ndarray
+    section: np.ndarray  # the number of the kind of its section; 0 before the first heading
     texts: list[str]  # by type, as written
     lemmas: list[str]  # by type
     _folded: _Folded = field(default_factory=lambda: _Folded([]))
@@ -66,6 +76,7 @@ class Tokens:
         return cls(**arrays, texts=types["text"].to_list(), lemmas=types["lemma"].to_list())
 
     def frames(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """A row for each token, and a row for each type."""
         types = pl.DataFrame({"text": self.texts, "lemma": self.lemmas}, schema={"text": pl.String, "lemma": pl.String})
         return pl.DataFrame({name: getattr(self, name) for name in _ARRAYS}), types
 
@@ -73,16 +84,18 @@ class Tokens:
         return len(self.type)
 
     def where(self, chosen: np.ndarray) -> Self:
+        """The tokens that a mask or an array of indexes chooses."""
         return replace(self, **{name: getattr(self, name)[chosen] for name in _ARRAYS})
 
+    def with_flag(self, flag: int, chosen: np.ndarray) -> Self:
+        return replace(self, flags=self.flags | (chosen * np.uint8(flag)))
+
     def flagged(self, flags: int) -> np.ndarray:
+        """For each token, whether it has any of some flags."""
         return (self.flags & flags) != 0
 
     def tagged(self, *tags: int) -> np.ndarray:
         return np.bincount(tags, minlength=256).astype(bool).take(self.tag)
-
-    def with_flag(self, flag: int, chosen: np.ndarray) -> Self:
-        return replace(self, flags=self.flags | (chosen * np.uint8(flag)))
 
     def written(self, test: Callable[[str], object]) -> np.ndarray:
         """For each token, whether its spelling passes a test."""
@@ -99,56 +112,72 @@ class Tokens:
         """For each token, whether its Zipf frequency in general English is above `least`."""
         return (self._folded.zipf > least).take(self._index)
 
-    @property
-    def words(self) -> list[str]:
-        """By type, folded."""
-        return self._folded.words
-
     def hashed(self, by_type: Sequence[str]) -> np.ndarray:
         """For each token, the hash of its type's string. A possessive is one that phrases run across."""
         numbers, of_type = self._folded.numbered
         return np.where(of_type == numbers.get("'s", -1), SKIPPED, hash_strings(by_type)).take(self._index)
 
+    def before(self, values: np.ndarray, steps: int = 1) -> np.ndarray:
+        """For each token, the value of the one `steps` earlier in its document; zero where there is none."""
+        shifted = np.zeros_like(values)
+        shifted[steps:] = values[:-steps]
+        for step in range(steps):
+            shifted[np.minimum(self._firsts + step, len(self) - 1)] = 0
+        return shifted
+
+    def after(self, values: np.ndarray, steps: int = 1) -> np.ndarray:
+        """For each token, the value of the one `steps` later in its document; zero where there is none."""
+        shifted = np.zeros_like(values)
+        shifted[:-steps] = values[steps:]
+        for step in range(1, steps + 1):
+            shifted[np.maximum(self._firsts[1:] - step, 0)] = 0
+        return shifted
+
+    def runs(self, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each token, the first and the last token of its run. Runs open at `starts`, and with each document."""
+        firsts = np.flatnonzero(starts | self.opens_document)
+        sizes = np.diff(firsts, append=len(self))
+        return np.repeat(firsts, sizes), np.repeat(firsts + sizes - 1, sizes)
+
+    @property
+    def words(self) -> list[str]:
+        """By type, folded."""
+        return self._folded.words
+
+    @cached_property
+    def opens_document(self) -> np.ndarray:
+        return np.diff(self.document, prepend=-1) != 0
+
+    @cached_property
+    def touches_previous(self) -> np.ndarray:
+        """For each token, whether no space parts it from the one before."""
+        return (self.before(self.end) == self.start) & ~self.opens_document
+
+    @cached_property
+    def sentence(self) -> np.ndarray:
+        """For each token, the number of its sentence in the batch."""
+        return np.cumsum(self.flagged(SENTENCE_START), dtype=np.int32) - 1
+
+    @cached_property
+    def _firsts(self) -> np.ndarray:
+        return np.flatnonzero(self.opens_document)
+
     @cached_property
     def _index(self) -> np.ndarray:
         return self.type.astype(np.intp)
 
-    @cached_property
-    def sentence(self) -> np.ndarray:
-        return np.cumsum(self.flagged(SENTENCE_START), dtype=np.int32) - 1
-
 
 def concatenate(batches: Sequence[Tokens]) -> Tokens:
-    """Several batches as one, with their documents numbered on."""
+    """Several batches as one, with the documents that have tokens numbered from 0."""
     ids: dict[str, int] = {}
     renumbered, documents = [], 0
     for batch in batches:
         types = np.array([ids.setdefault(text, len(ids)) for text in batch.texts], np.int32)
-        renumbered.append(replace(batch, type=types[batch.type], document=batch.document + documents))
-        documents += int(batch.document.max(initial=0)) + 1
+        numbers = np.cumsum(batch.opens_document, dtype=np.int32) - 1
+        renumbered.append(replace(batch, type=types[batch.type], document=numbers + documents))
+        documents += int(batch.opens_document.sum())
     arrays: dict[str, Any] = {name: np.concatenate([getattr(batch, name) for batch in renumbered]) for name in _ARRAYS}
     return Tokens(**arrays, texts=list(ids), lemmas=list(map(lemma, ids)))
-
-
-def before(values: np.ndarray, steps: int = 1) -> np.ndarray:
-    """For each token, the value of an earlier one; zero where there is none."""
-    shifted = np.zeros_like(values)
-    shifted[steps:] = values[:-steps]
-    return shifted
-
-
-def after(values: np.ndarray, steps: int = 1) -> np.ndarray:
-    shifted = np.zeros_like(values)
-    shifted[:-steps] = values[steps:]
-    return shifted
-
-
-def run_bounds(starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each token, the first and the last token of its run, given where runs start."""
-    index = np.arange(len(starts))
-    first = np.maximum.accumulate(np.where(starts, index, 0))
-    last = np.minimum.accumulate(np.where(after(starts), index, len(index) - 1)[::-1])[::-1]
-    return first, last
 
 
 def count_in(chosen: np.ndarray, first: np.ndarray, stop: np.ndarray) -> np.ndarray:

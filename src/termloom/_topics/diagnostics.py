@@ -18,7 +18,7 @@ def flags(counts: np.ndarray, by_document: np.ndarray, shared: Sequence[np.ndarr
     found = []
     for topic, together in enumerate(shared):
         overlap = together / np.maximum(np.add.outer(together.diagonal(), together.diagonal()) - together, 1)
-        notes = ["few documents"] * bool(carried[topic])
+        notes = ["few documents"] if carried[topic] else []
         if np.median(overlap) >= _TEMPLATE_OVERLAP and not carried[topic]:  # its words hardly ever part
             notes.append("boilerplate")
         if cosine[topic].max() >= _DUPLICATE_COSINE:

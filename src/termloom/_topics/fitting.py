@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from termloom._bags.bags import Bags
-from termloom._settings.topics import MOST_TOPICS
+from termloom._settings.presets import TopicMethod
 from termloom._topics.inference import Model
 from termloom._topics.kernels import Urn
 from termloom._topics.sampler import Sampler, State, probabilities
+from termloom._topics.sizes import most_topics, usual_topics
 from termloom._topics.start import document_clusters
 
 _TRIAL_SWEEPS, _ENOUGH_GAIN = 300, 0.95
@@ -28,19 +29,10 @@ class Fit(NamedTuple):
     trace: np.ndarray
 
 
-def most_topics(bags: Bags) -> int:
-    """A topic needs a document, and two tokens of its own."""
-    return min(len(bags), int(np.count_nonzero(bags.frequency)) // 2, MOST_TOPICS)
-
-
-def usual_topics(bags: Bags) -> int:
-    return min(int(np.clip(round(0.31 * len(bags) ** 0.6), 2, 100)), most_topics(bags))
-
-
 @dataclass(frozen=True)
 class Fitter:
     urn: Urn
-    published: bool
+    method: TopicMethod
     threads: Executor
     workers: int
 
@@ -55,8 +47,9 @@ class Fitter:
         random_start: bool = False,
     ) -> Fit:
         sampler = Sampler(bags, self.urn, topics, seed, self.threads, self.workers)
-        state = resumed or sampler.start(None if self.published or random_start else document_clusters(bags, topics))
-        counts = sampler.run(state, sweeps, after_round, average=not self.published)
+        from_clusters = self.method.start == "clusters" and not random_start
+        state = resumed or sampler.start(document_clusters(bags, topics) if from_clusters else None)
+        counts = sampler.run(state, sweeps, after_round, average=self.method.averages_states)
         order = np.argsort(-counts.sum(axis=0, dtype=np.float64), kind="stable")
         return Fit(
             Model(probabilities(counts[:, order], self.urn, state.beta), state.alpha[order]),

@@ -9,35 +9,50 @@ from termloom._topics.coherence import TOP, npmi_pairs, shared_documents
 
 SHOWN = 60
 _PHRASE_BONUS = 2.15  # a phrase is rarer than its words, and says more
-_EXCLUSIVITY, _SPREAD, _COMPANY = 0.22, 0.25, 3.0
+_EXCLUSIVITY, _SPREAD, _COOCCURRENCE = 0.22, 0.25, 3.0
 _FEW_MEETINGS = 5  # two tokens that share about this many documents may have met by chance
 
 
-def rank_tokens(
-    counts: np.ndarray, phi: np.ndarray, bags: Bags, phrase: np.ndarray, published: bool
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each topic, its best tokens and their weights. As published, the weight is the promoted probability."""
+Ranking = list[tuple[np.ndarray, np.ndarray]]  # for each topic, its best tokens and their weights
+
+
+def rank_by_probability(counts: np.ndarray, phi: np.ndarray, bags: Bags, phrase: np.ndarray) -> Ranking:
+    """The published order: by promoted probability."""
+    weights = (phi[:, topic].astype(np.float64) * (bags.frequency > 0) for topic in range(phi.shape[1]))
+    return [_best(weight, bags) for weight in weights]
+
+
+def rank_by_appeal(counts: np.ndarray, phi: np.ndarray, bags: Bags, phrase: np.ndarray) -> Ranking:
+    """Our order, which favours phrases, tokens exclusive to the topic, and those that occur beside its leaders.
+
+    `counts` and `phi` are tokens by topics, and `phrase` says which tokens have several words.
+    """
     ranked = []
-    frequency, shown = np.maximum(bags.frequency, 1), min(SHOWN, np.count_nonzero(bags.frequency))
+    frequency = np.maximum(bags.frequency, 1)
     appeal = np.where(phrase, _PHRASE_BONUS, 1) * (bags.document_frequency / frequency) ** _SPREAD
     for topic in range(counts.shape[1]):
-        weight = phi[:, topic].astype(np.float64) * (bags.frequency > 0)
-        if not published:
-            own = counts[:, topic] + 1e-3
-            weight = np.sqrt(weight * own) * (own / frequency) ** _EXCLUSIVITY * appeal
-        best = np.argsort(-weight, kind="stable")[:shown]
-        weight = weight[best] if published else _favour_company(weight[best], shared_documents(bags, best), len(bags))
+        promoted, own = phi[:, topic].astype(np.float64) * (bags.frequency > 0), counts[:, topic] + 1e-3
+        best, weight = _best(np.sqrt(promoted * own) * (own / frequency) ** _EXCLUSIVITY * appeal, bags)
+        weight = _favour_cooccurrence(weight, shared_documents(bags, best), len(bags))
         order = np.argsort(-weight, kind="stable")
         ranked.append((best[order], weight[order]))
     return ranked
 
 
-def _favour_company(weight: np.ndarray, shared: np.ndarray, documents: int) -> np.ndarray:
+RANKINGS = {"probability": rank_by_probability, "appeal": rank_by_appeal}
+
+
+def _best(weight: np.ndarray, bags: Bags) -> tuple[np.ndarray, np.ndarray]:
+    best = np.argsort(-weight, kind="stable")[: min(SHOWN, np.count_nonzero(bags.frequency))]
+    return best, weight[best]
+
+
+def _favour_cooccurrence(weight: np.ndarray, shared: np.ndarray, documents: int) -> np.ndarray:
     """Raise the tokens that reliably share documents with the topic's leaders; then again, with the new leaders."""
     affinity = (npmi_pairs(shared, documents) + 1) * -np.expm1(-shared / _FEW_MEETINGS) - 1
     np.fill_diagonal(affinity, 0)
     raised = weight
     for _ in range(2):
         leads = np.argsort(np.argsort(-raised, kind="stable")) < TOP
-        raised = weight * np.exp(_COMPANY * affinity[:, leads].sum(axis=1) / np.maximum(leads.sum() - leads, 1))
+        raised = weight * np.exp(_COOCCURRENCE * affinity[:, leads].sum(axis=1) / np.maximum(leads.sum() - leads, 1))
     return raised / raised.sum()

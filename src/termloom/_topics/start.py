@@ -6,14 +6,15 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from termloom._bags.bags import Bags
-from termloom._context.embeddings import lsa, unit, weighted
+from termloom._context.embeddings import dimensions, lsa, unit, weighted
 
 _CLUSTERED = 4000  # documents; Ward's method is quadratic
 
 
 def document_clusters(bags: Bags, topics: int) -> np.ndarray:
     """Ward clusters of the documents in LSA space; the others join the nearest."""
-    vectors = unit(weighted(bags) @ unit(lsa(bags, False).T).T)
+    matrix = weighted(bags)
+    vectors = unit(matrix @ unit(lsa(matrix, dimensions(bags)).T).T)
     chosen = vectors[np.unique(np.linspace(0, len(bags) - 1, _CLUSTERED).astype(int))]
     clusters = fcluster(linkage(chosen, "ward"), topics, "maxclust") - 1
     centres = np.zeros((topics, vectors.shape[1]), np.float32)

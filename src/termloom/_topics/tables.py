@@ -8,20 +8,20 @@ import polars as pl
 from termloom._bags.bags import Bags
 from termloom._topics import coherence, diagnostics
 from termloom._topics.fitting import Fit
-from termloom._topics.ranking import rank_tokens
+from termloom._topics.ranking import RANKINGS
 
 _LEAST_SHARE = 0.05
 
 
 def describe_topics(
-    fit: Fit, bags: Bags, vocabulary: pl.DataFrame, stability: np.ndarray | None, published: bool
+    fit: Fit, bags: Bags, vocabulary: pl.DataFrame, stability: np.ndarray | None, ranking: str
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A row for each topic, and a row for each of its best tokens."""
-    ranked = rank_tokens(fit.counts, fit.model.phi, bags, vocabulary["token"].str.contains("_").to_numpy(), published)
+    phrase = vocabulary["token"].str.contains("_").to_numpy()
+    ranked = RANKINGS[ranking](fit.counts, fit.model.phi, bags, phrase)
     best = pl.concat(
         vocabulary[tokens].with_columns(
             topic_id=topic + 1,
-            rank=np.arange(1, len(tokens) + 1),
             weight=weights.round(8),
             frequency=fit.counts[tokens, topic].astype(np.float64).round(2),
         )

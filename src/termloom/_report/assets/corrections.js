@@ -61,24 +61,30 @@ export function editsFile() {
   const quoted = (text) => JSON.stringify(text).replaceAll("\x7f", "\\u007f");
   const list = (items) => `[${items.map((item) => (Array.isArray(item) ? list(item) : quoted(item))).join(", ")}]`;
   const ofKind = (kind) => corrections.filter((one) => one.kind === kind);
-  const listed = (kind, item) => `${kind} = ${list([...(run.edits[kind] ?? []), ...ofKind(kind).map(item)])}`;
+  const listed = (kind, item) => `${kind} = ${list([...(run.edits[kind] ?? []), ...ofKind(kind).flatMap(item)])}`;
   const section = (name, kind) => {
     const pairs = new Map([...Object.entries(run.edits[name] ?? {}), ...ofKind(kind).map((c) => [c.subject, c.value])]);
     return ["", `[${name}]`, ...Array.from(pairs, (pair) => pair.map(quoted).join(" = "))];
   };
+  const entry = (name, fields) => {
+    const given = Object.entries(fields).filter(([, value]) => value !== null && value !== undefined);
+    return ["", `[[${name}]]`, ...given.map(([key, value]) => `${key} = ${(Array.isArray(value) ? list : quoted)(value)}`)];
+  };
+  const senses = run.edits.senses ?? [];
   const replaced = ofKind("topic").map((one) => run.topics[one.subject - 1].label);
   const topics = [
     ...(run.edits.topics ?? []).filter((topic) => !replaced.includes(topic.name)),
-    ...ofKind("topic").map((one) => ({ name: one.value, tokens: run.topics[one.subject - 1].leading })),
+    ...ofKind("topic").map((one) => ({ name: one.value, tokens: run.topics[one.subject - 1].leading, documents: run.topics[one.subject - 1].documents })),
   ];
   return [
     "# Corrections for termloom. Give this file to --edits.",
-    listed("reject", (one) => one.subject),
-    listed("merge", (one) => [one.value, one.subject]),
+    listed("reject", (one) => [one.subject, ...(one.value ?? [])]),
+    listed("merge", (one) => [[one.value, one.subject]]),
     listed("split", (one) => one.subject),
     ...section("rename", "rename"),
     ...section("acronyms", "acronym"),
-    ...topics.flatMap((topic) => ["", "[[topics]]", `name = ${quoted(topic.name)}`, `tokens = ${list(topic.tokens)}`]),
+    ...senses.flatMap((sense) => entry("senses", sense)),
+    ...topics.flatMap((topic) => entry("topics", topic)),
     "",
   ].join("\n");
 }

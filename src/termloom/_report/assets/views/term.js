@@ -118,7 +118,7 @@ export async function termView(id) {
         { class: "controls" },
         textForm("Rename", term.term, (name) => correct("rename", term.written, name)),
         mergeForm(term),
-        button("Reject", () => correct("reject", term.written)),
+        button("Reject", () => correct("reject", term.written, term.merged)),
       ),
     ),
   ];

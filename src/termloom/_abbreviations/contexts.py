@@ -1,0 +1,152 @@
+"""The words around a phrase, as evidence of what it means."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from termloom._jit import kernel
+from termloom._text import tags
+from termloom._text.hashing import hash_strings
+from termloom._text.spans import Spans, expand
+from termloom._text.tokens import Tokens
+
+WINDOW = 10
+_PROFILE_SIZE = 300
+_CONTENT = (tags.NN, tags.NNS, tags.NNP, tags.JJ, tags.VB, tags.VBD, tags.VBG, tags.VBN, tags.RB)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Vectors(NamedTuple):
+    """Sparse rows of unit length, end to end."""
+
+    bounds: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+
+
+def context_features(tokens: Tokens, spans: Spans) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The features of each span (bounds, and features end to end), and each feature's hash.
+
+    They are the content words nearby, and the two tokens next to the span.
+    """
+    bases = ["0" if base[0].isdigit() else base for base in tokens.lemmas]
+    hashes, base = np.unique(hash_strings(bases), return_inverse=True)
+    words, content = base.astype(np.int32)[tokens.type], tokens.tagged(*_CONTENT)
+    bounds, features = _features(spans.first, spans.stop, words, content, tokens.document, len(hashes))
+    return bounds, features, np.concatenate([hashes, hashes + np.uint64(1), hashes + np.uint64(2)])
+
+
+@kernel
+def _features(
+    first: np.ndarray, stop: np.ndarray, words: np.ndarray, content: np.ndarray, document: np.ndarray, size: int
+) -> tuple[np.ndarray, np.ndarray]:
+    bounds, features = np.zeros(len(first) + 1, np.int64), np.empty(len(first) * (2 * WINDOW + 2), np.int32)
+    count = 0
+    for span in range(len(first)):
+        for at in range(max(first[span] - WINDOW, 0), min(stop[span] + WINDOW, len(words))):
+            if first[span] <= at < stop[span] or document[at] != document[first[span]]:
+                continue
+            if content[at]:
+                features[count] = words[at]
+                count += 1
+            if at == first[span] - 1 or at == stop[span]:
+                features[count] = words[at] + size * (1 + (at == stop[span]))
+                count += 1
+        bounds[span + 1] = count
+    return bounds, features[:count]
+
+
+def context_vectors(tokens: Tokens, spans: Spans, groups: int) -> tuple[Vectors, np.ndarray]:
+    """For each value of the spans, the unit TF-IDF vector of their contexts; and each feature's hash."""
+    spans = spans.where(np.argsort(spans.value, kind="stable"))
+    bounds, features, hashes = context_features(tokens, spans)
+    frequency = np.bincount(features, minlength=len(hashes))
+    idf = np.log((len(spans.first) + 1) / (np.minimum(frequency, len(spans.first)) + 1)) + 0.1
+    # A word seen once cannot link two phrases; leaving it out also keeps rare words out of the saved profiles.
+    by_group = bounds[np.searchsorted(spans.value, np.arange(groups + 1))]
+    return Vectors(*_unit_vectors(by_group, features, idf * (frequency > 1))), hashes
+
+
+@kernel
+def _unit_vectors(
+    bounds: np.ndarray, features: np.ndarray, idf: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    starts, counts = np.zeros(len(bounds), np.int64), np.zeros(len(idf), np.int32)
+    columns, values = np.empty(len(features), np.int32), np.empty(len(features), np.float32)
+    size = 0
+    for row in range(len(bounds) - 1):
+        for feature in features[bounds[row] : bounds[row + 1]]:
+            if not counts[feature] and idf[feature]:
+                columns[size] = feature
+                size += 1
+            counts[feature] += 1
+        starts[row + 1], squares = size, 0.0
+        for at in range(starts[row], size):
+            values[at] = np.sqrt(counts[columns[at]]) * idf[columns[at]]
+            squares += values[at] ** 2
+            counts[columns[at]] = 0
+        for at in range(starts[row], size):
+            values[at] /= np.sqrt(squares)
+    return starts, columns[:size], values[:size]
+
+
+def row_cosines(vectors: Vectors, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """For pairs of rows. `right` may repeat long rows, which are never copied."""
+    order = np.argsort(right, kind="stable")
+    cosines = np.empty(len(left))
+    pairs = left[order].astype(np.int64), right[order].astype(np.int64)
+    cosines[order] = _dots(*vectors, *pairs, int(vectors.columns.max(initial=0)) + 1)
+    return cosines
+
+
+@kernel
+def _dots(
+    bounds: np.ndarray, columns: np.ndarray, values: np.ndarray, left: np.ndarray, right: np.ndarray, width: int
+) -> np.ndarray:
+    dots, dense, owner = np.zeros(len(left)), np.zeros(width), np.full(width, -1)
+    for pair in range(len(left)):
+        if not pair or right[pair] != right[pair - 1]:
+            for at in range(bounds[right[pair]], bounds[right[pair] + 1]):
+                dense[columns[at]], owner[columns[at]] = values[at], right[pair]
+        for at in range(bounds[left[pair]], bounds[left[pair] + 1]):
+            if owner[columns[at]] == right[pair]:
+                dots[pair] += dense[columns[at]] * values[at]
+    return dots
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """Each sense's strongest context features, under one sorted hash of the two."""
+
+    table: pl.DataFrame
+
+    @classmethod
+    def from_vectors(cls, vectors: Vectors, hashes: np.ndarray) -> Profiles:
+        row = np.repeat(np.arange(len(vectors.bounds) - 1), np.diff(vectors.bounds))
+        frame = pl.DataFrame({"row": row, "key": _key(row, hashes[vectors.columns]), "weight": vectors.values})
+        strongest = frame.sort("row", "weight", "key", descending=True).group_by("row").head(_PROFILE_SIZE)
+        return cls(strongest.select("key", pl.col("weight").cast(pl.Float32)).sort("key"))
+
+    @classmethod
+    def empty(cls) -> Profiles:
+        return cls(pl.DataFrame(schema={"key": pl.UInt64, "weight": pl.Float32}))
+
+    def fit(self, tokens: Tokens, spans: Spans, owner: np.ndarray, row: np.ndarray) -> np.ndarray:
+        """The cosine between the context of span `owner[i]` and the profile of sense `row[i]`."""
+        if self.table.is_empty():
+            return np.zeros(len(row))
+        bounds, feature, hashes = context_features(tokens, spans)
+        sizes = np.diff(bounds)
+        pair, entry = expand(bounds[owner], sizes[owner])
+        keys, wanted = self.table["key"].to_numpy(), _key(row[pair], hashes[feature[entry]])
+        at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        weights = self.table["weight"].to_numpy()[at] * (keys[at] == wanted)
+        return np.bincount(pair, weights, len(row)) / np.sqrt(np.maximum(sizes[owner], 1))
+
+
+def _key(rows: np.ndarray, features: np.ndarray) -> np.ndarray:
+    return features + rows.astype(np.uint64) * _ODD

@@ -1,1 +1,0 @@
-"""Topics and terms compared between groups and periods."""

@@ -1,0 +1,38 @@
+"""A model's terms in a few texts, without a run folder."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import polars as pl
+
+from termloom._abbreviations.definitions import definitions_in
+from termloom._pipeline.loading import load_matcher, load_senses, with_bases
+from termloom._present.mentions import added_phrases, named_mentions
+from termloom._qualify.assertion import find_scopes
+from termloom._qualify.scopes import with_flags
+from termloom._store.result import Result
+from termloom._store.stage import Stage
+from termloom._terms.search import find_phrases
+from termloom._text.analyse import analyse
+
+
+def find_mentions(model: Result, texts: list[str], spacy_model: str | None) -> pl.DataFrame:
+    """The mentions that `apply` would find, with each one's `term` and `concept_id`. `document` is its text's place."""
+    stages = model.stages
+    senses = load_senses(stages["words"], stages["senses"])
+    tagged = analyse(texts, spacy_model or model.settings["spacy"])
+    tokens = with_bases(tagged, stages["words"])
+    tokens = senses.integrate(tokens, senses.resolve(tokens, definitions_in(texts)))
+
+    members, names = _load_names(stages["names"])
+    spans = [load_matcher(stages["dictionary"]).mark_up(tokens, texts)]
+    if (phrases := added_phrases(members)).height:
+        spans.append(find_phrases(tokens, texts, senses, phrases))
+    mentions = with_flags(named_mentions(spans, members), find_scopes(tagged))
+    return mentions.hstack(names[mentions["term_id"] - 1])
+
+
+@lru_cache(maxsize=2)
+def _load_names(names: Stage) -> tuple[pl.DataFrame, pl.DataFrame]:
+    return names.read("members"), names.read("named_terms", columns=["term", "concept_id"])

@@ -1,0 +1,104 @@
+"""What shard tasks read back from earlier stages. Each process keeps the last few that it used."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from termloom._abbreviations.contexts import Profiles
+from termloom._abbreviations.senses import Senses
+from termloom._store.stage import Stage
+from termloom._terms.matching import Matcher
+from termloom._text.boilerplate import flag_boilerplate
+from termloom._text.spans import Spans
+from termloom._text.spelling import Speller
+from termloom._text.tokens import Tokens
+
+_SHARDS_KEPT = 6  # a corpus of a few shards is read several times over
+
+
+@dataclass(frozen=True)
+class Shards:
+    """The documents, as every stage from the dictionary on sees them."""
+
+    corpus: Stage
+    text: Stage
+    words: Stage
+    senses: Stage
+    abbreviations: Stage
+
+    @classmethod
+    def of(cls, stages: Mapping[str, Stage]) -> Shards:
+        return cls(stages["corpus"], stages["text"], stages["words"], stages["senses"], stages["abbreviations"])
+
+    def texts(self, shard: int) -> list[str]:
+        return self.corpus.read("texts", shard, ["text"]).to_series().to_list()
+
+    def counted(self, shard: int) -> np.ndarray:
+        return load_counted(self.text, shard)
+
+    def tokens(self, shard: int) -> Tokens:
+        """With bases for lemmas, and each resolved abbreviation as one token whose base is its sense's key."""
+        return _resolved_tokens(self, shard)
+
+    def counted_tokens(self, shard: int) -> Tokens:
+        """Those of the documents that count in statistics."""
+        tokens = self.tokens(shard)
+        return tokens.where(self.counted(shard)[tokens.document])
+
+    def load_senses(self) -> Senses:
+        return load_senses(self.words, self.senses)
+
+
+@lru_cache(maxsize=_SHARDS_KEPT)
+def _resolved_tokens(shards: Shards, shard: int) -> Tokens:
+    uses = shards.abbreviations.read("uses", shard)
+    spans = Spans(*(uses[name].to_numpy().astype(np.int64) for name in ("first", "stop", "row")))
+    return shards.load_senses().integrate(with_bases(load_tokens(shards.text, shard), shards.words), spans)
+
+
+@lru_cache(maxsize=_SHARDS_KEPT)
+def load_tokens(text: Stage, shard: int) -> Tokens:
+    """A shard's tokens, as they were tagged."""
+    return Tokens.from_frames(text.read("tokens", shard), text.read("types", shard))
+
+
+def load_counted(text: Stage, shard: int) -> np.ndarray:
+    """Which of a shard's documents count in statistics: those with words that repeat no other."""
+    return text.read("sizes", shard, ["counted"]).to_series().to_numpy()
+
+
+def with_bases(tokens: Tokens, words: Stage) -> Tokens:
+    """Tagged tokens with what the words stage learnt: bases for lemmas, and boilerplate flagged."""
+    tokens = flag_boilerplate(tokens, _load_boilerplate(words))
+    return replace(tokens, lemmas=load_speller(words).bases(tokens.lemmas))
+
+
+@lru_cache(maxsize=2)
+def _load_boilerplate(words: Stage) -> np.ndarray:
+    return words.read_array("boilerplate")
+
+
+@lru_cache(maxsize=2)
+def load_speller(words: Stage) -> Speller:
+    return Speller.from_table(words.read("corrections"), words.summary["spelling_rules"])
+
+
+@lru_cache(maxsize=2)
+def load_senses(words: Stage, senses: Stage) -> Senses:
+    profiles = Profiles(senses.read("profiles"))
+    return Senses(senses.read("senses"), senses.read("spellings"), profiles, load_speller(words))
+
+
+@lru_cache(maxsize=2)
+def load_matcher(dictionary: Stage) -> Matcher:
+    forms = dictionary.read("forms", columns=["form", "key"])
+    return Matcher(forms["form"], forms["key"])
+
+
+def forget_tokens() -> None:
+    load_tokens.cache_clear()
+    _resolved_tokens.cache_clear()

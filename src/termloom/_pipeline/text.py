@@ -1,0 +1,96 @@
+"""The text and words stages: each document's tokens, and what the whole corpus says about their spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from termloom._abbreviations.definitions import definitions_in
+from termloom._errors import TermloomError
+from termloom._pipeline.job import Job
+from termloom._pipeline.loading import load_counted, load_tokens
+from termloom._store.folder import model_key
+from termloom._store.stage import Stage
+from termloom._text.analyse import analyse
+from termloom._text.boilerplate import learn_boilerplate
+from termloom._text.corrections import corrections_of
+from termloom._text.counts import add_up, count_words, document_sizes
+from termloom._text.tokens import Tokens, concatenate
+
+_SAMPLE_SHARDS = 12  # contexts and boilerplate are judged on this many, evenly spread
+_TABLES = "tokens", "types", "brackets", "sizes"  # the last is written last, and so marks a shard as done
+
+Place = tuple[Stage, int]  # a text stage, and one of its shards
+
+
+def analyse_text(job: Job, spacy_model: str | None, allow_empty: bool = False) -> None:
+    """Tag the documents. A shard that an earlier run here tagged is copied, so new notes tag only themselves."""
+    tagger = job.folder.digest(model_key(spacy_model))
+    keys = [job.folder.digest([tagger, digest]) for digest in job.text_digests]
+    stage = job.stage("text", keys)
+    if stage.finished:
+        return
+    earlier = {
+        key: (other, shard)
+        for other in job.folder.finished_stages("text")
+        for shard, key in enumerate(other.summary.get("shard_keys", []))
+    }
+    tagged = {shard: earlier[key] for shard, key in enumerate(keys) if key in earlier}
+    totals = list(job.map_shards("Tagging", _analyse_shard, job.stages["corpus"], stage, spacy_model, tagged))
+    words, foreign = map(sum, zip(*totals, strict=True))
+    if not (words or allow_empty):
+        raise TermloomError("The input holds no usable text: it has no words. Check the path and --text-column.")
+    warnings = []
+    if foreign:
+        warnings.append(f"Documents that do not look like English, the only language that termloom knows: {foreign:,}.")
+    stage.finish({"words": words, "not_english": foreign, "shard_keys": keys}, warnings)
+
+
+def _analyse_shard(
+    shard: int, corpus: Stage, stage: Stage, spacy_model: str | None, tagged: Mapping[int, Place]
+) -> tuple[int, int]:
+    """Gives the numbers of words, and of documents that are not in English."""
+    if shard in tagged:
+        for table in _TABLES:
+            stage.borrow(table, shard, *tagged[shard])
+    elif not stage.has_written(_TABLES[-1], shard):
+        texts = corpus.read("texts", shard)["text"].to_list()
+        distinct = corpus.read("documents", shard, ["duplicate_of"]).to_series().is_null().to_numpy()
+        tokens = analyse(texts, spacy_model)
+        stage.write("tokens", tokens.frames()[0], shard)
+        stage.write("types", count_words(tokens.where(distinct[tokens.document])), shard)
+        stage.write("brackets", definitions_in(texts), shard)
+        stage.write("sizes", document_sizes(tokens, distinct), shard)
+    sizes = stage.read("sizes", shard)
+    return int(sizes["words"].sum()), int(sizes["foreign"].sum())
+
+
+def learn_words(job: Job) -> None:
+    method, similarity = job.settings.preset.words, job.settings.terms.token_similarity
+    stage = job.stage("words", job.stages["text"], method, similarity, job.edits.split)
+    if stage.finished:
+        return
+    job.progress("Learning spellings", 0, 0)
+    boilerplate = (
+        job.threads.submit(lambda: learn_boilerplate(sample_tokens(job))) if method.finds_boilerplate else None
+    )
+    stage.write("corrections", corrections_of(word_counts(job), similarity, method, job.edits.split))
+    stage.write_array("boilerplate", boilerplate.result() if boilerplate else np.zeros(0, np.uint64))
+    stage.finish({"spelling_rules": similarity is None})
+
+
+def word_counts(job: Job) -> pl.DataFrame:
+    """The whole corpus's `count` and `in_prose` of each `text` and `lemma`."""
+    counts = (job.stages["text"].read("types", shard) for shard in range(job.shards))
+    return add_up(counts, "text", "lemma").filter(pl.col("count") > 0)
+
+
+def sample_tokens(job: Job) -> Tokens:
+    """The counted documents of some evenly spread shards, as they were tagged."""
+    text, batches = job.stages["text"], []
+    for shard in np.unique(np.linspace(0, job.shards - 1, min(job.shards, _SAMPLE_SHARDS)).astype(int)).tolist():
+        tokens = load_tokens(text, shard)
+        batches.append(tokens.where(load_counted(text, shard)[tokens.document]))
+    return concatenate(batches)

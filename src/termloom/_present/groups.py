@@ -1,0 +1,105 @@
+"""Shares with intervals, and distinctive terms, from sums over each group's documents."""
+
+from __future__ import annotations
+
+import numpy as np
+import polars as pl
+
+from termloom._errors import TermloomError
+
+MOST_GROUPS = 5000
+NO_VALUE = "(none)"
+_TERMS_SHOWN, _MOST_PERIODS = 30, 40
+
+
+def check_groups(values: pl.Series) -> None:
+    if (count := values.n_unique()) > MOST_GROUPS:
+        raise TermloomError(
+            f"--group-by: the column has {count:,} values, and the limit is {MOST_GROUPS:,}. Choose a coarser one."
+        )
+
+
+def memberships(documents: pl.DataFrame, group_column: str | None, date_column: str | None) -> pl.DataFrame:
+    """`document_id`, `by` and `value`. A repeated text is in each of its groups once."""
+    values = {}
+    if group_column:
+        values["group"] = _one_spelling(documents[group_column].cast(pl.String)).fill_null(NO_VALUE)
+    if date_column:
+        values["period"] = _periods(documents[date_column]).fill_null(NO_VALUE)
+    original = pl.coalesce("duplicate_of", "document_id")
+    members = pl.concat(
+        documents.select(original.alias("document_id"), by=pl.lit(by), value=value) for by, value in values.items()
+    )
+    return members.unique(maintain_order=True)
+
+
+def _one_spelling(values: pl.Series) -> pl.Series:
+    """Values that differ only in case are one group, under the commonest spelling."""
+    counts = values.alias("value").drop_nulls().value_counts().sort("count", "value", descending=[True, False])
+    usual = counts.select(pl.col("value").first().over(pl.col("value").str.to_lowercase()))["value"]
+    return values.replace(counts["value"], usual)
+
+
+def _periods(dates: pl.Series) -> pl.Series:
+    """Months, quarters or years: the finest that are few enough to draw, and hold ten documents on average."""
+    for spelling in ("%Y-%m", "%Y-Q%q"):
+        periods = dates.dt.strftime(spelling)
+        if periods.drop_nulls().n_unique() <= min(_MOST_PERIODS, max(len(dates) // 10, 4)):
+            return periods
+    return dates.dt.strftime("%Y")
+
+
+def numbered(members: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The groups, with their number as `group` and their `documents`; and the memberships with that number."""
+    groups = members.group_by("by", "value").agg(documents=pl.len()).sort("by", "value").with_row_index("group")
+    return groups, members.join(groups.drop("documents"), on=["by", "value"], maintain_order="left")
+
+
+def count_terms(mentions: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
+    """By `group` and `term_id`, the documents that have the term unnegated and outside any longer one."""
+    affirmed = mentions.filter("longest", ~pl.col("negated")).select("document_id", "term_id").unique()
+    return affirmed.join(members, on="document_id").group_by("group", "term_id").agg(document_frequency=pl.len())
+
+
+def sum_shares(document_topics: pl.DataFrame, members: pl.DataFrame, groups: int) -> np.ndarray:
+    """Three arrays of groups by topics: the number of documents, the sum of their shares, and of its squares."""
+    rows = members.join(document_topics.filter(~pl.col("no_known_tokens")), on="document_id", maintain_order="left")
+    shares = rows.select(r"^topic_\d+$").to_numpy()
+    sums = np.zeros((3, groups, shares.shape[1]))
+    for power in range(3):
+        np.add.at(sums[power], rows["group"].to_numpy(), shares**power)
+    return sums
+
+
+def topic_shares(groups: pl.DataFrame, totals: np.ndarray) -> pl.DataFrame:
+    """Each group's mean share of each topic, with a 95% t interval. One document says nothing: 0 to 1."""
+    from scipy.special import stdtrit
+
+    sizes, sums, squares = totals[0, :, 0].astype(np.int64), totals[1], totals[2]
+    count = np.maximum(sizes, 1)[:, None]
+    mean, freedom = sums / count, np.maximum(count - 1, 1)
+    margin = stdtrit(freedom, 0.975) * np.sqrt(np.maximum(squares - count * mean**2, 0) / freedom / count)
+    margin = np.where(count > 1, margin, 1)
+    group, topic = np.indices(mean.shape).reshape(2, -1)
+    table = groups[group].with_columns(
+        documents=sizes[group],
+        topic_id=topic + 1,
+        share=mean.ravel(),
+        low=(mean - margin).clip(0).ravel(),
+        high=(mean + margin).clip(max=1).ravel(),
+    )
+    return table.filter(pl.col("documents") > 0).with_columns(pl.col("share", "low", "high").round(6))
+
+
+def distinctive_terms(groups: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
+    """The terms that a group's documents affirm more often than the others do, by a two-proportion z test."""
+    table = counts.join(groups.with_columns(everyone=pl.col("documents").sum().over("by")), on="group")
+    here, size, everyone = pl.col("document_frequency"), pl.col("documents"), pl.col("everyone")
+    total = here.sum().over("by", "term_id")
+    pooled = total / everyone
+    z = (here / size - (total - here) / (everyone - size)) / (
+        pooled * (1 - pooled) * (1 / size + 1 / (everyone - size))
+    ).sqrt()
+    table = table.with_columns(z_score=z.fill_nan(0).round(3)).filter(pl.col("z_score") > 0, here >= 2)
+    table = table.sort("group", "z_score", "term_id", descending=[False, True, False])
+    return table.filter(pl.int_range(pl.len()).over("group") < _TERMS_SHOWN)

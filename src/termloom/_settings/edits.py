@@ -1,0 +1,90 @@
+"""The user's corrections, as an edits file states them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from termloom._errors import TermloomError
+
+
+@dataclass(frozen=True)
+class Edits:
+    """Terms go by their words, in any variant, so that edits outlast a rerun on other notes."""
+
+    # These change only how the results are presented.
+    reject: list[str] = field(default_factory=list)
+    merge: list[list[str]] = field(default_factory=list)  # the others join the first
+    rename: dict[str, str] = field(default_factory=dict)
+    topics: list[dict[str, Any]] = field(default_factory=list)  # `name`, `tokens`, and perhaps `documents`
+    # These change what is found.
+    split: list[str] = field(default_factory=list)
+    acronyms: dict[str, str] = field(default_factory=dict)  # an empty long form leaves it unresolved
+    senses: list[dict[str, str]] = field(default_factory=list)  # `acronym`, `was` and `means`
+
+    def stated(self) -> dict[str, Any]:
+        """The content of an edits file that would give these edits."""
+        return {name: value for name, value in asdict(self).items() if value}
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def _list_of(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, list) and all(map(fits, value))
+
+
+def _table_of(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, dict) and all(map(_is_text, value)) and all(map(fits, value.values()))
+
+
+_is_texts = _list_of(_is_text)
+
+
+def _is_topic(value: Any) -> bool:
+    if not isinstance(value, dict) or value.keys() - {"documents"} != {"name", "tokens"}:
+        return False
+    return _is_text(value["name"]) and _is_texts(value["tokens"]) and _is_texts(value.get("documents", []))
+
+
+def _is_sense(value: Any) -> bool:
+    if not isinstance(value, dict) or value.keys() != {"acronym", "was", "means"}:
+        return False
+    return _is_text(value["acronym"]) and isinstance(value["was"], str) and isinstance(value["means"], str)
+
+
+# Each kind of edit: a test of its value, and an example for the message when it fails.
+_SHAPES = {
+    "reject": (_is_texts, 'reject = ["a term"]'),
+    "merge": (_list_of(_is_texts), 'merge = [["a term", "its synonym"]]'),
+    "split": (_is_texts, 'split = ["a variant"]'),
+    "rename": (_table_of(_is_text), '[rename], then "old name" = "new name"; lists go above the first [section]'),
+    "acronyms": (
+        _table_of(lambda long_form: isinstance(long_form, str)),
+        '[acronyms], then PE = "pulmonary embolism"; lists go above the first [section]',
+    ),
+    "senses": (_list_of(_is_sense), '[[senses]], then acronym = "PE", was = "..." and means = "..."'),
+    "topics": (_list_of(_is_topic), '[[topics]], then name = "..." and tokens = [...]'),
+}
+
+
+def parse_edits(content: Mapping[str, Any], name: str) -> Edits:
+    """Check the content of an edits file. `name` is the file's, for messages."""
+    for key, value in content.items():
+        if key not in _SHAPES:
+            raise TermloomError(f"{name}: there is no edit {key!r}. There are {', '.join(_SHAPES)}.")
+        fits, example = _SHAPES[key]
+        if not fits(value):
+            raise TermloomError(f"{name}: write {key} like this: {example}.")
+    return Edits(**content)
+
+
+def spelling_key(phrase: str) -> str:
+    """What two phrases share if they differ only in case and spacing."""
+    return " ".join(phrase.lower().split())
+
+
+def unmatched(kind: str, phrase: str) -> str:
+    return f"An edit matches no {kind}: {phrase}."

@@ -1,0 +1,168 @@
+"""A run of format 1, seen as the current format. Tables are converted as they are read; nothing on disk changes."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from termloom._store.layout import LAYOUT, TABLES, conform
+from termloom._store.stage import Stage
+
+Source = Callable[[int | None], pl.DataFrame]  # gives a table, or one shard of it
+_EDIT_WARNING = "An edit matches no"
+
+
+@dataclass(frozen=True)
+class _Converted(Stage):
+    """A stage that has no folder. A column that format 1 did not have is null: its value is not known."""
+
+    origin: Stage = field(compare=False)  # the old stage that has its arrays and warnings
+    figures: dict[str, Any] = field(compare=False)
+    sources: Mapping[str, Source] = field(compare=False)
+    warnings: list[str] = field(compare=False)
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        return {
+            "summary": {name: self.figures.get(name) for name in self.layout.summary},
+            "warnings": [text for text in self.warnings if not text.startswith(_EDIT_WARNING)],
+            "edit_warnings": [text for text in self.warnings if text.startswith(_EDIT_WARNING)],
+        }
+
+    def holds(self, table: str) -> bool:
+        return table in self.sources
+
+    def read(self, table: str, shard: int | None = None, columns: list[str] | None = None) -> pl.DataFrame:
+        frame = self.sources[table](shard)
+        unknown = [pl.lit(None).alias(name) for name in TABLES[table].columns if name not in frame.columns]
+        frame = conform(table, frame.with_columns(unknown))
+        return frame if columns is None else frame.select(columns)
+
+    def scan(self, table: str, shards: int | None = None) -> pl.LazyFrame:
+        if shards is None:
+            return self.read(table).lazy()
+        schema = self.read(table, 0).schema
+        return pl.concat(pl.defer(lambda at=at: self.read(table, at), schema=schema) for at in range(shards))  # type: ignore[misc]
+
+    def read_array(self, name: str) -> np.ndarray:
+        return self.origin.read_array(name)
+
+    def copy_to(self, target: Stage) -> None:
+        for table in self.sources:
+            target.write(table, self.read(table))
+        for name in self.layout.arrays:
+            target.write_array(name, self.read_array(name))
+        target.finish(**self.record)
+
+
+def edits_of(old: Mapping[str, Stage]) -> dict[str, Any]:
+    """The edits that made a run, which format 1 kept in three stages' summaries."""
+    edits = old["dictionary"].summary["edits"] | {"acronyms": old["senses"].summary["edits"]}
+    if "labels" in old:
+        edits["topics"] = old["labels"].summary["edits"]
+    return {name: value for name, value in edits.items() if value}
+
+
+def migrated(old: Mapping[str, Stage]) -> dict[str, Stage]:
+    """The stages that views and `apply` read, given a format 1 run's. A missing stage raises KeyError."""
+    key = hashlib.sha256(" ".join(stage.path.name for stage in old.values()).encode()).hexdigest()[:16]
+    stages: dict[str, Stage] = {}
+
+    def add(name: str, origin: str, sources: dict[str, Source], warns: bool = True, **figures: Any) -> None:
+        stage = old[origin]
+        warnings = stage.record["warnings"] if warns else []
+        stages[name] = _Converted(
+            stage.path.with_name(f"{name}-{key}"), stage, stage.summary | figures, sources, warnings
+        )
+
+    def unchanged(origin: str, *tables: str) -> dict[str, Source]:
+        return {table: _reader(old[origin], table) for table in tables}
+
+    model = _Model(old)
+    add("words", "senses", unchanged("senses", "corrections"), warns=False)
+    add("senses", "senses", {"senses": model.senses} | unchanged("senses", "spellings", "profiles"))
+    add("dictionary", "dictionary", {"entries": model.entries, "forms": model.forms})
+    names = {"named_terms": model.entries, "members": model.members} | unchanged("dictionary", "hierarchy")
+    with_topics = "topics" in old
+    if with_topics:
+        every_word = old["vocabulary"].summary["published"]
+        add(
+            "vocabulary",
+            "vocabulary",
+            {"items": model.items, "phrases": model.phrases},
+            content_words_only=not every_word,
+        )
+        add("context", "context", unchanged("context", "links", "neighbours"))
+        add("topics", "topics", unchanged("topics", "trace", "topic_choice"))
+        names |= unchanged("vocabulary", "vocabulary") | unchanged("labels", "topics")
+        names |= unchanged("topics", "topic_terms", "token_topics")
+    named_topics = [topic["name"] for topic in edits_of(old).get("topics", [])]
+    add("names", "labels" if with_topics else "dictionary", names, warns=with_topics, named_topics=named_topics)
+
+    if "corpus" in old:
+        add("corpus", "corpus", unchanged("corpus", "documents", "texts"))
+        add("text", "text", {})
+        present = {"terms": model.terms} | unchanged("markup", "variants", "acronyms", "mentions")
+        present |= unchanged("text", "definitions")
+        if with_topics:
+            add("bags", "bags", unchanged("bags", "bags"))
+            present |= unchanged("shares", "document_topics")
+        if "groups" in old:
+            present |= unchanged("groups", "groups", "group_topics", "group_terms")
+        add("present", "markup", present)
+    return {name: stages[name] for name in LAYOUT if name in stages}
+
+
+def _reader(stage: Stage, table: str) -> Source:
+    return lambda shard: stage.read(table, shard)
+
+
+@dataclass
+class _Model:
+    """The tables in which format 1 knew a term by its rank, a sense as "=17", and a term's token as "#42".
+
+    Its edits are already part of them: a rejected term has no row, and merged terms are one.
+    """
+
+    old: Mapping[str, Stage]
+
+    def senses(self, _: object = None) -> pl.DataFrame:
+        key = pl.format("{}:{}", "acronym", pl.col("long_form").str.to_lowercase()).str.replace_all(r"\s+", "_")
+        return self.old["senses"].read("senses").with_columns(key=key)
+
+    def entries(self, _: object = None) -> pl.DataFrame:
+        return self.old["dictionary"].read("entries").join(self._keys, on="term_id", maintain_order="left")
+
+    def members(self, _: object) -> pl.DataFrame:
+        return self.entries().with_columns(merged=False)
+
+    def terms(self, _: object) -> pl.DataFrame:
+        return self.old["markup"].read("terms").join(self._keys, on="term_id", maintain_order="left")
+
+    def forms(self, _: object) -> pl.DataFrame:
+        keys = {f"={row}": key for row, key in enumerate(self.senses()["key"]) if key}
+        form = pl.col("form").str.split(" ").list.eval(pl.element().replace(keys)).list.join(" ")
+        forms = self.old["dictionary"].read("forms").with_columns(form)
+        return forms.join(self._keys, on="term_id", maintain_order="left")
+
+    def items(self, _: object) -> pl.DataFrame:
+        stage = self.old["vocabulary"]
+        table = stage.read("vocabulary").hstack(stage.read("items"))
+        table = table.with_columns(word=pl.when(pl.col("term_id").is_null()).then("item"))
+        return table.join(self._keys, on="term_id", how="left", maintain_order="left")
+
+    def phrases(self, _: object) -> pl.DataFrame:
+        return self._keys.filter(pl.col("term_id").is_in(self.old["vocabulary"].read_array("phrases").tolist()))
+
+    @cached_property
+    def _keys(self) -> pl.DataFrame:
+        from termloom._terms.keys import distinct_keys
+
+        own = self.old["dictionary"].read("forms").unique("term_id", keep="first", maintain_order=True)
+        return own.select("term_id", key=pl.Series(distinct_keys(own["words"].to_list()), dtype=pl.String))

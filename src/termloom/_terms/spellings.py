@@ -1,0 +1,69 @@
+"""How the candidates are written, and how often each spelling occurs."""
+
+from __future__ import annotations
+
+import numpy as np
+import polars as pl
+
+from termloom._terms.candidates import CLOSES, OPENS
+from termloom._text.hashing import hash_ranges, hash_strings
+from termloom._text.spans import Spans, expand
+from termloom._text.tokens import ABBREVIATION, BOILERPLATE, HEADING, JOINED, SENTENCE_START, SHOUTED, Tokens, count_in
+
+# A spelling's occurrences: all; as a whole noun phrase; at the start of one; at its end; as the longest candidate.
+COUNTS = ("count", "whole", "opens", "closes", "longest")
+_GAPS = pl.Series([" ", "-", ""])
+_SPACE, _HYPHEN, _NO_GAP = range(3)
+_MOST_SPELLINGS = 2_000_000  # past this, those seen once are left out of C-values and variants
+
+
+def count_spellings(tokens: Tokens, candidates: Spans) -> pl.DataFrame:
+    """A row for each `written` spelling, with its `form` (its bases) and COUNTS outside headings and boilerplate."""
+    spans = candidates.where(count_in(tokens.flagged(HEADING | BOILERPLATE), candidates.first, candidates.stop) == 0)
+    shown = tokens.texts + [text.lower() for text in tokens.texts]
+    piece = tokens.type + len(tokens.texts) * _has_incidental_capitals(tokens)  # each token's place in `shown`
+    gap = np.where(tokens.flagged(JOINED), _HYPHEN, np.where(tokens.among({"'s"}), _NO_GAP, _SPACE))
+
+    # Equal spellings are found by hash, so that each string is built only once.
+    token_hashes = hash_strings(shown)[piece] + gap.astype(np.uint64) + tokens.hashed(tokens.lemmas)
+    found = pl.DataFrame({"first": spans.first, "stop": spans.stop, "edges": spans.value, "longest": spans.longest()})
+    found = found.with_columns(hash=hash_ranges(token_hashes, spans.first, spans.stop))
+    counted = found.group_by("hash", maintain_order=True).agg(
+        pl.col("first", "stop").first(),
+        pl.col("longest").sum(),
+        count=pl.len(),
+        whole=(pl.col("edges") == OPENS | CLOSES).sum(),
+        opens=(pl.col("edges") & OPENS > 0).sum(),
+        closes=(pl.col("edges") & CLOSES > 0).sum(),
+    )
+
+    first = counted["first"].to_numpy()
+    owner, at = expand(first, counted["stop"].to_numpy() - first)
+    gaps = _GAPS.gather(np.where(at == first[owner], _NO_GAP, gap[at]))
+    bases = pl.Series([None if base == "'s" else base for base in tokens.lemmas], dtype=pl.String)
+    written = gaps + pl.Series(shown, dtype=pl.String).gather(piece[at])
+    parts = pl.DataFrame({"owner": owner, "written": written, "form": bases.gather(tokens.type[at])})
+    strings = parts.group_by("owner", maintain_order=True).agg(
+        pl.col("form").str.join(" "), pl.col("written").str.join("")
+    )
+    return strings.drop("owner").hstack(counted.select(pl.col(*COUNTS).cast(pl.UInt32)))
+
+
+def _has_incidental_capitals(tokens: Tokens) -> np.ndarray:
+    """Tokens whose capitals are no part of their spelling: they only open a sentence or an item, or shout."""
+    shouted_word = tokens.flagged(SHOUTED) & tokens.commoner_than(0) & tokens.written(lambda text: len(text) > 1)
+    spelled = set(tokens.texts)
+    lower_elsewhere = tokens.written(lambda text: text.lower() in spelled)
+    opens_item = tokens.before(tokens.among({":", ",", ")", "-"})) & lower_elsewhere
+    capitalised = (tokens.flagged(SENTENCE_START) | opens_item) & tokens.written(lambda text: text[1:].islower())
+    unresolved_acronym = np.array([base[0].isupper() for base in tokens.lemmas], bool)[tokens.type]
+    return (shouted_word | capitalised) & ~tokens.flagged(ABBREVIATION) & ~unresolved_acronym
+
+
+def without_negligible(spellings: pl.DataFrame) -> pl.DataFrame:
+    """A long piece of a longer phrase, seen once, is neither a term nor likely to be a variant of one."""
+    repeated = pl.col("count").sum().over("form") > 1
+    if spellings.height > _MOST_SPELLINGS:
+        return spellings.filter(repeated)
+    piece = (pl.col("longest") + pl.col("whole") == 0) & (pl.col("form").str.count_matches(" ") > 2)
+    return spellings.filter(repeated | ~piece)

@@ -1,0 +1,50 @@
+"""How often words occur, and adding up such counts over shards."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from termloom._text.language import foreign_documents
+from termloom._text.spelling import Speller
+from termloom._text.tokens import HEADING, SHOUTED, Tokens
+
+_FEWEST_ROWS = 1_000_000
+
+
+def count_words(tokens: Tokens) -> pl.DataFrame:
+    """A row for each type: `text`, `lemma`, `count`, and `in_prose` for uses outside headings and runs of capitals."""
+    _, types = tokens.frames()
+    in_prose = ~tokens.flagged(SHOUTED | HEADING)
+    return types.with_columns(
+        count=np.bincount(tokens.type, minlength=types.height),
+        in_prose=np.bincount(tokens.type[in_prose], minlength=types.height),
+    )
+
+
+def document_sizes(tokens: Tokens, distinct: np.ndarray) -> pl.DataFrame:
+    """A row for each document: its `words`, and whether it is `counted` and `foreign`. Only `distinct` ones count."""
+    wordlike = tokens.written(lambda text: text[0].isalnum())
+    words = np.bincount(tokens.document[wordlike], minlength=len(distinct)) * distinct
+    foreign = foreign_documents(tokens, len(distinct)) & distinct
+    return pl.DataFrame({"counted": words > 0, "words": words, "foreign": foreign})
+
+
+def base_counts(words: pl.DataFrame, speller: Speller) -> dict[str, int]:
+    """How often each base occurs, given the `count` of each `lemma`."""
+    based = words.select("count", base=pl.Series(speller.bases(words["lemma"].to_list()), dtype=pl.String))
+    return dict(based.group_by("base").sum().sort("base").rows())
+
+
+def add_up(frames: Iterable[pl.DataFrame], *keys: str) -> pl.DataFrame:
+    """Sums by key, sorted. Merging whenever the backlog outgrows the total keeps time linear and memory small."""
+    held: list[pl.DataFrame] = []
+    backlog = 0
+    for frame in frames:
+        held.append(frame.with_columns(pl.exclude(keys).cast(pl.Int64)))
+        backlog += frame.height
+        if backlog > max(_FEWEST_ROWS, 2 * held[0].height):
+            held, backlog = [pl.concat(held).group_by(keys).sum()], 0
+    return pl.concat(held).group_by(keys).sum().sort(keys)

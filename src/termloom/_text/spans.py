@@ -1,0 +1,66 @@
+"""Ranges of tokens, many at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from termloom._jit import interpreted, kernel
+
+_FEW_SPANS = 10_000
+
+
+class Spans(NamedTuple):
+    """Token ranges, each with a value. `stop` is one past the last token."""
+
+    first: np.ndarray
+    stop: np.ndarray
+    value: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: Iterable[Spans]) -> Spans:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def where(self, chosen: np.ndarray) -> Spans:
+        return Spans(self.first[chosen], self.stop[chosen], self.value[chosen])
+
+    def longest(self) -> np.ndarray:
+        """Which spans survive when the longer of two that overlap wins, or else the later: it holds the head."""
+        order = np.lexsort((-self.first, self.first - self.stop))
+        claim = interpreted(_claim) if len(order) < _FEW_SPANS else _claim
+        return claim(self.first, self.stop, order, int(self.stop.max(initial=0)))
+
+    def covers(self, size: int) -> np.ndarray:
+        """For each of `size` tokens, whether a span holds it."""
+        edges = np.bincount(self.first, minlength=size + 1) - np.bincount(self.stop, minlength=size + 1)
+        return np.cumsum(edges)[:size] > 0
+
+    def repeated(self) -> np.ndarray:
+        """Which spans lie within an earlier one of the same value. They must be ordered by start, longer first."""
+        order = np.argsort(self.value, kind="stable")
+        ends = self.value[order].astype(np.int64) * (self.stop.max(initial=0) + 1) + self.stop[order]
+        within = np.zeros(len(order), bool)
+        within[order[1:]] = ends[1:] <= np.maximum.accumulate(ends)[:-1]
+        return within
+
+
+def expand(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For ranges laid end to end: each entry's range, and the index that it stands for."""
+    owner = np.repeat(np.arange(len(sizes)), sizes)
+    return owner, np.arange(len(owner)) + (starts - np.cumsum(sizes) + sizes)[owner]
+
+
+@kernel
+def _claim(first: np.ndarray, stop: np.ndarray, order: np.ndarray, size: int) -> np.ndarray:
+    """Let each span in turn take its tokens, if they are all still free."""
+    taken, kept = np.zeros(size, np.bool_), np.zeros(len(first), np.bool_)
+    for span in order:
+        free = True
+        for at in range(first[span], stop[span]):
+            free = free and not taken[at]
+        if free:
+            kept[span] = True
+            taken[first[span] : stop[span]] = True
+    return kept
