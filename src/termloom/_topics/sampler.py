@@ -139,14 +139,16 @@ class Sampler:
         stopped = threading.Event()
 
         def work() -> None:
-            while counters[kernels.CLAIMED] < tasks and not stopped.is_set():
-                kernels.work(plan, chain, self._urn, alpha, state.beta)
+            try:
+                while counters[kernels.CLAIMED] < tasks and not stopped.is_set():
+                    kernels.work(plan, chain, self._urn, alpha, state.beta)
+            finally:
+                stopped.set()  # after an error, the other threads would wait for ever for this one's task
 
         helpers = [self._threads.submit(work) for _ in range(self._workers - 1)]
         try:
             work()
         finally:
-            stopped.set()
             for helper in helpers:
                 if not helper.cancel():
                     helper.result()
