@@ -53,3 +53,9 @@ def test_a_token_that_no_topic_has_counts_for_nothing():
     model = Model(np.array([[0.8, 0.2], [0.2, 0.8], [0, 0]], np.float32), np.array([0.1, 0.1]))
     with_it, without = model.expected_counts(bags_of([[0, 2], [0]], 3))
     assert with_it == pytest.approx(without)
+
+
+def test_a_topic_with_a_vanishing_count_keeps_its_prior():
+    model = Model(np.array([[0.8, 1e-12], [0.2, 1]], np.float32), np.array([0.1, 0.1]))
+    [counts] = model.expected_counts(bags_of([[0]], 2))
+    assert counts == pytest.approx(slow_counts([0], model), rel=1e-4, abs=0)
