@@ -1,4 +1,8 @@
-"""The inner loops of the generalised Pólya urn sampler. Rows of topics are padded to whole vectors with zeros."""
+"""The inner loops of the generalised Pólya urn sampler, and of the fold-in.
+
+Tables have a column for each topic, and are padded to a multiple of `LANES` columns. A padding topic has an alpha of
+zero, so it is never drawn. A table "by token" has a row for each token of the vocabulary, not for each occurrence.
+"""
 
 from __future__ import annotations
 
@@ -13,9 +17,9 @@ from termloom._topics.lanes import LANES, add_scaled, dot_by_lane, prefetch
 
 _fast = compiled(error_model="numpy")
 _MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
-_AHEAD = 8  # tokens
+_PREFETCH_AHEAD = 8  # tokens
 _SPINS, _TASKS_AT_ONCE = 4_000_000, 64  # then a thread returns to Python, where it can rest or be interrupted
-CLAIMED, FINISHED, OPEN = range(3)
+CLAIMED, FINISHED, OPEN = range(3)  # places in `Plan.counters`
 
 
 class Urn(NamedTuple):
@@ -23,37 +27,40 @@ class Urn(NamedTuple):
 
     own: np.ndarray  # what a token adds to itself
     mass: np.ndarray  # what it adds to its topic's total
-    bounds: np.ndarray
-    sources: np.ndarray
-    weights: np.ndarray
+    bounds: np.ndarray  # token t's links are those from bounds[t] up to bounds[t + 1]
+    sources: np.ndarray  # by link: the neighbour that lends
+    weights: np.ndarray  # by link: what each occurrence of that neighbour lends
 
 
 class Chain(NamedTuple):
-    tokens: np.ndarray
-    bounds: np.ndarray
-    topics: np.ndarray  # each token's
-    by_document: np.ndarray
+    """The corpus, its current topics and the counts that follow from them. The kernels change it in place."""
+
+    tokens: np.ndarray  # every occurrence, document after document
+    bounds: np.ndarray  # document d's occurrences are those from bounds[d] up to bounds[d + 1]
+    topics: np.ndarray  # each occurrence's
+    by_document: np.ndarray  # raw counts, always current
     by_token: np.ndarray  # raw counts, as of the last recount
     promoted: np.ndarray  # by token and topic: its own count, what its neighbours lend it, and beta
     totals: np.ndarray  # each topic's mass, and beta for each token
-    moves: np.ndarray  # room to note one for each token
+    moves: np.ndarray  # room for one per occurrence, packed as token << 32 | old topic << 16 | new topic
 
 
 class Plan(NamedTuple):
     """Some sweeps as numbered tasks, each a range of documents. A batch is a run of tasks."""
 
-    cuts: np.ndarray  # between the ranges of one sweep
-    batch_size: int
-    first_sweep: int
-    tasks: int
+    cuts: np.ndarray  # range r is the documents from cuts[r] up to cuts[r + 1]; a sweep does each range once
+    batch_size: int  # in tasks
+    first_sweep: int  # its number in the whole chain, which goes into the random streams
+    tasks: int  # in all
     seed: int
-    recounts: bool  # after every batch
-    counters: np.ndarray  # CLAIMED, FINISHED and OPEN tasks
-    moved: np.ndarray  # by range
+    recounts: bool  # whether to recount after every batch
+    counters: np.ndarray  # how many tasks have been CLAIMED, have FINISHED, and are OPEN to be claimed
+    moved: np.ndarray  # how many moves each range noted
 
 
 @_fast
 def promote(counts: np.ndarray, urn: Urn, beta: float, promoted: np.ndarray) -> None:
+    """Fill `promoted` from raw `counts`, both by token: beta, the token's own weight, and its neighbours' loans."""
     for token in range(len(counts)):
         row = promoted[token]
         row[:] = beta
@@ -64,7 +71,7 @@ def promote(counts: np.ndarray, urn: Urn, beta: float, promoted: np.ndarray) -> 
 
 @_fast
 def recount(chain: Chain, urn: Urn, beta: float) -> None:
-    """All that follows from the tokens' topics, made afresh so that rounding cannot build up."""
+    """Make `by_token`, `totals` and `promoted` afresh from the tokens' topics, so that rounding cannot build up."""
     chain.by_token.reshape(-1)[:] = 0
     chain.totals[:] = len(chain.by_token) * beta
     for at in range(len(chain.tokens)):
@@ -101,7 +108,11 @@ def work(plan: Plan, chain: Chain, urn: Urn, alpha: np.ndarray, beta: float) -> 
 
 @_fast
 def _resample(start: int, stop: int, chain: Chain, urn: Urn, alpha: np.ndarray, seed: np.uint64) -> int:
-    """Draw new topics for some documents' tokens, while the topics stand still. Returns the number of moves noted."""
+    """Draw new topics for the tokens of the documents from `start` up to `stop`. Returns the number of moves.
+
+    `topics` and `by_document` change at once. `promoted` and `totals`, which other threads are reading, do not:
+    the moves are noted in `chain.moves`, from the place of the first token, for `_apply_moves`.
+    """
     tokens, topics, promoted, moves = chain.tokens, chain.topics, chain.promoted, chain.moves
     own, mass, totals = urn.own, urn.mass, chain.totals.astype(np.float32)
     width, last, one = len(alpha), len(tokens) - 1, np.float32(1)
@@ -111,21 +122,22 @@ def _resample(start: int, stop: int, chain: Chain, urn: Urn, alpha: np.ndarray, 
         counts = chain.by_document[document]
         for topic in range(width):
             theta[topic] = (counts[topic] + alpha[topic]) * inverse[topic]
-        state = mix(mix(mix(SEED, seed), np.uint64(document)), SEED)
+        stream = mix(mix(mix(SEED, seed), np.uint64(document)), SEED)
         for at in range(chain.bounds[document], chain.bounds[document + 1]):
-            prefetch(promoted, tokens[np.uint64(min(at + _AHEAD, last))])
+            prefetch(promoted, tokens[np.uint64(min(at + _PREFETCH_AHEAD, last))])
             token, old = tokens[np.uint64(at)], topics[np.uint64(at)]
             # The token's own weight comes off arithmetically, so nothing is written unless it moves.
-            counted = theta[old] * promoted[token, old]
+            old_weight = theta[old] * promoted[token, old]
             staying = (
                 (counts[old] - one + alpha[old]) * (promoted[token, old] - own[token]) / (totals[old] - mass[token])
             )
-            others = dot_by_lane(promoted, token, theta, lanes) - counted
-            state = state * _MULTIPLIER + _INCREMENT
-            draw = np.float32(np.int32(state >> np.uint64(40))) * np.float32(2.0**-24) * (staying + others) - staying
+            others = dot_by_lane(promoted, token, theta, lanes) - old_weight
+            stream = stream * _MULTIPLIER + _INCREMENT
+            draw = np.float32(np.int32(stream >> np.uint64(40))) * np.float32(2.0**-24) * (staying + others) - staying
             if draw <= 0:
                 continue
-            lanes[old % np.uint16(LANES)] -= counted
+            # The token moves. Find the lane that the draw falls in, then the topic within that lane.
+            lanes[old % np.uint16(LANES)] -= old_weight
             theta[old] = 0
             lane, below, running = np.uint64(0), np.float32(0), np.float32(0)
             for other in range(LANES - 1):
@@ -150,7 +162,10 @@ def _resample(start: int, stop: int, chain: Chain, urn: Urn, alpha: np.ndarray, 
 
 @_fast
 def _apply_moves(moves: np.ndarray, chain: Chain, urn: Urn) -> None:
-    """What a token lends to its neighbours follows at the next recount."""
+    """Shift each moved token's own weight and mass from its old topic to its new one, in `promoted` and `totals`.
+
+    What it lends to its neighbours follows at the next recount.
+    """
     promoted, totals, own, mass = chain.promoted, chain.totals, urn.own, urn.mass
     for move in moves:
         token, old, new = move >> np.uint64(32), np.uint16(move >> np.uint64(16)), np.uint16(move)
@@ -164,7 +179,12 @@ def _apply_moves(moves: np.ndarray, chain: Chain, urn: Urn) -> None:
 def fold_in(
     bounds: np.ndarray, tokens: np.ndarray, repeats: np.ndarray, phi: np.ndarray, alpha: np.ndarray, rounds: int
 ) -> np.ndarray:
-    """Each document's expected topic counts under fixed topics, by expectation-maximisation. Nothing is random."""
+    """Expected counts, documents by topics, under the fixed topics `phi` (tokens by topics). Nothing is random.
+
+    `bounds`, `tokens` and `repeats` are a CSR matrix of counts, documents by tokens. Each round divides every token
+    among the topics in proportion to phi times theta, the document's topic weights, and then sets theta to alpha plus
+    the shrunken counts.
+    """
     expected = np.zeros((len(bounds) - 1, len(alpha)), np.float32)
     theta, gathered, lanes = np.empty_like(alpha), np.empty_like(alpha), np.empty(LANES, np.float32)
     for document in range(len(bounds) - 1):
@@ -176,7 +196,7 @@ def fold_in(
                 add_scaled(gathered, phi, tokens[at], repeats[at] / max(total, np.float32(1e-30)))
             for topic in range(len(alpha)):
                 count = expected[document, topic] = gathered[topic] * theta[topic]
-                # As in collapsed sampling, a token must not vote for itself.
+                # Shrinking the count stands in for collapsed sampling's rule that a token does not vote for itself.
                 theta[topic] = (
                     alpha[topic] + count * count / (count + np.float32(0.5)) if count > 1e-10 else alpha[topic]
                 )

@@ -13,6 +13,11 @@ _LEAST_ALPHA = 0.25  # over the number of topics; with less, short notes would l
 
 
 class Histograms:
+    """How often each count occurs in a chain's raw counts, which is all that the updates and the likelihood need.
+
+    `by_document` and `by_token` have a column for each of the `topics`, and may be padded with zeros.
+    """
+
     def __init__(self, by_document: np.ndarray, by_token: np.ndarray, topics: int) -> None:
         self._topics, self._size = topics, len(by_token)
         self._lengths, self._documents = np.unique(by_document.sum(axis=1), return_counts=True)
@@ -21,20 +26,22 @@ class Histograms:
         _, self._token_count, self._token_times = _tally(by_token, False)
 
     def better_alpha(self, alpha: np.ndarray) -> np.ndarray:
+        """Each topic's prior weight in a document, moved a few steps towards the likeliest and kept above a floor."""
         for _ in range(_ROUNDS):
-            gained = digamma(self._count + alpha[self._topic]) - digamma(alpha)[self._topic]
-            spent = (self._documents * (digamma(self._lengths + alpha.sum()) - digamma(alpha.sum()))).sum()
+            numerator = digamma(self._count + alpha[self._topic]) - digamma(alpha)[self._topic]
+            denominator = (self._documents * (digamma(self._lengths + alpha.sum()) - digamma(alpha.sum()))).sum()
             alpha = np.maximum(
-                alpha * np.bincount(self._topic, self._times * gained, self._topics) / spent,
+                alpha * np.bincount(self._topic, self._times * numerator, self._topics) / denominator,
                 _LEAST_ALPHA / self._topics,
             )
         return alpha
 
     def better_beta(self, beta: float) -> float:
+        """The tokens' one prior weight in a topic, moved a few steps towards the likeliest and kept in range."""
         for _ in range(_ROUNDS):
-            gained = (self._token_times * (digamma(self._token_count + beta) - digamma(beta))).sum()
-            spent = self._size * (digamma(self._totals + self._size * beta) - digamma(self._size * beta)).sum()
-            beta = float(np.clip(beta * gained / spent, *_BETA_RANGE))
+            numerator = (self._token_times * (digamma(self._token_count + beta) - digamma(beta))).sum()
+            denominator = self._size * (digamma(self._totals + self._size * beta) - digamma(self._size * beta)).sum()
+            beta = float(np.clip(beta * numerator / denominator, *_BETA_RANGE))
         return beta
 
     def log_likelihood(self, alpha: np.ndarray, beta: float) -> float:
@@ -47,7 +54,10 @@ class Histograms:
 
 
 def _tally(counts: np.ndarray, by_column: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """(column, count, how many cells hold it) for the positive counts."""
+    """(column, count, how many cells hold it) for the positive counts. A large count has an entry for each cell.
+
+    Without `by_column`, the columns are pooled and the first array means nothing.
+    """
     small, large = _histogram(counts, by_column)
     column, count = np.nonzero(small)
     return (
@@ -59,8 +69,9 @@ def _tally(counts: np.ndarray, by_column: bool) -> tuple[np.ndarray, np.ndarray,
 
 @kernel
 def _histogram(counts: np.ndarray, by_column: bool) -> tuple[np.ndarray, np.ndarray]:
+    """How many cells hold each count under 256, by column or in one row; and (column, count) for every larger cell."""
     small = np.zeros((counts.shape[1] if by_column else 1, 256), np.int64)
-    large = [0][:0]
+    large = [0][:0]  # an empty list whose type Numba can tell
     for row in range(counts.shape[0]):
         for column in range(counts.shape[1]):
             count = int(counts[row, column])

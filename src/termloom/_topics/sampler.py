@@ -1,4 +1,4 @@
-"""The generalised Pólya urn Gibbs sampler.
+"""An approximate Gibbs sampler for the generalised Pólya urn.
 
 Documents are sampled in batches. Within a batch the topics' token counts stand still, and each document has
 its own random stream, so any number of threads gives the same chain. What tokens lend to their neighbours is
@@ -29,7 +29,11 @@ _TOKENS_A_THREAD, _TASKS_A_THREAD, _LARGEST_TASK = 15_000, 16, 20_000  # in one 
 
 
 def build_urn(links: pl.DataFrame, size: int, by_mass: bool) -> Urn:
-    """With `by_mass`, a topic's total is its promoted mass; the paper's equation 1 has the raw token count."""
+    """The urn for a vocabulary of `size`, from `links` in which a `source` token lends a `weight` to a `target`.
+
+    A token adds 1 to itself unless a link says otherwise. With `by_mass`, a topic's total is its promoted mass;
+    the paper's equation 1 has the raw token count.
+    """
     source, target, weight = (
         links.sort("target", "source")[name].to_numpy() for name in ("source", "target", "weight")
     )
@@ -53,7 +57,7 @@ def padded(values: np.ndarray) -> np.ndarray:
 
 
 def probabilities(counts: np.ndarray, urn: Urn, beta: float) -> np.ndarray:
-    """Tokens by topics; each column sums to 1."""
+    """Each topic's distribution over tokens, from raw `counts` after promotion. Both are tokens by topics."""
     wide = padded(counts)
     phi = np.empty_like(wide)
     kernels.promote(wide, urn, beta, phi)
@@ -68,13 +72,15 @@ class State:
     topics: np.ndarray  # of each token, in the sampler's order
     alpha: np.ndarray
     beta: float = _BETA
-    sweep: int = 0
+    sweep: int = 0  # how many are done
     summed: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))  # late states' counts
-    states: int = 0
-    trace: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))
+    states: int = 0  # how many are in that sum
+    trace: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))  # rows of (sweep, log likelihood)
 
 
 class Sampler:
+    """Runs chains over one corpus, on the calling thread and up to `workers - 1` of `threads`."""
+
     def __init__(
         self, bags: Bags, urn: Urn, topics: int, seed: int, threads: Executor, workers: int, batches: int | None = None
     ) -> None:
@@ -107,7 +113,11 @@ class Sampler:
         optimise: bool = True,
         average: bool = True,
     ) -> np.ndarray:
-        """Advance to `sweeps`. Returns counts, tokens by topics: the last, or the mean over the second half."""
+        """Advance `state` in place until it has done `sweeps`, calling `after_round` whenever it could be saved.
+
+        With `optimise`, the priors are updated along the way. Returns raw counts, tokens by topics: the last
+        sweep's, or with `average` the mean of states from the second half.
+        """
         chain = self._chain(state)
         while state.sweep < sweeps:
             self._sample_round(
@@ -115,7 +125,7 @@ class Sampler:
             )
             kernels.recount(chain, self._urn, state.beta)
             if (sweeps - state.sweep) % _INTERVAL == 0 or state.sweep == 1:
-                self._take_stock(chain, state, optimise and state.sweep >= _BURN_IN)
+                self._optimise_and_trace(chain, state, optimise and state.sweep >= _BURN_IN)
                 if state.sweep == sweeps or (average and 2 * state.sweep > sweeps):
                     state.summed = state.summed + chain.by_token if state.states else chain.by_token.copy()
                     state.states += 1
@@ -123,6 +133,7 @@ class Sampler:
         return state.summed[:, : self._topics] / state.states
 
     def _chain(self, state: State) -> Chain:
+        """The kernels' working arrays, counted from `state`. The two share their array of topics."""
         bags, width = self._bags, self._topics + -self._topics % LANES
         by_document = np.zeros((len(bags), width), np.float32)
         np.add.at(by_document, (bags.document, state.topics), np.float32(1))
@@ -133,6 +144,7 @@ class Sampler:
         return chain
 
     def _sample_round(self, chain: Chain, state: State, sweeps: int) -> None:
+        """Do `sweeps` more sweeps under the same priors. In a large corpus the caller must then recount."""
         ranges, counters = len(self._cuts) - 1, np.array([0, 0, self._batch_size], np.int64)
         tasks, moved, alpha = sweeps * ranges, np.zeros(ranges, np.int64), padded(state.alpha)
         plan = Plan(self._cuts, self._batch_size, state.sweep + 1, tasks, self._seed, self._small, counters, moved)
@@ -154,7 +166,8 @@ class Sampler:
                     helper.result()
         state.sweep += sweeps
 
-    def _take_stock(self, chain: Chain, state: State, optimise: bool) -> None:
+    def _optimise_and_trace(self, chain: Chain, state: State, optimise: bool) -> None:
+        """Update the priors if asked to, and add the likelihood to the trace."""
         histograms = Histograms(chain.by_document, chain.by_token, self._topics)
         if optimise:
             state.alpha, state.beta = histograms.better_alpha(state.alpha), histograms.better_beta(state.beta)
@@ -163,5 +176,5 @@ class Sampler:
 
 
 def _even_cuts(bounds: np.ndarray, start: int, stop: int, parts: int) -> np.ndarray:
-    """Where ranges of documents start, so that each has about as many tokens."""
+    """The first document of each of `parts` ranges from `start` up to `stop`, with about as many tokens in each."""
     return np.searchsorted(bounds, np.linspace(bounds[start], bounds[stop], parts + 1)[:-1]).clip(start, stop)
