@@ -122,7 +122,7 @@ def test_folders_are_recursive_and_count_what_they_skip(write, tmp_path):
     run = terms_run(tmp_path / "in")
     assert run.documents["document_id", "folder"].rows() == [("a.txt", None), ("ward/b.txt", "ward")]
     assert run.terms["frequency"].to_list() == [2, 2]
-    assert "hidden files: 1, binary files: 2, tables without rows: 1" in repr(run)
+    assert "hidden files: 1, binary files: 1, tables without rows: 1, damaged files: 1" in repr(run)
 
 
 def test_medline(write):
@@ -145,7 +145,7 @@ def test_fhir(write, clean, bundled):
         return {"resourceType": "DocumentReference", "id": name, "date": seen, "content": [{"attachment": attachment}]}
 
     resources = [*(resource(*row) for row in ROWS), {"resourceType": "Patient", "id": "p"}]
-    resources[0]["content"].append({"attachment": {"contentType": "application/pdf", "url": "Binary/1"}})
+    resources[2]["content"] = [{"attachment": {"contentType": "application/pdf", "url": "Binary/1"}}]
     bundle = {"resourceType": "Bundle", "entry": [{"resource": one} for one in resources]}
     path = write("b.json", json.dumps(bundle)) if bundled else write("b.ndjson", "\n".join(map(json.dumps, resources)))
     run = terms_run(path)

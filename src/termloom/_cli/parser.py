@@ -12,7 +12,7 @@ from termloom._errors import TermloomError
 from termloom._settings.resolve import Option, options
 
 FORMATS = ("csv", "parquet", "xlsx", "mallet", "brat", "flexiterm", "model")
-_INPUT_HELP = "Folders or files: text, CSV, TSV, Excel, JSON, JSON Lines, Parquet, MEDLINE, FHIR. - is standard input."
+_INPUT_HELP = "Folders or files: text, Word, PDF, RTF, HTML, CSV, Excel, JSON, Parquet, PubMed, RIS, FHIR. - is stdin."
 _EXAMPLES = {
     "demo": "termloom demo",
     "run": "termloom run notes.csv -o my-run\n  termloom run notes/ -o my-run --topics auto --edits edits.toml\n"
@@ -104,7 +104,7 @@ def _add_settings(parser: argparse.ArgumentParser, wanted: Callable[[Option], bo
         }
         if bool in option.kinds:
             details = {"action": argparse.BooleanOptionalAction if option.default else "store_true"}
-        elif tuple in option.kinds:
+        elif {tuple, list, dict} & set(option.kinds):
             details["action"] = "append"
         usual = f" Default: {option.default}." if option.default and bool not in option.kinds else ""
         groups[option.title].add_argument(option.flag, default=None, help=option.spec.help + usual, **details)

@@ -1,60 +1,88 @@
-"""Which column of a table is the text, and which the id."""
+"""From a table's rows to documents: which columns are the text, and which is the id."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
 
-from termloom._corpus.delimited import column_key
-from termloom._corpus.records import Document, Log, Row
+from termloom._corpus.markup import cell_text
+from termloom._corpus.names import ID_NAMES, SURE_TEXT_NAMES, TEXT_NAMES, column_key, find_column, listed
+from termloom._corpus.records import Document, Log, Row, Unreadable
+from termloom._corpus.selection import Selection
 from termloom._errors import TermloomError
 from termloom._settings.reading import ReadSettings
 
-TEXT_NAMES = frozenset(
-    "text note notes notetext report reporttext abstract body content narrative transcription".split()
-)
-ID_NAMES = ("documentid", "docid", "noteid", "reportid", "id", "pmid")
 _JUDGED_ROWS, _PROSE_WORDS = 500, 6
+_LABEL_ENDINGS = ("title", "name", "type", "subject", "description")  # of columns that say what a note is
 
 
-def documents_of(rows: Iterator[Row], name: str, settings: ReadSettings, log: Log) -> Iterator[Document]:
+def documents_of(
+    rows: Iterator[Row], name: str, settings: ReadSettings, selection: Selection, log: Log, *, verbatim: bool = False
+) -> Iterator[tuple[int, Document]]:
+    """The selected rows of the table called `name`, each with its number among all of them.
+
+    Markup is taken out of the text, unless it is to stay `verbatim`.
+    """
     start = list(islice(rows, _JUDGED_ROWS))
     if not start:
-        log.skipped["tables without rows"] += 1
         return
     columns = list(dict.fromkeys(column for row in start for column in row.cells))
-    if settings.id_column:
-        id_column = find_column(settings.id_column, columns, "--id-column", name)
-    else:
-        id_column = next((column for key in ID_NAMES for column in columns if column_key(column) == key), "")
-    if settings.text_column:
-        text_column = find_column(settings.text_column, columns, "--text-column", name)
-    else:
-        text_column = _obvious_text([column for column in columns if column != id_column], start, name)
-    log.columns.setdefault("text_column", text_column)
-    if id_column:
-        log.columns.setdefault("id_column", id_column)
-    for place, cells in chain(start, rows):
-        if len(cells) == 1 and len(columns) > 1 and _cell(cells, text_column) is None and _is_prose(*cells.values()):
+    id_column = _id_column(columns, settings, name)
+    text_columns = [find_column(column, columns, "--text-column", name) for column in settings.text_columns]
+    text_columns = list(dict.fromkeys(text_columns)) or [_obvious_text(columns, id_column, start, name)]
+    log.text_columns = log.text_columns or text_columns
+    log.id_column = log.id_column or id_column
+    # Every table's blocks get the same headings, however it spells the columns.
+    headings = log.text_columns
+    if "personid" in map(column_key, columns):  # OMOP's
+        log.patient_column = log.patient_column or "person_id"
+    used_up = list(text_columns)
+    if id_column and column_key(id_column) != column_key(settings.patient_column or "person_id"):
+        used_up.append(id_column)
+
+    for number, (place, cells) in enumerate(chain(start, rows), 1):
+        texts = [_cell(cells, column) for column in text_columns]
+        if len(cells) == 1 and len(columns) > 1 and not any(texts) and _is_prose(*cells.values()):
             raise TermloomError(
                 f"{place}: the row ends before its text. Put notes that hold line breaks in double quotes."
             )
+        if not selection.keeps(cells):
+            continue
         identifier = (_cell(cells, id_column) or "").strip() if id_column else None
         if identifier == "":
             raise TermloomError(
                 f"{place}: the id in column {id_column!r} is empty. Fill it, or choose another --id-column."
             )
-        text = _cell(cells, text_column) or ""
-        cells.pop(id_column, None)
-        cells.pop(text_column, None)
-        yield Document(identifier, text, {key: (value or "").strip() or None for key, value in cells.items()}, place)
+        parts = [text or "" for text in texts]
+        if not verbatim:
+            parts = _without_markup(parts, place, log)
+        metadata = {key: (value or "").strip() or None for key, value in cells.items() if key not in used_up}
+        yield number, Document(identifier, _joined(headings, parts), metadata, place)
 
 
-def find_column(wanted: str, columns: Sequence[str], flag: str, name: str) -> str:
-    for column in (wanted, *columns):
-        if column in columns and column_key(column) == column_key(wanted):
-            return column
-    raise TermloomError(f"{flag}: {name} has no column {wanted!r}. Its columns: {_listed(columns) or 'none'}.")
+def _without_markup(cells: list[str], place: str, log: Log) -> list[str]:
+    texts = []
+    for cell in cells:
+        try:
+            texts.append(cell_text(cell, place))
+        except Unreadable:
+            log.skip("cells of damaged or incomplete RTF", place)
+            texts.append("")
+    if texts != cells:
+        log.extracted += 1
+    return texts
+
+
+def _joined(headings: list[str], parts: list[str]) -> str:
+    if len(parts) == 1:
+        return parts[0]
+    return "\n\n".join(f"{heading}:\n{part}" for heading, part in zip(headings, parts, strict=True) if part.strip())
+
+
+def _id_column(columns: list[str], settings: ReadSettings, name: str) -> str | None:
+    if settings.id_column:
+        return find_column(settings.id_column, columns, "--id-column", name)
+    return next((column for key in ID_NAMES for column in columns if column_key(column) == key), None)
 
 
 def _cell(cells: dict[str, str | None], column: str) -> str | None:
@@ -64,26 +92,27 @@ def _cell(cells: dict[str, str | None], column: str) -> str | None:
     return cells.get(column)
 
 
-def _obvious_text(columns: list[str], rows: list[Row], name: str) -> str:
+def _obvious_text(all_columns: list[str], id_column: str | None, rows: list[Row], name: str) -> str:
     def words(column: str) -> float:
         values = [value[:2000] for row in rows if (value := row.cells.get(column))]
         return sum(len(value.split()) for value in values) / max(len(values), 1)
 
-    if exact := [column for column in columns if column_key(column) == "text"]:
-        return exact[0]
+    columns = [column for column in all_columns if column != id_column]
+    for key in SURE_TEXT_NAMES:
+        if sure := [column for column in columns if column_key(column) == key]:
+            return sure[0]
     prose = [column for column in columns if words(column) >= _PROSE_WORDS]
     named = [column for column in columns if column_key(column) in TEXT_NAMES]
+    if named and all(column_key(column).endswith(_LABEL_ENDINGS) for column in prose):
+        prose = []  # a long title does not outdo a short note
     choices = prose or named or [column for column in columns if words(column) > 1] or columns
     if len(choices) != 1:
         raise TermloomError(
-            f"{name}: which column holds the text? Choose with --text-column among: {_listed(choices or columns)}."
+            f"{name}: which column holds the text? "
+            f"Choose with --text-column, once or more, among: {listed(choices or columns)}."
         )
     return choices[0]
 
 
 def _is_prose(cell: str | None) -> bool:
     return len((cell or "").split()) > 2
-
-
-def _listed(columns: Iterable[str]) -> str:
-    return ", ".join(repr(column[:40]) for column in islice(columns, 30))

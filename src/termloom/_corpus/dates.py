@@ -5,17 +5,30 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
+from typing import Literal, NamedTuple
 
 from dateutil import parser
 
 from termloom._errors import TermloomError
 
 _YEAR_LAST = re.compile(r"(?<![\d:/.-])(\d\d?)([-/.]| (?=\d\d? \d{4})) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
-_MISSING = frozenset(["na", "n/a", "null", "none", "nan", "nat", "unknown", "-"])
-_EXCEL_EPOCH = date(1899, 12, 30)
+_MISSING = re.compile(r"#?n/?a|<na>|null|none|nan|nat|unknown|[-.?]|\\n|0000-00-00[ 0:]*", re.IGNORECASE)
+_YEAR_MONTH = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])")
+_DIGITS_OF_A_TIME = re.compile(_YEAR_MONTH.pattern + r"(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d){0,2}")
+_QUARTERS = (
+    re.compile(r"(?P<year>\d{4})[-/ ]?Q(?P<quarter>[1-4])", re.IGNORECASE),
+    re.compile(r"Q(?P<quarter>[1-4])[-/ ]?(?P<year>\d{4})", re.IGNORECASE),
+)
+_SAS_TIME = re.compile(r"(?<=\d[A-Za-z]{3}\d{4}):|(?<=\d[A-Za-z]{3}\d\d):")  # the first colon of 31MAR2024:10:30:00
+_EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
 
 
-def parse_dates(places: Mapping[str, str], order: str | None) -> dict[str, date | None]:
+class When(NamedTuple):
+    first_day: date
+    precision: Literal["day", "month", "quarter", "year"] = "day"
+
+
+def parse_dates(places: Mapping[str, str], order: str | None) -> dict[str, When | None]:
     """Each distinct value's date, given the first place where it stands. One column has one day-month order."""
     pairs = {value: (int(m[1]), int(m[3])) for value in places if (m := _YEAR_LAST.search(value))}
     if order is None:
@@ -31,22 +44,59 @@ def parse_dates(places: Mapping[str, str], order: str | None) -> dict[str, date 
                 "Give --date-order day-first or month-first."
             )
         order = "day-first" if day_first else "month-first"
-    dates: dict[str, date | None] = {}
+    # 201103 is a month, unless the column's other six-digit values show that they are days.
+    months = all(_YEAR_MONTH.fullmatch(value) for value in places if re.fullmatch(r"\d{6}", value))
+    dates: dict[str, When | None] = {}
     for value, place in places.items():
         try:
             if value in pairs and pairs[value][order == "day-first"] > 12:
                 raise ValueError
-            dates[value] = None if value.lower() in _MISSING else _parse(value, value in pairs and order == "day-first")
+            if _MISSING.fullmatch(value):
+                dates[value] = None
+            else:
+                dates[value] = _numeric(value, months) or _spelled(value, value in pairs and order == "day-first")
         except (ValueError, OverflowError):
             reading = f" with the {order.replace('-', ' ')}" if value in pairs else ""
             raise TermloomError(f"{place}: the date cannot be read{reading}. Write it as 2024-03-31.") from None
     return dates
 
 
-def _parse(value: str, day_first: bool) -> date:
-    if re.fullmatch(r"\d{5}(\.\d+)?", value):
-        return _EXCEL_EPOCH + timedelta(days=int(value[:5]))
-    parsed = parser.parse(value, default=datetime(1, 1, 1), dayfirst=day_first, ignoretz=True)
-    if parsed.year < 1000:
+def _numeric(value: str, months: bool) -> When | None:
+    """A date that is one number, or None. With `months`, six digits are a year and a month."""
+    number = re.fullmatch(r"(-?(\d+))(\.\d+)?", value)
+    if not number:
+        return None
+    whole, digits = number[1], len(number[2])
+    if digits == 4 and number[3] in (None, ".0") and int(whole) >= 1000:
+        return When(date(int(whole), 1, 1), "year")
+    if digits == 5:
+        return When(_EXCEL_EPOCH + timedelta(days=int(whole)))
+    if months and _YEAR_MONTH.fullmatch(whole):
+        return When(date(int(whole[:4]), int(whole[4:]), 1), "month")
+    if _DIGITS_OF_A_TIME.fullmatch(whole):
+        return When(date.fromisoformat(whole[:8]))
+    if digits < 9:
+        return None
+    # Unix time, in seconds up to ten digits, then in milliseconds, microseconds and nanoseconds.
+    per_second = 1000 ** ((digits - 8) // 3)
+    return When(_UNIX_EPOCH + timedelta(days=int(whole) // per_second // 86_400))
+
+
+def _spelled(value: str, day_first: bool) -> When:
+    for pattern in _QUARTERS:
+        if quarter := pattern.fullmatch(value):
+            return When(date(int(quarter["year"]), 3 * int(quarter["quarter"]) - 2, 1), "quarter")
+
+    def parsed(default: datetime) -> date:
+        return parser.parse(_SAS_TIME.sub(" ", value), default=default, dayfirst=day_first, ignoretz=True).date()
+
+    first_day = parsed(datetime(1, 1, 1))
+    if first_day.year < 1000:
         raise ValueError
-    return parsed.date()
+    if first_day.day > 1:
+        return When(first_day)
+    # What the value leaves out comes from the default, and so changes with it.
+    other = parsed(datetime(1, 12, 28))
+    if other.month != first_day.month:
+        return When(first_day, "year")
+    return When(first_day, "day" if other == first_day else "month")

@@ -1,27 +1,22 @@
-"""Finding input files, and opening them as bytes or text."""
+"""An input file or attachment, opened as bytes or text, within the limits of size."""
 
 from __future__ import annotations
 
 import gzip
 import io
-import os
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-import charset_normalizer
-
-from termloom._corpus.records import LONGEST_DOCUMENT, UNPACKED_BYTES, UNPACKED_RATIO, Log
+from termloom._corpus.decoding import decoded_lines
+from termloom._corpus.records import LARGEST_DOCUMENT, UNPACKED_BYTES, UNPACKED_RATIO, Unreadable
 from termloom._errors import TermloomError
 
-_JUDGED_BYTES = 32 << 20  # the start of a file settles its encoding
-
-
-class NotText(TermloomError):
-    """In a folder such a file is skipped; named by the user, it is a mistake."""
+_BLOCK = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -29,95 +24,128 @@ class File:
     path: Path
     name: str  # in messages and ids
     encoding: str | None = None
+    content: bytes | None = field(default=None, repr=False)  # of an attachment, whose path gives only its ending
+    encodings_met: set[str] = field(default_factory=set, compare=False)  # in lines that are not plain ASCII
 
     @property
     def suffix(self) -> str:
+        """The ending in lower case, before any .gz."""
         return Path(self.path.name.lower().removesuffix(".gz")).suffix
 
     @contextmanager
     def open_bytes(self) -> Iterator[IO[bytes]]:
-        with self.path.open("rb") as raw:
-            if not raw.peek(2).startswith(b"\x1f\x8b"):
-                yield raw
+        """The content as a seekable stream, unpacked if it is gzipped."""
+        with self._open_stored() as stored:
+            if not self.is_gzipped():
+                yield stored
                 return
             try:
-                yield io.BufferedReader(_Unpacked(gzip.GzipFile(fileobj=raw), self))
+                yield io.BufferedReader(_Unpacked(gzip.GzipFile(fileobj=stored), self))
             except (EOFError, zlib.error, gzip.BadGzipFile):
-                raise TermloomError(f"{self.name} is a damaged or incomplete gzip file. Copy it again.") from None
+                raise Unreadable(f"{self.name} is a damaged or incomplete gzip file. Copy it again.") from None
 
-    @contextmanager
-    def open_text(self) -> Iterator[IO[str]]:
-        """Line ends stay as they are, so that offsets hold in the user's own copy."""
-        encoding = self.encoding or self._detected_encoding()
+    def first_bytes(self, count: int) -> bytes:
         with self.open_bytes() as stream:
-            try:
-                text = io.TextIOWrapper(stream, encoding, newline="")
-            except LookupError:
-                raise TermloomError(f"--encoding: Python knows no text encoding {encoding!r}.") from None
-            try:
-                yield text
-            except UnicodeError:
-                raise TermloomError(f"{self.name} is not {encoding} throughout. Name its --encoding.") from None
+            return stream.read(count)
 
-    def read_text(self, limit: int = LONGEST_DOCUMENT) -> str:
-        with self.open_text() as stream:
-            text = stream.read(limit + 1)
-        if len(text) > limit:
-            raise TermloomError(f"{self.name} is over the limit of {limit:,} characters. Split it.")
-        return text.removeprefix("\ufeff")
+    def read_bytes(self, limit: int) -> bytes:
+        """The whole content, unless it is over `limit` bytes."""
+        self.check_size(limit)
+        with self.open_bytes() as stream:
+            return stream.read()
+
+    def read_text(self, limit: int = LARGEST_DOCUMENT) -> str:
+        """The whole text, unless it is over `limit` bytes. Line ends stay, so offsets hold in the user's copy."""
+        self.check_size(limit)
+        return "".join(self._decoded(limit + 1))
 
     def lines(self) -> Iterator[str]:
-        with self.open_text() as stream:
-            for number, line in enumerate(iter(lambda: stream.readline(2 * LONGEST_DOCUMENT), ""), 1):
-                if len(line) == 2 * LONGEST_DOCUMENT:
-                    raise too_long(f"{self.name}, line {number}")
-                yield line.removeprefix("\ufeff") if number == 1 else line
+        """Each line with its line end, which may be LF, CRLF or CR."""
+        for line in self._decoded(LARGEST_DOCUMENT):
+            if "\r" in line[:-2]:
+                yield from io.StringIO(line, newline="")
+            else:
+                yield line
+
+    def opening(self) -> str:
+        """The first few thousand characters, to tell the format by. The last one may be spoilt by the cut."""
+        return "".join(self._decode(io.BytesIO(self.first_bytes(8192)), _BLOCK, "replace", set()))
+
+    def check_size(self, limit: int) -> None:
+        """Refuse a file of over `limit` bytes, without holding it in memory."""
+        size = self._stored_size()
+        if size <= limit and self.is_gzipped():
+            size = 0
+            with self.open_bytes() as stream:
+                while size <= limit and (block := stream.read(_BLOCK)):
+                    size += len(block)
+        self._check_within(size, limit)
+
+    def check_archive(self, content: bytes, limit: int) -> None:
+        """Refuse a zipped format, such as .xlsx or .docx, whose parts come to over `limit` bytes."""
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        self.check_unpacked(size)
+        self._check_within(size, limit)
 
     def check_unpacked(self, size: int) -> None:
-        if size > UNPACKED_BYTES and size > UNPACKED_RATIO * self.path.stat().st_size:
+        """Refuse a file that unpacks to `size` bytes, if no ordinary file of its own size would."""
+        if size > UNPACKED_BYTES and size > UNPACKED_RATIO * self._stored_size():
             raise TermloomError(
                 f"{self.name} unpacks to over {UNPACKED_BYTES >> 20} MB and {UNPACKED_RATIO} times its size, "
                 "which is the limit. If it is sound, unpack it yourself."
             )
 
-    def _detected_encoding(self) -> str:
+    def _check_within(self, size: int, limit: int) -> None:
+        if size > limit:
+            raise TermloomError(f"{self.name} is over the limit of {limit >> 20:,} MB for its format. Split it.")
+
+    def _decoded(self, longest: int) -> Iterator[str]:
         with self.open_bytes() as stream:
-            start = stream.read(_JUDGED_BYTES)
-        if len(start) == _JUDGED_BYTES and (cut := start.rfind(b"\n")) > 0:
-            start = start[: cut + cut % 2]  # between characters, in UTF-16 too
-        best = charset_normalizer.from_bytes(start, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-        if best is None or str(best).count("\0") > 2 + len(start) / 100:
-            raise NotText(
-                f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. If it is text, name its --encoding."
-            )
-        return best.encoding
+            yield from self._decode(stream, longest, "strict", self.encodings_met)
+
+    def _decode(self, stream: IO[bytes], longest: int, errors: str, met: set[str]) -> Iterator[str]:
+        try:
+            for number, (line, encoding) in enumerate(decoded_lines(stream, self.encoding, errors, longest)):
+                if not line.isascii():
+                    met.add(encoding)
+                yield line.removeprefix("\ufeff") if number == 0 else line
+        except LookupError:
+            raise TermloomError(f"--encoding: Python knows no text encoding {self.encoding!r}.") from None
+        except UnicodeError:
+            raise Unreadable(
+                f"{self.name} is not {self.encoding or 'UTF-16'} throughout. Name its --encoding.",
+                "files in another encoding",
+            ) from None
+        except OverflowError:
+            raise TermloomError(f"{self.name} has a line over the limit of {longest >> 20} MB. Split it.") from None
+
+    def _open_stored(self) -> IO[bytes]:
+        return self.path.open("rb") if self.content is None else io.BytesIO(self.content)
+
+    def _stored_size(self) -> int:
+        return self.path.stat().st_size if self.content is None else len(self.content)
+
+    def is_gzipped(self) -> bool:
+        with self._open_stored() as stored:
+            return stored.read(2) == b"\x1f\x8b"
 
 
 class _Unpacked(io.RawIOBase):
+    """A gzip stream that stops at the limit of unpacking."""
+
     def __init__(self, stream: gzip.GzipFile, file: File) -> None:
         self._stream, self._file = stream, file
 
     def readable(self) -> bool:
         return True
 
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self._stream.seek(offset, whence)
+
     def readinto(self, buffer: Any) -> int:
         self._file.check_unpacked(self._stream.tell())
-        return self._stream.readinto(memoryview(buffer)[: 1 << 20])
-
-
-def too_long(place: str) -> TermloomError:
-    return TermloomError(f"{place}: the document is over the limit of {LONGEST_DOCUMENT:,} characters. Split it.")
-
-
-def walk(folder: Path, log: Log, run_marker: str) -> Iterator[Path]:
-    """A folder's files in name order. Linked folders are not entered, nor are termloom's own runs."""
-    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        path = Path(entry.path)
-        if entry.name.startswith((".", "~$")) or entry.name.lower() in ("thumbs.db", "desktop.ini", "__macosx"):
-            log.skipped["hidden files"] += 1
-        elif entry.is_file():
-            yield path
-        elif not entry.is_dir(follow_symlinks=False):
-            log.skipped["links and special files"] += 1
-        elif not (path / run_marker).exists():
-            yield from walk(path, log, run_marker)
+        return self._stream.readinto(memoryview(buffer)[:_BLOCK])

@@ -1,86 +1,92 @@
-"""Typed tables: Excel, Parquet, and pandas or Polars frames."""
+"""Typed tables: Parquet, and pandas or Polars frames."""
 
 from __future__ import annotations
 
 import io
 import json
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from termloom._corpus.delimited import Grid, unique_names
+from termloom._corpus.decoding import decoded_lines
 from termloom._corpus.files import File
-from termloom._corpus.records import LARGEST_UNSTREAMED, Row
-from termloom._errors import TermloomError
+from termloom._corpus.names import column_key, unique_names
+from termloom._corpus.records import LARGEST_UNSTREAMED, Row, Unreadable
 
 _BATCH = 5000
 
 
-def read_sheets(file: File) -> Iterator[tuple[str, Grid]]:
-    import fastexcel
-
-    content = _whole(file)
-    try:
-        if zipfile.is_zipfile(io.BytesIO(content)):
-            file.check_unpacked(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()))
-        book = fastexcel.read_excel(content)
-        for name in book.sheet_names:
-            frame = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars().fill_null("")
-            rows = enumerate(map(list, frame.iter_rows()), 1)
-            yield name, ((number, cells) for number, cells in rows if any(map(str.strip, cells)))
-    except (fastexcel.FastExcelError, zipfile.BadZipFile):
-        raise TermloomError(f"{file.name} is damaged, protected or no workbook. Save it again as .xlsx.") from None
-
-
 def read_parquet(file: File) -> Iterator[Row]:
-    source: Path | io.BytesIO = io.BytesIO(_whole(file)) if file.path.suffix.lower() == ".gz" else file.path
+    source: Path | io.BytesIO = file.path
+    if file.is_gzipped():
+        source = io.BytesIO(file.read_bytes(LARGEST_UNSTREAMED))
     try:
-        done = 0
-        for batch in pl.scan_parquet(source, glob=False).collect_batches(chunk_size=_BATCH):
-            yield from read_frame(batch, file.name, done)
-            done += batch.height
+        yield from read_frames([pl.scan_parquet(source, glob=False, hive_partitioning=False)], file.name)
     except pl.exceptions.PolarsError:
-        raise TermloomError(f"{file.name} is damaged or no Parquet file. Write it again.") from None
+        raise Unreadable(f"{file.name} is damaged or no Parquet file. Write it again.") from None
 
 
 def is_frame(source: object) -> bool:
-    return isinstance(source, pl.DataFrame) or (hasattr(source, "itertuples") and hasattr(source, "columns"))
+    is_pandas = hasattr(type(source), "itertuples")
+    return is_pandas or isinstance(source, pl.DataFrame | pl.LazyFrame)
 
 
-def read_frame(frame: Any, name: str, offset: int = 0) -> Iterator[Row]:
-    if isinstance(frame, pl.DataFrame):
-        rows = frame.iter_rows()
+def read_frames(frames: Iterable[Any], name: str, id_column: str | None = None) -> Iterator[Row]:
+    """The rows of frames that are parts of one table. `id_column` may name a pandas index."""
+    number = 0
+    for frame in frames:
+        for columns, rows in _parts(frame, id_column):
+            names = unique_names(map(str, columns))
+            for values in rows:
+                number += 1
+                yield Row(f"{name}, row {number}", dict(zip(names, map(as_text, values), strict=True)))
+
+
+def _parts(frame: Any, id_column: str | None) -> Iterator[tuple[Iterable[Any], Iterable[tuple[Any, ...]]]]:
+    if isinstance(frame, pl.LazyFrame):
+        for batch in frame.collect_batches(chunk_size=_BATCH):
+            yield batch.columns, batch.iter_rows()
+    elif isinstance(frame, pl.DataFrame):
+        yield frame.columns, frame.iter_rows()
     else:
-        rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
-    names = unique_names(map(str, frame.columns))
-    for number, values in enumerate(rows, offset + 1):
-        yield Row(f"{name}, row {number}", dict(zip(names, map(as_text, values), strict=True)))
+        frame = _with_index(frame, id_column)
+        yield frame.columns, frame.itertuples(index=False, name=None)
+
+
+def _with_index(frame: Any, id_column: str | None) -> Any:
+    """A pandas index that has a name is a column like any other. Any index answers to id_column="index"."""
+    columns = {column_key(str(column)) for column in frame.columns}
+    if id_column == "index" and "index" not in columns:
+        return frame.assign(index=frame.index.to_flat_index())
+    levels = [level for level in frame.index.names if level is not None and column_key(str(level)) not in columns]
+    return frame.reset_index(levels) if levels else frame
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, and pandas' NA and NaT, which are known by name so that pandas is not imported."""
+    if isinstance(value, float | np.floating):
+        return bool(value != value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
 def as_text(value: Any) -> str | None:
-    if value is None or isinstance(value, str):
+    """A typed cell as a CSV file would hold it."""
+    if isinstance(value, str):
         return value
+    if is_missing(value):
+        return None
     if isinstance(value, float):
-        return None if value != value else repr(float(value)).removesuffix(".0")
+        return repr(float(value)).removesuffix(".0")
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
+    if isinstance(value, np.bool_):
+        return json.dumps(bool(value))
     if isinstance(value, bool | list | dict):
         return json.dumps(value, default=str, ensure_ascii=False)
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
-def _whole(file: File) -> bytes:
-    with file.open_bytes() as stream:
-        content = b"".join(
-            block
-            for block, _ in zip(iter(lambda: stream.read(1 << 20), b""), range(LARGEST_UNSTREAMED >> 20), strict=False)
-        )
-        if stream.read(1):
-            raise TermloomError(
-                f"{file.name} is over the limit of {LARGEST_UNSTREAMED >> 30} GB for its format. Split it."
-            )
-    return content
+    if isinstance(value, bytes):
+        return "".join(line for line, _ in decoded_lines(io.BytesIO(value), None, "replace", len(value) + 1))
+    return str(value)

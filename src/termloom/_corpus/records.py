@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from termloom._errors import TermloomError
+
 LONGEST_DOCUMENT = 50_000_000  # characters
-LARGEST_UNSTREAMED = 2 << 30  # bytes of a JSON file or an unpacked workbook, which are read whole
+LARGEST_DOCUMENT = 200 << 20  # bytes of a file that is one document
+LARGEST_UNSTREAMED = 2 << 30  # bytes of a JSON file or a workbook, which are read whole
+MOST_PAGES = 5000
 DEEPEST_JSON = 64
 # A compressed file may unpack to this many bytes, or to this many times its size if that is more.
 UNPACKED_BYTES, UNPACKED_RATIO = 256 << 20, 100
+_NAMES_SHOWN = 10
 
 
 class Row(NamedTuple):
@@ -25,10 +30,63 @@ class Document(NamedTuple):
     place: str
 
 
+class Unreadable(TermloomError):
+    """A file or attachment with no text to give. Among others it is counted under `kind`; alone, it is a mistake."""
+
+    def __init__(self, message: str, kind: str = "damaged files") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+def too_long(place: str) -> TermloomError:
+    return TermloomError(f"{place}: the document is over the limit of {LONGEST_DOCUMENT:,} characters. Split it.")
+
+
 @dataclass
 class Log:
-    """What a reading met, for the summary."""
+    """What a reading met, for the summary and the warnings."""
 
     files: int = 0
+    left_out: int = 0  # rows that --where did not select
+    extracted: int = 0  # rows whose text was taken out of markup
+    encodings: set[str] = field(default_factory=set)
     skipped: Counter[str] = field(default_factory=Counter)
-    columns: dict[str, str] = field(default_factory=dict)  # by setting: the column that was used
+    doubts: Counter[str] = field(default_factory=Counter)  # what was read, but deserves a look
+    text_columns: list[str] = field(default_factory=list)
+    id_column: str | None = None
+    patient_column: str | None = None  # the one that a format itself declares
+    _names: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def skip(self, kind: str, name: str, count: int = 1) -> None:
+        """Count what was not read, and keep the name of its file or place for the warning."""
+        self.skipped[kind] += count
+        self._names[kind].append(name)
+
+    def doubt(self, kind: str, name: str) -> None:
+        """Count what was read in a way that the user may not expect."""
+        self.doubts[kind] += 1
+        self._names[kind].append(name)
+
+    def skip_warnings(self) -> list[str]:
+        """One sentence for each kind of thing that was skipped."""
+        return [f"Skipped {kind}: {self._counted(kind, count)}." for kind, count in self.skipped.items()]
+
+    def warnings(self) -> list[str]:
+        """All that the user should be told. Hidden files are in most folders, so only the summary counts them."""
+        warnings = [warning for warning in self.skip_warnings() if not warning.startswith("Skipped hidden files")]
+        warnings += [f"{kind}: {self._counted(kind, count)}." for kind, count in self.doubts.items()]
+        if self.extracted:
+            warnings.append(
+                f"Rows with HTML, RTF, entities or escaped line breaks: {self.extracted:,}. "
+                "Their offsets are into the extracted text."
+            )
+        return warnings
+
+    def _counted(self, kind: str, count: int) -> str:
+        names = self._names.get(kind, [])
+        if not names:
+            return f"{count:,}"
+        shown = "; ".join(names[:_NAMES_SHOWN])
+        if len(names) > _NAMES_SHOWN:
+            shown += f"; and {len(names) - _NAMES_SHOWN:,} more"
+        return f"{count:,} ({shown})"

@@ -126,6 +126,8 @@ def _kinds(annotation: Any) -> tuple[Any, ...]:
 
 def _checked(option: Option, value: Any) -> Any:
     kinds, spec = option.kinds, option.spec
+    if spec.check:
+        return spec.check(value)
     if tuple in kinds:
         return tuple(_file(option, path) for path in (value if isinstance(value, list | tuple) else [value]))
     if Path in kinds:

@@ -1,0 +1,41 @@
+"""The names of columns: how they are compared, and those that termloom knows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from termloom._errors import TermloomError
+
+SURE_TEXT_NAMES = ("text", "notetext", "reporttext")
+TEXT_NAMES = frozenset([*SURE_TEXT_NAMES, *"note notes report abstract body content narrative transcription".split()])
+ID_NAMES = ("documentid", "docid", "noteid", "reportid", "id", "pmid")
+
+
+def column_key(name: str) -> str:
+    """What a column's spellings share: "Note Text" and "note_text"."""
+    return re.sub(r"[\W_]+", "", name.casefold()) or name
+
+
+def unique_names(header: Iterable[str]) -> list[str]:
+    """A name for each column, also where the header has a blank or a repeat."""
+    names: dict[str, str] = {}
+    for number, cell in enumerate(header, 1):
+        name = cell.strip() or f"column_{number}"
+        while column_key(name) in names:
+            name = f"{name}_{number}"
+        names[column_key(name)] = name
+    return list(names.values())
+
+
+def find_column(wanted: str, columns: Sequence[str], flag: str, name: str) -> str:
+    """The table's spelling of the column that the option `flag` asks for. `name` is the table's, for the message."""
+    for column in (wanted, *columns):
+        if column in columns and column_key(column) == column_key(wanted):
+            return column
+    raise TermloomError(f"{flag}: {name} has no column {wanted!r}. Its columns: {listed(columns) or 'none'}.")
+
+
+def listed(columns: Iterable[str]) -> str:
+    return ", ".join(repr(column[:40]) for column in islice(columns, 30))

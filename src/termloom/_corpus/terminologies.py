@@ -1,0 +1,144 @@
+"""UMLS, SNOMED CT and OMOP's vocabulary, which have millions of rows and come as several files."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from operator import itemgetter
+from pathlib import Path
+from typing import Literal
+
+import polars as pl
+
+from termloom._corpus.files import File
+from termloom._corpus.names import column_key
+from termloom._errors import TermloomError
+
+BATCH = 200_000  # rows
+Part = Literal["MRCONSO", "MRSTY", "descriptions", "concepts", "CONCEPT", "CONCEPT_SYNONYM"]
+
+_UMLS_COLUMNS = {
+    "MRCONSO": "cui lat ts lui stt sui ispref aui saui scui sdui sab tty code str srl suppress cvf".split(),
+    "MRSTY": "cui tui stn sty atui cvf".split(),
+}
+_UMLS_ROWS: dict[Part, str] = {"MRCONSO": r"C\w\d+\|[A-Z]{3}\|([^|]*\|){15}", "MRSTY": r"C\w\d+\|T\d{3}\|"}
+_HEADERS: dict[Part, set[str]] = {
+    "descriptions": {"id", "effectivetime", "active", "conceptid", "languagecode", "typeid", "term"},
+    "concepts": {"id", "effectivetime", "active", "definitionstatusid"},
+    "CONCEPT": {"conceptid", "conceptname", "domainid"},
+    "CONCEPT_SYNONYM": {"conceptid", "conceptsynonymname", "languageconceptid"},
+}
+_FULL_NAME, _SYNONYM = "900000000000003001", "900000000000013009"  # SNOMED's types of description
+_SEMANTIC_TAG = r" \(([^()]+)\)$"  # "Pleural effusion (disorder)"
+_OMOP_ENGLISH_OR_UNSTATED = ["4180186", "0", ""]
+
+
+def part_of(file: File) -> Part | None:
+    """Which file of a terminology this is, by its first line."""
+    first = _first_line(file)
+    for part, row in _UMLS_ROWS.items():
+        if re.match(row, first):
+            return part
+    names = set(map(column_key, re.split(r"[\t,;|]", first)))
+    return next((part for part, needed in _HEADERS.items() if needed <= names), None)
+
+
+def _first_line(file: File) -> str:
+    return re.split(r"[\r\n]", file.opening().lstrip(), maxsplit=1)[0]
+
+
+def companions(path: Path) -> list[Path]:
+    """The files of the same release that lie beside this one, and say more of its concepts."""
+    part = part_of(File(path, path.name))
+    if part == "MRCONSO":
+        wanted = r"MRSTY\.RRF(\.\w\w)?"
+    elif part == "descriptions":
+        release = re.fullmatch(r"sct2_Description_([a-z]+)[^_]*(_.*?)(\.gz)?", path.name, re.IGNORECASE)
+        wanted = re.escape(f"sct2_Concept_{release[1]}{release[2]}") if release else ""
+    elif part in ("CONCEPT", "CONCEPT_SYNONYM"):
+        wanted = r"CONCEPT(_SYNONYM)?\.(csv|tsv)"
+    else:
+        return []
+    names = re.compile(rf"{wanted}(\.gz)?", re.IGNORECASE)
+    return sorted(other for other in path.parent.iterdir() if other != path and names.fullmatch(other.name))
+
+
+def umls_entries(file: File, type_files: Sequence[File]) -> Iterator[pl.DataFrame]:
+    """MRCONSO's English strings that are not suppressed. The group is the concept's first semantic type in MRSTY."""
+    types = _table(type_files, "MRSTY", "cui", "sty").unique("cui", keep="first")
+    for batch in _batches(file, "MRCONSO", "cui", "lat", "str", "suppress"):
+        names = batch.filter(pl.col("lat") == "ENG", pl.col("suppress").is_in(["N", ""]))
+        names = names.join(types, on="cui", how="left", maintain_order="left")
+        yield names.select(entry="str", concept_id="cui", concept_group="sty")
+
+
+def snomed_entries(file: File, concept_files: Sequence[File]) -> Iterator[pl.DataFrame]:
+    """The active English descriptions of active concepts. The group is the tag that ends the concept's full name."""
+    columns = "id", "effectivetime", "active", "conceptid", "languagecode", "typeid", "term"
+    concepts = _current(_table(concept_files, "concepts", "id", "effectivetime", "active"))
+    retired = concepts.filter(pl.col("active") != "1").select(conceptid="id")
+    names = _current(_table([file], "descriptions", *columns)).filter(
+        pl.col("active") == "1",
+        pl.col("languagecode").str.starts_with("en"),
+        pl.col("typeid").is_in([_FULL_NAME, _SYNONYM]),
+    )
+    names = names.join(retired, on="conceptid", how="anti", maintain_order="left")
+    is_full_name, term = pl.col("typeid") == _FULL_NAME, pl.col("term")
+    tags = names.filter(is_full_name).select("conceptid", tag=term.str.extract(_SEMANTIC_TAG))
+    names = names.join(tags.unique("conceptid", keep="first"), on="conceptid", how="left", maintain_order="left")
+    entry = pl.when(is_full_name).then(term.str.replace(_SEMANTIC_TAG, "")).otherwise(term)
+    yield from names.select(entry=entry, concept_id="conceptid", concept_group="tag").iter_slices(BATCH)
+
+
+def _current(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each component's latest row. A Full release holds its whole history, and a Snapshot only this."""
+    rows = rows.with_row_index("row").sort("effectivetime", maintain_order=True)
+    return rows.unique("id", keep="last").sort("row")
+
+
+def omop_entries(concept_files: Sequence[File], synonym_files: Sequence[File]) -> Iterator[pl.DataFrame]:
+    """The names and English synonyms of valid concepts. The group is the concept's domain."""
+    known = []
+    for file in concept_files:
+        for batch in _batches(file, "CONCEPT", "conceptid", "conceptname", "domainid", "invalidreason"):
+            batch = batch.with_columns(invalid=pl.col("invalidreason").is_in(["D", "U"]))
+            known.append(batch.select("conceptid", "domainid", "invalid"))
+            valid = batch.filter(~pl.col("invalid"))
+            yield valid.select(entry="conceptname", concept_id="conceptid", concept_group="domainid")
+    schema = pl.Schema({"conceptid": pl.String(), "domainid": pl.String(), "invalid": pl.Boolean()})
+    concepts = pl.concat([pl.DataFrame(schema=schema), *known])
+    for file in synonym_files:
+        for batch in _batches(file, "CONCEPT_SYNONYM", "conceptid", "conceptsynonymname", "languageconceptid"):
+            names = batch.filter(pl.col("languageconceptid").is_in(_OMOP_ENGLISH_OR_UNSTATED))
+            # Narrowed first, or each batch would index millions of concepts.
+            theirs = concepts.filter(pl.col("conceptid").is_in(names["conceptid"].implode()))
+            names = names.join(theirs, on="conceptid", how="left", maintain_order="left")
+            valid = names.filter(~pl.col("invalid").fill_null(False))
+            yield valid.select(entry="conceptsynonymname", concept_id="conceptid", concept_group="domainid")
+
+
+def _table(files: Sequence[File], part: Part, *columns: str) -> pl.DataFrame:
+    batches = [batch for file in files for batch in _batches(file, part, *columns)]
+    return pl.concat([pl.DataFrame(schema=dict.fromkeys(columns, pl.String)), *batches])
+
+
+def _batches(file: File, part: Part, *columns: str) -> Iterator[pl.DataFrame]:
+    """These columns of a file, as text. One that the file lacks is empty."""
+    separator = "|" if part in _UMLS_COLUMNS else max("\t,;|", key=_first_line(file).count)
+    # As released, none of them quotes its cells. A copy that was saved from a database or a spreadsheet does.
+    quoted = separator in ",;" or _first_line(file).startswith('"')
+    reader = csv.reader(file.lines(), delimiter=separator, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE)
+    rows = filter(any, reader)
+    header = _UMLS_COLUMNS.get(part) or [column_key(name) for name in next(rows)]
+    present = [column for column in columns if column in header]
+    absent = {column: pl.lit("") for column in columns if column not in header}
+    picked = map(itemgetter(*map(header.index, present)), rows)
+    try:
+        while batch := list(islice(picked, BATCH)):
+            yield pl.DataFrame(batch, schema=dict.fromkeys(present, pl.String), orient="row").with_columns(**absent)
+    except (IndexError, csv.Error):
+        raise TermloomError(
+            f"--lexicon: {file.name}, line {reader.line_num}: the row is cut short or damaged. Copy the file again."
+        ) from None

@@ -1,0 +1,125 @@
+import json
+
+import pytest
+from helpers import terms_run
+from inputs.saved import ANKLE, HIP, KNEE, encoded, json_lines, pdf, read, word
+
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+
+
+def attachment(content, kind="text/plain", **more):
+    return {"contentType": kind, "data": encoded(content), **more}
+
+
+def note(name, *attachments, **more):
+    content = [{"attachment": one} for one in attachments]
+    return {"resourceType": "DocumentReference", "id": name, "content": content, **more}
+
+
+@pytest.mark.parametrize(
+    ("kind", "content"),
+    [
+        ("text/plain", "At 38°".encode("cp1252")),
+        ("text/plain; charset=UTF-8", "At 38°".encode("cp1252")),
+        ("text/plain; charset=macintosh", "At 38°".encode("mac_roman")),
+        ("text/html", "At <b>38&deg;</b>"),
+        ("text/rtf", r"{\rtf1 At 38\'b0}"),
+        ("text/plain", r"{\rtf1 At 38\'b0}"),
+        (DOCX, word("At 38°")),
+        ("application/pdf", pdf(r"At 38\312")),
+    ],
+    ids=range(8),
+)
+def test_attachments(write, kind, content):
+    found = read(write("a.ndjson", json_lines(note("a", attachment(content, kind)))))
+    assert found.texts == ["At 38˚" if kind == "application/pdf" else "At 38°"]
+
+
+def test_one_rendition_is_read_with_all_its_parts(write):
+    notes = (
+        note("a", attachment(f"<p>{KNEE}</p>", "text/html"), attachment(KNEE)),
+        note("b", attachment(KNEE), attachment(HIP)),
+        note("c", {"contentType": "text/plain", "url": "Binary/absent"}, attachment(pdf(ANKLE), "application/pdf")),
+    )
+    found = read(write("a.ndjson", json_lines(*notes)))
+    assert (found.texts, found.warnings) == ([KNEE, f"{KNEE}\n\n{HIP}", ANKLE], "")
+
+
+def test_attachments_without_text_are_named(write):
+    notes = (
+        note("a", attachment(pdf(None), "application/pdf")),
+        note("b", {"data": "?"}),
+        note("c", {"url": "Binary/1"}),
+    )
+    found = read(write("a.ndjson", json_lines(*notes)))
+    assert found.texts == ["", "", ""]
+    for expected in "scans without text: 1 (a.ndjson, line 1)", "damaged files: 1 (a.ndjson, line 2)", "line 3":
+        assert expected in found.warnings
+
+
+def test_a_bulk_export(write, tmp_path):
+    binaries = [{"resourceType": "Binary", "id": name} | attachment(text) for name, text in [("1", KNEE), ("2", HIP)]]
+    write("in/DocumentReference.ndjson", json_lines(note("a", {"url": "Binary/1"}, subject={"reference": "Patient/7"})))
+    write("in/more/Binary.ndjson", json_lines(*binaries))
+    write("in/Patient.ndjson", json_lines({"resourceType": "Patient", "id": "7"}))
+    write("in/log.ndjson", json_lines({"exportId": "x", "eventId": "kickoff"}))
+    write("in/manifest.json", json.dumps({"transactionTime": "2024-01-01", "output": [{"type": "Patient"}]}))
+    found = read(tmp_path / "in")
+    assert found.texts == [KNEE]
+    assert found.log.skipped == {
+        "FHIR resources that are not notes": 1,
+        "logs and manifests of a FHIR export": 2,
+        "FHIR Binary resources that no note refers to": 1,
+    }
+    run = terms_run(tmp_path / "in")
+    assert run._result.summary["corpus"]["patient_column"] == "subject"
+    assert run.documents["subject"].to_list() == ["Patient/7"]
+
+
+def test_binaries_in_a_bundle_and_contained(write):
+    binary = {"resourceType": "Binary"}
+    entries = [
+        {"resource": note("a", {"url": "urn:uuid:5"})},
+        {"resource": note("b", {"url": "#inner"}, contained=[binary | {"id": "inner"} | attachment(HIP)])},
+        {"fullUrl": "urn:uuid:5", "resource": binary | {"id": "other"} | attachment(f"<p>{KNEE}</p>", "text/html")},
+    ]
+    found = read(write("a.json", json.dumps({"resourceType": "Bundle", "entry": entries})))
+    assert (found.texts, found.warnings) == ([KNEE, HIP], "")
+
+
+def test_retracted_notes_are_left_out(write):
+    states = [{"status": "superseded"}, {"status": "entered-in-error"}, {"docStatus": "entered-in-error"}]
+    found = read(
+        write("a.ndjson", json_lines(*(note(f"n{n}", attachment(KNEE), **one) for n, one in enumerate(states))))
+    )
+    assert found.ids == ["n0"]
+    assert "entered in error: 2" in found.warnings
+
+
+def test_the_date_is_of_the_care_and_not_of_the_filing(write):
+    written = attachment(KNEE, creation="2002")
+    notes = (
+        note("a", written, date="2003", context={"period": {"start": "2001"}}),
+        note("b", written, date="2003"),
+        note("c", attachment(KNEE), date="2003"),
+    )
+    assert [one["date"] for one in read(write("a.ndjson", json_lines(*notes))).metadata] == ["2001", "2002", "2003"]
+
+
+def test_reports_and_compositions(write):
+    report = {"resourceType": "DiagnosticReport", "presentedForm": [attachment(KNEE)]}
+    section = {"title": "Hip", "section": [{"text": {"div": f"<div>{HIP}</div>"}}]}
+    resources = (
+        report | {"id": "1", "conclusion": HIP},
+        report | {"id": "2", "conclusion": KNEE},
+        {"resourceType": "DiagnosticReport", "id": "3", "result": [{"reference": "Observation/1"}]},
+        {"resourceType": "Composition", "id": "1", "section": [section]},
+    )
+    found = read(write("a.ndjson", json_lines(*resources)))
+    assert found.ids == ["DiagnosticReport/1", "DiagnosticReport/2", "Composition/1"]
+    assert found.texts == [f"{KNEE}\n\n{HIP}", KNEE, f"Hip:\n\n{HIP}"]
+
+
+def test_a_repeated_id(write):
+    found = read(write("a.ndjson", json_lines(*(note("a", attachment(text)) for text in (KNEE, KNEE, HIP)))))
+    assert (found.ids, found.texts) == (["a", "a#2"], [KNEE, HIP])
