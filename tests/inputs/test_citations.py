@@ -25,7 +25,8 @@ XML = f"""<?xml version="1.0" ?>
   <Journal><JournalIssue><PubDate><Year>2019</Year><Month>03</Month><Day>04</Day></PubDate></JournalIssue>
     <Title>Joints</Title></Journal>
   <ArticleTitle>On <i>E. coli</i>.</ArticleTitle>
-  <Abstract><AbstractText Label="AIMS">{KNEE}</AbstractText><AbstractText Label="RESULTS">{HIP}</AbstractText></Abstract>
+  <Abstract><AbstractText Label="AIMS">{KNEE}</AbstractText>
+    <AbstractText Label="RESULTS">{HIP}</AbstractText></Abstract>
   <PublicationTypeList><PublicationType>Review</PublicationType></PublicationTypeList></Article>
   <CommentsCorrectionsList><CommentsCorrections><PMID>99</PMID></CommentsCorrections></CommentsCorrectionsList>
   <MeshHeadingList><MeshHeading><DescriptorName>Knee</DescriptorName></MeshHeading></MeshHeadingList>

@@ -140,3 +140,13 @@ def test_wildcards_are_expanded(write, tmp_path, monkeypatch, source):
     assert read(source).texts == [KNEE, HIP]
     with pytest.raises(termloom.TermloomError, match="no file or folder"):
         read("*.csv")
+
+
+def test_no_value_of_where_or_name_of_a_file_is_shared(write, tmp_path):
+    write("in/a.csv", f"mrn,text\nSecret7,{KNEE}\n")
+    run = terms_run(tmp_path / "in", where="mrn=Secret7")
+    assert termloom.load(run.export(tmp_path / "model", "model")).settings["where"] is None
+    write("in/Secret.pdf", "%PDF-")
+    run = terms_run(tmp_path / "in")
+    assert "Secret.pdf" in " ".join(run.warnings)
+    assert "Secret" not in " ".join(run._result.stage_warnings) + repr(run)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
+import polars as pl
 from dateutil import parser
 
 from termloom._errors import TermloomError
@@ -59,6 +60,16 @@ def parse_dates(places: Mapping[str, str], order: str | None) -> dict[str, When 
             reading = f" with the {order.replace('-', ' ')}" if value in pairs else ""
             raise TermloomError(f"{place}: the date cannot be read{reading}. Write it as 2024-03-31.") from None
     return dates
+
+
+def with_dates(
+    rows: pl.DataFrame, dates: Mapping[str, When | None], column: str, precision_column: str | None
+) -> pl.DataFrame:
+    """`rows` with each value of `column` replaced by its first day, and if asked, a column of its precision."""
+    found = [dates.get(value) for value in rows[column]]
+    if precision_column:
+        rows = rows.with_columns(pl.Series(precision_column, [when and when.precision for when in found], pl.String))
+    return rows.with_columns(pl.Series(column, [when and when.first_day for when in found], pl.Date))
 
 
 def _numeric(value: str, months: bool) -> When | None:

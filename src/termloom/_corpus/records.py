@@ -15,7 +15,7 @@ MOST_PAGES = 5000
 DEEPEST_JSON = 64
 # A compressed file may unpack to this many bytes, or to this many times its size if that is more.
 UNPACKED_BYTES, UNPACKED_RATIO = 256 << 20, 100
-_NAMES_SHOWN = 10
+_NAMES_SHOWN = 20
 
 
 class Row(NamedTuple):

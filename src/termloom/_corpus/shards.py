@@ -11,9 +11,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from termloom._corpus.delimited import column_key
-from termloom._corpus.files import too_long
-from termloom._corpus.records import LONGEST_DOCUMENT, Document
+from termloom._corpus.names import column_key
+from termloom._corpus.records import LONGEST_DOCUMENT, Document, too_long
 from termloom._errors import TermloomError
 
 # Characters of distinct text, so that repeats do not move the cuts; and bounds on a shard of repeats or blanks.

@@ -17,7 +17,8 @@ def _model(result: Result, folder: Path) -> None:
         raise TermloomError(f"{folder} holds a run with its notes. Give the model a new folder.")
     with writing(folder) as copy:
         stages = {name: copy.adopt(name, result.stages[name]) for name in MODEL_STAGES if name in result.stages}
-        model = Result(copy.path, "model", result.settings, result.model_edits, result.versions, stages, [])
+        settings = result.settings | {"where": None}  # its values are cells of the input, such as a patient's number
+        model = Result(copy.path, "model", settings, result.model_edits, result.versions, stages, [])
         copy.commit(model)
         copy.remove_other_stages(model)
 

@@ -7,19 +7,21 @@ from typing import Any
 
 import polars as pl
 
-from termloom._corpus.columns import find_column
-from termloom._corpus.dates import parse_dates
+from termloom._corpus.dates import When, parse_dates, with_dates
+from termloom._corpus.names import column_key, find_column, unique_names
 from termloom._corpus.records import Log
 from termloom._corpus.shards import Sharder
 from termloom._corpus.sources import read_source
 from termloom._errors import TermloomError
 from termloom._pipeline.job import Job
 from termloom._present.groups import check_groups
+from termloom._settings.reading import ReadSettings
 from termloom._store.layout import LOCK
 from termloom._store.stage import Stage
 
 
 def read_corpus(job: Job, source: Any, allow_empty: bool = False) -> None:
+    """Read `source` into shards. With `allow_empty`, documents that are all blank are no mistake."""
     settings, log = job.settings.reading, Log()
     sharder, incoming = Sharder(settings.date_column), job.folder.scratch("corpus")
     try:
@@ -29,40 +31,61 @@ def read_corpus(job: Job, source: Any, allow_empty: bool = False) -> None:
             incoming.write("documents", rows, shard)
             incoming.write("texts", texts, shard)
         if not sharder.counts["documents" if allow_empty else "distinct"]:
-            skipped = "".join(f" Skipped {kind}: {count}." for kind, count in log.skipped.items())
-            raise TermloomError(f"The input holds no usable text.{skipped} Check the path and --text-column.")
-        columns = list(sharder.columns.values())
-        group_column = settings.group_by and find_column(settings.group_by, columns, "--group-by", "the metadata")
-        date_column = settings.date_column and find_column(
-            settings.date_column, columns, "--date-column", "the metadata"
-        )
+            message = ["The input holds no usable text.", *log.skip_warnings(), "Check the path and --text-column."]
+            raise TermloomError(" ".join(message))
+        metadata = list(sharder.columns.values())
         dates = parse_dates(sharder.date_places, settings.date_order)
-        kinds = "documents", "distinct", "duplicates", "empty", "shards"
-        summary: dict[str, Any] = {kind: sharder.counts[kind] for kind in kinds}
-        summary |= {"files": log.files, "skipped": dict(log.skipped), "text_column": None, "id_column": None}
-        summary |= log.columns | {"group_column": group_column, "date_column": date_column}
+        summary = _counts(sharder, log) | _column_roles(metadata, dates, settings, log)
+        if summary["group_column"]:
+            check_groups(_values(incoming, summary["group_column"], summary["shards"]))
 
-        if group_column:
-            check_groups(_values(incoming, group_column, summary["shards"]))
-
+        warnings = []
+        if broken := sharder.counts["broken_characters"]:
+            warnings.append(f"Broken characters (half a surrogate pair) were replaced: {broken:,}.")
         job.text_digests = sharder.text_digests
-        stage = job.stage("corpus", sharder.digest.hexdigest(), summary, settings.date_order)
-        if not stage.finished:
-            for shard in range(summary["shards"]):
-                rows = incoming.read("documents", shard)
-                rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in columns if name not in rows)
-                if date_column:
-                    rows = rows.with_columns(
-                        pl.col(date_column).replace_strict(dates, default=None, return_dtype=pl.Date)
-                    )
-                stage.write("documents", rows, shard)
-                stage.take("texts", shard, incoming)
-            warnings = [f"Skipped {kind}: {count:,}." for kind, count in log.skipped.items() if kind != "hidden files"]
-            if broken := sharder.counts["broken_characters"]:
-                warnings.append(f"Broken characters (half a surrogate pair) were replaced: {broken:,}.")
-            stage.finish(summary, warnings)
+        stage = job.stage("corpus", sharder.digest.hexdigest(), summary, settings.date_order, log.warnings())
+        if stage.finished:
+            return
+        for shard in range(summary["shards"]):
+            rows = incoming.read("documents", shard)
+            rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in metadata if name not in rows)
+            if summary["date_column"]:
+                rows = with_dates(rows, dates, summary["date_column"], summary["precision_column"])
+            stage.write("documents", rows, shard)
+            stage.take("texts", shard, incoming)
+        # The log names files, which may be named after patients, so it goes with the warnings that are never shared.
+        stage.finish(summary, warnings, edit_warnings=log.warnings())
     finally:
         shutil.rmtree(incoming.path, ignore_errors=True)
+
+
+def _counts(sharder: Sharder, log: Log) -> dict[str, Any]:
+    counts = {kind: sharder.counts[kind] for kind in ("documents", "distinct", "duplicates", "empty", "shards")}
+    met = {"files": log.files, "left_out": log.left_out, "skipped": dict(log.skipped)}
+    return counts | met | {"encodings": sorted(log.encodings)}
+
+
+def _column_roles(
+    metadata: list[str], dates: dict[str, When | None], settings: ReadSettings, log: Log
+) -> dict[str, Any]:
+    """Which column served for what. One text column is `text_column`, and several are `text_columns`."""
+
+    def named(wanted: str | None, flag: str) -> str | None:
+        return find_column(wanted, metadata, flag, "the metadata") if wanted else None
+
+    patient_column = named(settings.patient_column, "--patient-column")
+    if not patient_column and log.patient_column:
+        patient_column = next((name for name in metadata if column_key(name) == column_key(log.patient_column)), None)
+    lacks_months = any(when and when.precision in ("quarter", "year") for when in dates.values())
+    return {
+        "text_column": log.text_columns[0] if len(log.text_columns) == 1 else None,
+        "text_columns": log.text_columns if len(log.text_columns) > 1 else [],
+        "id_column": log.id_column,
+        "patient_column": patient_column,
+        "group_column": named(settings.group_by, "--group-by"),
+        "date_column": named(settings.date_column, "--date-column"),
+        "precision_column": unique_names([*metadata, "date_precision"])[-1] if lacks_months else None,
+    }
 
 
 def _values(incoming: Stage, column: str, shards: int) -> pl.Series:

@@ -85,7 +85,7 @@ def _present_shard(shard: int, sources: _Sources, stage: Stage) -> pl.DataFrame:
 def _compare_groups(job: Job, sources: _Sources, stage: Stage, terms: pl.DataFrame) -> None:
     job.progress("Comparing groups", 0, 0)
     corpus = sources.shards.corpus
-    columns = corpus.summary["group_column"], corpus.summary["date_column"]
+    columns = [corpus.summary[f"{role}_column"] for role in ("group", "date", "precision")]
     wanted = list(dict.fromkeys(["document_id", "duplicate_of", *filter(None, columns)]))
     parts = [corpus.read("documents", shard, wanted) for shard in range(job.shards)]
     counted = pl.concat(

@@ -6,7 +6,8 @@ from collections.abc import Collection
 
 import polars as pl
 
-from termloom._corpus.word_lists import read_lexicon, read_words
+from termloom._corpus.lexicons import lexicon_files, read_lexicons
+from termloom._corpus.word_lists import read_words
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards, load_matcher
 from termloom._pipeline.text import word_counts
@@ -24,7 +25,8 @@ from termloom._text.counts import add_up, base_counts
 
 def build_dictionary(job: Job) -> None:
     settings, method, splits = job.settings.terms, job.settings.preset.terms, splits_of(job.edits)
-    stage = job.stage("dictionary", job.stages["abbreviations"], settings, method, splits)
+    beside = [path for path in lexicon_files(settings.lexicon) if path not in settings.lexicon]
+    stage = job.stage("dictionary", job.stages["abbreviations"], settings, method, splits, beside)
     if stage.finished:
         return
     shards = Shards.of(job.stages)
@@ -33,7 +35,7 @@ def build_dictionary(job: Job) -> None:
     frequency = base_counts(word_counts(job), senses.speller)
     lexicon, warnings = NO_LEXICON, list[str]()
     if settings.lexicon:
-        entries = pl.concat(map(read_lexicon, settings.lexicon))
+        entries = pl.concat(read_lexicons(settings.lexicon)).drop("normalised")
         lexicon, warnings = relevant_entries(entries, senses.speller, frequency.keys(), stoplist)
 
     found = job.map_shards("Finding candidates", _find_candidates, shards, settings.pattern, stoplist)

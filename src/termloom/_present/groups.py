@@ -19,13 +19,16 @@ def check_groups(values: pl.Series) -> None:
         )
 
 
-def memberships(documents: pl.DataFrame, group_column: str | None, date_column: str | None) -> pl.DataFrame:
+def memberships(
+    documents: pl.DataFrame, group_column: str | None, date_column: str | None, precision_column: str | None = None
+) -> pl.DataFrame:
     """`document_id`, `by` and `value`. A repeated text is in each of its groups once."""
     values = {}
     if group_column:
         values["group"] = _one_spelling(documents[group_column].cast(pl.String)).fill_null(NO_VALUE)
     if date_column:
-        values["period"] = _periods(documents[date_column]).fill_null(NO_VALUE)
+        precision = documents[precision_column] if precision_column else pl.repeat("day", documents.height, eager=True)
+        values["period"] = _periods(documents[date_column], precision).fill_null(NO_VALUE)
     original = pl.coalesce("duplicate_of", "document_id")
     members = pl.concat(
         documents.select(original.alias("document_id"), by=pl.lit(by), value=value) for by, value in values.items()
@@ -40,11 +43,16 @@ def _one_spelling(values: pl.Series) -> pl.Series:
     return values.replace(counts["value"], usual)
 
 
-def _periods(dates: pl.Series) -> pl.Series:
-    """Months, quarters or years: the finest that are few enough to draw, and hold ten documents on average."""
-    for spelling in ("%Y-%m", "%Y-Q%q"):
-        periods = dates.dt.strftime(spelling)
-        if periods.drop_nulls().n_unique() <= min(_MOST_PERIODS, max(len(dates) // 10, 4)):
+def _periods(dates: pl.Series, precision: pl.Series) -> pl.Series:
+    """Months, quarters or years: the finest that are few enough to draw, and hold ten documents on average.
+
+    A date that gives only its year or quarter is in no finer period, and at most one date in ten may be left so.
+    """
+    for spelling, coarser in (("%Y-%m", ["quarter", "year"]), ("%Y-Q%q", ["year"])):
+        too_coarse = precision.is_in(coarser).fill_null(False)
+        periods = dates.dt.strftime(spelling).set(too_coarse, None)
+        few_enough = periods.drop_nulls().n_unique() <= min(_MOST_PERIODS, max(len(dates) // 10, 4))
+        if few_enough and too_coarse.sum() <= dates.count() / 10:
             return periods
     return dates.dt.strftime("%Y")
 

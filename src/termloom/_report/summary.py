@@ -10,11 +10,16 @@ def describe(result: Result) -> list[tuple[str, str]]:
     if corpus := summary.get("corpus"):
         counts = f"{corpus['distinct']:,} distinct, {corpus['duplicates']:,} repeated, {corpus['empty']:,} empty"
         rows.append(("Documents", f"{corpus['documents']:,} ({counts}); {summary['text']['words']:,} words"))
-        used = [
-            f"{role} from {name!r}" for role in ("text", "id", "group", "date") if (name := corpus[f"{role}_column"])
-        ]
+        roles = "text", "id", "patient", "group", "date"
+        used = [f"{role} from {name!r}" for role in roles if (name := corpus[f"{role}_column"])]
+        if corpus["text_columns"]:
+            used.insert(0, "text from " + " and ".join(map(repr, corpus["text_columns"])))
         if used:
             rows.append(("Columns", ", ".join(used)))
+        if corpus["encodings"] and corpus["encodings"] != ["UTF-8"]:
+            rows.append(("Encodings", ", ".join(corpus["encodings"])))
+        if corpus["left_out"]:
+            rows.append(("Left out", f"{corpus['left_out']:,} rows, by --where"))
         if corpus["skipped"]:
             rows.append(("Skipped", ", ".join(f"{kind}: {count:,}" for kind, count in corpus["skipped"].items())))
     else:

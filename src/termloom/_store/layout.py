@@ -52,11 +52,16 @@ _CORPUS = StageLayout(
         "empty",
         "shards",
         "files",
+        "left_out",  # by --where
         "skipped",
+        "encodings",
         "text_column",
+        "text_columns",  # the headings of the text, if it is joined from several columns
         "id_column",
+        "patient_column",
         "group_column",
         "date_column",
+        "precision_column",  # says "day", "month", "quarter" or "year", if any date lacks a month
     ),
 )
 
