@@ -8,17 +8,19 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from termloom._corpus.config import read_config
+from termloom._corpus.config import read_config, read_toml
 from termloom._errors import TermloomError
-from termloom._export.formats import export
+from termloom._export.formats import export, export_cohort
+from termloom._present.cohort import Cohort
 from termloom._report.summary import describe
 from termloom._report.writer import write_report
+from termloom._settings.conditions import parse_conditions
 from termloom._settings.resolve import Settings, options, resolve
 from termloom._store.layout import REPORT, REPORT_WITHOUT_TEXT
 from termloom._store.result import Result
@@ -50,6 +52,7 @@ class Run:
     acronyms: pl.DataFrame = _table("acronyms", "One row per sense.")
     definitions: pl.DataFrame = _table("definitions", "Every bracketed definition, as written.")
     mentions: pl.DataFrame = _table("mentions", "Every mention of a term, with offsets in code points.")
+    sections: pl.DataFrame = _table("sections", "Each heading, with the extent and kind of its section.")
     vocabulary: pl.DataFrame = _table("vocabulary", "The topic model's tokens.")
     neighbours: pl.DataFrame = _table("neighbours", "The tokens that each token promotes.")
     topics: pl.DataFrame = _table("topics", "The topics, largest first.")
@@ -81,6 +84,34 @@ class Run:
     def apply(self, source: Any, out: Location | None = None, **settings: Any) -> Run:
         """Mark up new documents with this run's terms, and infer their topics. Takes input and machine settings."""
         return apply_with(self, source, out, settings, _quiet)
+
+    def concordance(self, phrase: str | int) -> pl.DataFrame:
+        """Every mention of a phrase, or of the term with this id, with its sentence, section and flags.
+
+        The phrase need not be a term. If it is one, its variants and abbreviations are found too.
+        """
+        from termloom._pipeline import searching
+
+        return searching.concordance(self._result, phrase)
+
+    def cohort(self, conditions: Location | Mapping[str, Any], out: Location | None = None) -> Cohort:
+        """Which documents and patients have each condition, given a cohort file or a dict with its content.
+
+        The result has the frames `documents`, `patients`, `evidence`, `wordings` and `sample`, and `warnings`.
+        With `out`, they are also written into that folder as CSV files.
+        """
+        from termloom._pipeline import searching
+
+        if isinstance(conditions, Mapping):
+            parsed = parse_conditions(conditions, "The cohort")
+        elif Path(conditions).is_file():
+            parsed = parse_conditions(read_toml(Path(conditions)), Path(conditions).name)
+        else:
+            raise TermloomError(f"There is no cohort file {os.fspath(conditions)}.")
+        found = searching.cohort(self._result, parsed)
+        if out is not None:
+            export_cohort(found, Path(out))
+        return found
 
     def report(self, path: Location | None = None, *, text: bool = True) -> Path:
         """Write the report into a folder, and return its page. `text=False` leaves out the notes and rare terms."""

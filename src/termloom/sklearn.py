@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from termloom import _api
 from termloom._errors import TermloomError
+from termloom._qualify.scopes import IS_PRESENT
 
 __all__ = ["TermVectorizer", "TopicModel"]
 
@@ -38,7 +39,13 @@ class _TextTransformer(TransformerMixin, BaseEstimator):
 
 
 class TermVectorizer(_TextTransformer):
-    """Counts each term's mentions. Column i is row i of `terms_`. `settings` takes any others of `termloom.fit`."""
+    """Counts each term's mentions. Column i is row i of `terms_`. `settings` takes any others of `termloom.fit`.
+
+    `only_present` counts only what the patient has or had: no mention that is denied, in doubt, hypothetical or
+    another person's.
+    """
+
+    only_present = False  # for estimators that were pickled without it
 
     def __init__(
         self,
@@ -48,11 +55,13 @@ class TermVectorizer(_TextTransformer):
         single_words: bool | None = None,
         drop_negated: bool = False,
         settings: dict[str, Any] | None = None,
+        only_present: bool = False,
     ) -> None:
         self.max_terms = max_terms
         self.min_frequency = min_frequency
         self.single_words = single_words
         self.drop_negated = drop_negated
+        self.only_present = only_present
         self.settings = settings
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
@@ -66,6 +75,8 @@ class TermVectorizer(_TextTransformer):
         run = self._apply(X)
         rows, columns = run.documents.with_row_index("row"), self.terms_.select("term_id").with_row_index("column")
         mentions = run.mentions.filter(~pl.col("negated")) if self.drop_negated else run.mentions
+        if self.only_present:
+            mentions = mentions.filter(IS_PRESENT)
         cells = mentions.join(rows, on="document_id").join(columns, on="term_id")
         places = cells["row"].to_numpy(), cells["column"].to_numpy()
         return csr_matrix((np.ones(cells.height, np.int64), places), (rows.height, columns.height))

@@ -12,21 +12,22 @@ from typing import TYPE_CHECKING, Any, Self
 
 import termloom
 from termloom._errors import import_extra
-from termloom._qualify.flags import FLAGS
+from termloom._settings.cues import FLAGS
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 __all__: list[str] = []
 _spacy = import_extra("spacy", "spacy", "The spaCy component")
+_EXTENSIONS = dict.fromkeys(FLAGS, False) | {"cue": None, "section": None}
 
 
 class _TermMarker:
     def __init__(self, run: str, spans_key: str, spacy: str | None) -> None:
         self._path, self._spans_key, self._tagger = Path(run), spans_key, spacy
-        for flag in FLAGS:
-            if not _spacy.tokens.Span.has_extension(flag):
-                _spacy.tokens.Span.set_extension(flag, default=False)
+        for name, default in _EXTENSIONS.items():
+            if not _spacy.tokens.Span.has_extension(name):
+                _spacy.tokens.Span.set_extension(name, default=default)
 
     @cached_property
     def _run(self) -> termloom.Run:
@@ -61,8 +62,8 @@ def _span(doc: Doc, mention: dict[str, Any]) -> Any:
     """Where spaCy's tokens are coarser than ours, the span grows to whole tokens."""
     names = {"label": mention["term"], "span_id": str(mention["term_id"]), "kb_id": mention["concept_id"] or ""}
     span: Any = doc.char_span(mention["start"], mention["end"], alignment_mode="expand", **names)
-    for flag in FLAGS:
-        span._.set(flag, mention[flag])
+    for name in _EXTENSIONS:
+        span._.set(name, mention[name])
     return span
 
 

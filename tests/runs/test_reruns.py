@@ -14,6 +14,7 @@ BASE = {"iterations": 10, "topics": 4}
 FILES = {
     "lexicon": ("lexicon.txt", "troponin\nchest pain\n"),
     "abbreviations": ("short.csv", "CT,cardiac tamponade\n"),
+    "cues": ("cues.toml", '[negated]\nbefore = ["with"]\n[headings]\nfamily = ["findings"]'),
     "stoplist": ("stop.txt", "the a pain\n"),
     "topic_stoplist": ("stop.txt", "the a troponin\n"),
     "vectors": ("vectors.vec", "3 2\npain 1 0\nchest 1 0.1\nknee 0 1\n"),
@@ -23,6 +24,7 @@ VALUES = {
     "id_column": "date_and_id",
     "group_by": "specialty",
     "date_column": "date",
+    "sections": "results,assessment,complaint,procedure,plan",
     "preset": "published",
     "seed": 2,
     "min_frequency": 3,

@@ -155,6 +155,10 @@ class Senses:
         corrected = self.table.select(pl.coalesce("corrected_to", pl.int_range(pl.len()))).to_series().to_numpy()
         return spans._replace(value=corrected[chosen])
 
+    def with_sense(self, uses: Spans) -> Spans:
+        """The uses that are resolved."""
+        return uses.where(self.table["long_form"].is_not_null().to_numpy()[uses.value])
+
     def integrate(self, tokens: Tokens, resolved: Spans) -> Tokens:
         """Make each acronym one noun whose base is its sense's key, or its own name while unresolved."""
         rows, number = np.unique(resolved.value, return_inverse=True)

@@ -11,17 +11,20 @@ import polars as pl
 from termloom._api import Run, apply_with, fit_with, load
 from termloom._cli.terminal import printable, progress_display
 from termloom._errors import TermloomError
+from termloom._present.cohort import STATUSES
 from termloom._report.summary import describe
 from termloom._store.layout import REPORT
 
 DEMO_NOTES = Path(__file__).parent.parent / "_demo"
-_TERMS_SHOWN = 15
+_TERMS_SHOWN, _WORDINGS_SHOWN = 15, 8
 
 
 def demo(out: Path) -> None:
     print("The sample notes are model-written fiction.", file=sys.stderr)
     with progress_display(False) as progress:
-        result = fit_with(DEMO_NOTES, out, {"group_by": "specialty", "date_column": "date"}, progress)
+        result = fit_with(
+            DEMO_NOTES, out, {"group_by": "specialty", "date_column": "date", "patient_column": "patient"}, progress
+        )
     notes = pl.concat(map(pl.read_ndjson, sorted(DEMO_NOTES.glob("*.jsonl"))))
     notes.write_csv(out / "sample-notes.csv")  # an example of input, for the tutorial
     _print_run(result, 6)
@@ -42,6 +45,23 @@ def apply(run: Path, inputs: list[Path], out: Path, quiet: bool, **settings: Any
     with progress_display(quiet) as progress:
         result = apply_with(load(run), inputs, out, settings, progress)
     _conclude(result, out, quiet)
+
+
+def cohort(run: Path, file: Path, out: Path) -> None:
+    found = load(run).cohort(file, out)
+    for warning in found.warnings:
+        print(printable(f"Warning: {warning}"), file=sys.stderr)
+    for name in found.documents.columns[1:]:
+        units = {"Documents": found.documents, "Patients": found.patients}
+        rows = [
+            (unit, ", ".join(f"{(table[name] == status).sum():,} {status}" for status in STATUSES))
+            for unit, table in units.items()
+            if table.height
+        ]
+        wordings = found.wordings.filter("counted", condition=name).top_k(_WORDINGS_SHOWN, by="mentions")
+        listed = wordings.sort("mentions", "wording", descending=[True, False])["wording", "mentions"].rows()
+        _print_rows(name, [*rows, ("Found as", ", ".join(f"{wording} ({count:,})" for wording, count in listed))])
+    print(printable(f"Written to {out}. Check wordings.csv for phrases to add to `except`."))
 
 
 def show(run: Path, neighbours: str | None) -> None:
@@ -103,7 +123,7 @@ def _print_neighbours(result: Run, wanted: str) -> None:
 
 def _print_rows(title: str, rows: list[Any]) -> None:
     if title and rows:
-        print(f"\n{title}")
+        print("\n" + printable(title))
     width = max((len(row[0]) for row in rows), default=0)
     for first, *rest in rows:
         print(printable("  ".join([first.ljust(width), *rest]).rstrip()))

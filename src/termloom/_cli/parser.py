@@ -19,6 +19,7 @@ _EXAMPLES = {
     "  termloom run notes.xlsx -o my-run --text-column Report --group-by Specialty",
     "terms": "termloom terms notes/ -o my-terms --lexicon diseases.obo",
     "apply": "termloom apply my-run new-notes.csv -o new-run",
+    "cohort": "termloom cohort my-run conditions.toml -o cohort",
     "show": "termloom show my-run\n  termloom show my-run --neighbours 'chest pain'",
     "report": "termloom report my-run --no-text -o to-share",
     "export": "termloom export my-run --format xlsx -o tables",
@@ -78,6 +79,10 @@ def build_parser() -> argparse.ArgumentParser:
             "apply", "Mark up new documents with a run's terms, and infer their topics.", "RUN", "INPUT...", out="NEW"
         ),
         lambda option: option.applies,
+    )
+    cohort = command("cohort", "List the documents and patients that have each condition.", "RUN", "FILE", out="DIR")
+    cohort.add_argument(
+        "file", metavar="FILE", type=Path, help='Conditions as TOML: [asthma], then terms = ["asthma"].'
     )
     show = command("show", "Print a run's summary.", "RUN")
     show.add_argument("--neighbours", metavar="TOKEN", help="List the tokens that this one promotes, instead.")

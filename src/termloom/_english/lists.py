@@ -28,3 +28,8 @@ def stop_words() -> frozenset[str]:
     """The words that are no part of a term."""
     lines = (FOLDER / "stop_words.txt").read_text(encoding="utf-8").splitlines()
     return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+
+def phrases_in(text: str) -> list[str]:
+    """The phrases of a list that is parted by commas."""
+    return [" ".join(phrase.split()) for phrase in text.split(",")]

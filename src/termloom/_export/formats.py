@@ -7,6 +7,8 @@ from pathlib import Path
 
 from termloom._errors import TermloomError
 from termloom._export import standoff, tables, workbook
+from termloom._export.destination import replacing
+from termloom._present.cohort import Cohort
 from termloom._store.folder import writing
 from termloom._store.layout import MODEL_STAGES
 from termloom._store.result import Result
@@ -39,5 +41,22 @@ def export(result: Result, folder: Path, file_format: str) -> None:
         raise TermloomError(f"There is no format {file_format!r}. There are {', '.join(_WRITERS)}.")
     for table in {"mallet": ["bags"], "brat": ["texts"], "flexiterm": ["texts"]}.get(file_format, []):
         result.require(table)
-    folder.mkdir(parents=True, exist_ok=True)
-    _WRITERS[file_format](result, folder)
+    if file_format == "model":  # a run folder guards itself
+        _model(result, folder)
+        return
+    with replacing(folder, file_format) as staging:
+        _WRITERS[file_format](result, staging)
+
+
+def export_cohort(cohort: Cohort, folder: Path) -> None:
+    files = {
+        "cohort": cohort.documents,
+        "evidence": cohort.evidence,
+        "wordings": cohort.wordings,
+        "sample": cohort.sample,
+    }
+    if cohort.patients.height:
+        files["patients"] = cohort.patients
+    with replacing(folder, "cohort") as staging:
+        for name, table in files.items():
+            tables.write_frames([table], staging / f"{name}.csv", for_excel=True)

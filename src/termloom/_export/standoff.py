@@ -10,12 +10,15 @@ from typing import Any
 
 import polars as pl
 
-from termloom._export.tables import as_text_cells, someone_elses
-from termloom._qualify.flags import FLAGS
+from termloom._export.tables import write_frames
+from termloom._settings.cues import FLAGS
 from termloom._store.result import Result
 
 _BRAT_ATTRIBUTES = "".join(f"{flag.title()}\tArg:Term\n" for flag in FLAGS)
-_BRAT_CONFIGURATION = f"[entities]\nTerm\n\n[relations]\n\n[events]\n\n[attributes]\n{_BRAT_ATTRIBUTES}"
+_BRAT_OVERLAPS = "<OVERLAP>\tArg1:Term, Arg2:Term, <OVL-TYPE>:<ANY>"  # mentions nest and cross
+_BRAT_CONFIGURATION = (
+    f"[entities]\nTerm\n\n[relations]\n{_BRAT_OVERLAPS}\n\n[events]\n\n[attributes]\n{_BRAT_ATTRIBUTES}"
+)
 _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # on Windows
 _LINE = re.compile(r"\S(?:[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")
 
@@ -28,22 +31,16 @@ def _marked_documents(result: Result) -> Iterator[tuple[str, str, list[dict[str,
 
 def write_brat(result: Result, folder: Path) -> None:
     terms = dict(result.table("terms")["term_id", "term"].rows())
-    present = {path.stem.lower() for path in folder.iterdir() if path.suffix in (".txt", ".ann")}
-    theirs = set() if (folder / "files.csv").exists() else present
     (folder / "annotation.conf").write_text(_BRAT_CONFIGURATION, encoding="utf-8")
     files: dict[str, tuple[str, str]] = {}
     for name, text, mentions in _marked_documents(result):
         stem = re.sub(r"[^A-Za-z0-9_-]+", "_", name.removesuffix(".txt")).strip("_-")[:80] or "document"
         while stem.lower() in files or _RESERVED.fullmatch(stem):
             stem = f"{stem}_{len(files) + 1}"
-        if stem.lower() in theirs:
-            raise someone_elses(folder / f"{stem}.txt")
         files[stem.lower()] = name, stem
         (folder / f"{stem}.txt").write_bytes(text.encode())
         (folder / f"{stem}.ann").write_bytes("".join(_brat_lines(mentions, terms)).encode())
-    as_text_cells(pl.DataFrame(list(files.values()), schema=["document_id", "file"], orient="row")).write_csv(
-        folder / "files.csv"
-    )
+    write_frames([pl.DataFrame(list(files.values()), ["document_id", "file"], orient="row")], folder / "files.csv")
 
 
 def _brat_lines(mentions: list[dict[str, Any]], terms: dict[int, str]) -> Iterator[str]:
@@ -70,7 +67,7 @@ def write_flexiterm(result: Result, folder: Path) -> None:
         df="df",
         c_idf=(pl.col("c") * (documents / pl.col("df")).log10()).round(3),
     )
-    as_text_cells(table).write_csv(folder / "terminology.csv", separator="\t")
+    write_frames([table], folder / "terminology.csv", separator="\t")
     with (folder / "annotations.json").open("w", encoding="utf-8") as file:
         for number, (name, text, mentions) in enumerate(_marked_documents(result)):
             entities = [

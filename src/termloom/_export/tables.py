@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import codecs
+from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
 
-from termloom._errors import TermloomError
 from termloom._store.result import Result
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
@@ -20,33 +21,21 @@ def as_text_cells(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def someone_elses(path: Path) -> TermloomError:
-    return TermloomError(f"{path} is no earlier export, so it is left alone. Give -o another folder.")
-
-
-def _check_replaceable(result: Result, folder: Path, suffix: str) -> None:
-    """The user's own notes may well be called documents.csv. Our files are known by their first two columns."""
-    for name in result.public_tables:
-        if (path := folder / f"{name}{suffix}").exists() and path.stat().st_size:
-            try:
-                found = pl.scan_csv(path, glob=False) if suffix == ".csv" else pl.scan_parquet(path, glob=False)
-                columns = found.collect_schema().names()
-            except pl.exceptions.PolarsError:
-                columns = []
-            if columns[:2] != result.scan(name).collect_schema().names()[:2]:
-                raise someone_elses(path)
+def write_frames(frames: Iterable[pl.DataFrame], path: Path, for_excel: bool = False, separator: str = ",") -> None:
+    """The parts of one table, as CSV. Excel reads UTF-8 only after a byte order mark, which other programs dislike."""
+    with path.open("wb") as file:
+        file.write(codecs.BOM_UTF8 if for_excel else b"")
+        for number, part in enumerate(frames):
+            # Written by Python, since Polars does not report a full disk as one.
+            file.write(as_text_cells(part).write_csv(include_header=not number, separator=separator).encode())
 
 
 def write_csv(result: Result, folder: Path) -> None:
-    _check_replaceable(result, folder, ".csv")
     for name in result.public_tables:
-        with (folder / f"{name}.csv").open("wb") as file:
-            for number, part in enumerate(result.parts(name)):
-                as_text_cells(part).write_csv(file, include_header=not number)
+        write_frames(result.parts(name), folder / f"{name}.csv")
 
 
 def write_parquet(result: Result, folder: Path) -> None:
-    _check_replaceable(result, folder, ".parquet")
     for name in result.public_tables:
         with (folder / f"{name}.parquet").open("wb") as file:
             result.scan(name).sink_parquet(file)
@@ -64,7 +53,7 @@ def write_mallet(result: Result, folder: Path) -> None:
             lines = documents.select(
                 id=_unspaced(pl.col("document_id")), label=_unspaced(label), tokens=spelled.list.join(" ")
             )
-            lines.write_csv(file, separator="\t", include_header=False, quote_style="never")
+            file.write(lines.write_csv(separator="\t", include_header=False, quote_style="never").encode())
 
 
 def _unspaced(text: pl.Expr) -> pl.Expr:

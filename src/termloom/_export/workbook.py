@@ -26,7 +26,8 @@ _SHEETS = {
     "documents": "The documents and their metadata.",
     "document_topics": "Each document's topic shares.",
     "definitions": "Acronyms defined in brackets.",
-    "mentions": "Every mention of a term, with its place in the document.",
+    "mentions": "Every mention of a term, with its place, its flags and the cue that set them.",
+    "sections": "Each heading, with the extent and kind of its section.",
 }
 
 

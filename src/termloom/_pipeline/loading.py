@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 
 import numpy as np
@@ -13,6 +13,7 @@ from termloom._abbreviations.senses import Senses
 from termloom._store.stage import Stage
 from termloom._terms.matching import Matcher
 from termloom._text.boilerplate import flag_boilerplate
+from termloom._text.sections import only_sections
 from termloom._text.spans import Spans
 from termloom._text.spelling import Speller
 from termloom._text.tokens import Tokens
@@ -25,6 +26,7 @@ class Shards:
     """The documents, as every stage from the dictionary on sees them."""
 
     corpus: Stage
+    rules: Stage
     text: Stage
     words: Stage
     senses: Stage
@@ -32,7 +34,7 @@ class Shards:
 
     @classmethod
     def of(cls, stages: Mapping[str, Stage]) -> Shards:
-        return cls(stages["corpus"], stages["text"], stages["words"], stages["senses"], stages["abbreviations"])
+        return cls(*(stages[field.name] for field in fields(cls)))
 
     def texts(self, shard: int) -> list[str]:
         return self.corpus.read("texts", shard, ["text"]).to_series().to_list()
@@ -40,8 +42,13 @@ class Shards:
     def counted(self, shard: int) -> np.ndarray:
         return load_counted(self.text, shard)
 
+    def uses(self, shard: int) -> Spans:
+        """The abbreviations among the tokens as they were tagged, each valued by its sense's row."""
+        uses = self.abbreviations.read("uses", shard)
+        return Spans(*(uses[name].to_numpy().astype(np.int64) for name in ("first", "stop", "row")))
+
     def tokens(self, shard: int) -> Tokens:
-        """With bases for lemmas, and each resolved abbreviation as one token whose base is its sense's key."""
+        """Those of the chosen sections, with bases for lemmas. A resolved abbreviation's base is its sense's key."""
         return _resolved_tokens(self, shard)
 
     def counted_tokens(self, shard: int) -> Tokens:
@@ -55,9 +62,8 @@ class Shards:
 
 @lru_cache(maxsize=_SHARDS_KEPT)
 def _resolved_tokens(shards: Shards, shard: int) -> Tokens:
-    uses = shards.abbreviations.read("uses", shard)
-    spans = Spans(*(uses[name].to_numpy().astype(np.int64) for name in ("first", "stop", "row")))
-    return shards.load_senses().integrate(with_bases(load_tokens(shards.text, shard), shards.words), spans)
+    tokens = with_bases(load_tokens(shards.text, shard), shards.words)
+    return only_sections(shards.load_senses().integrate(tokens, shards.uses(shard)), shards.rules.summary["sections"])
 
 
 @lru_cache(maxsize=_SHARDS_KEPT)

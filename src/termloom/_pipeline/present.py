@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
-import numpy as np
 import polars as pl
 
 from termloom._abbreviations.senses import acronyms_table
+from termloom._pipeline.groups import compare_groups
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards
-from termloom._present import groups as comparing
 from termloom._present.counts import COUNTED_BY, count_mentions, terms_table, variants_table
 from termloom._present.mentions import added_phrases, named_mentions
+from termloom._present.patients import count_patients, patient_numbers
 from termloom._qualify.scopes import with_flags
-from termloom._store.layout import empty
+from termloom._settings.cues import ABSENT
 from termloom._store.stage import Stage
 from termloom._terms.search import find_phrases
 from termloom._text.counts import add_up
+from termloom._text.sections import section_names
 
 
 @dataclass(frozen=True)
@@ -39,23 +42,33 @@ def present(job: Job) -> None:
     counts = add_up(job.map_shards("Counting mentions", _present_shard, sources, stage), *COUNTED_BY)
     named, members = sources.names.read("named_terms"), sources.names.read("members")
     terms = terms_table(named, counts)
-    stage.write("terms", terms)
+    by_shard, knows_patients = _patients(stages["corpus"], job.shards), stages["corpus"].summary["patient_column"]
+    patients = pl.concat(by_shard)["patient"]
+    if knows_patients:
+        stage.write("terms", _with_patients(terms, stage, by_shard))
+    else:
+        stage.write("terms", terms.with_columns(patient_frequency=None, present_patients=None))
     stage.write("variants", variants_table(named, members, counts, sources.markup.read("found_variants")))
 
     forms = stages["dictionary"].read("forms").join(members.join(terms, on="term_id", how="semi"), on="key")
     acronyms = acronyms_table(stages["senses"].read("senses"), stages["abbreviations"].read("sense_counts"), forms)
     stage.write("acronyms", acronyms)
     if stages["corpus"].summary["group_column"] or stages["corpus"].summary["date_column"]:
-        _compare_groups(job, sources, stage, terms)
+        compare_groups(job, stage, terms, patients)
 
     resolved = acronyms.drop_nulls("long_form")["acronym"].n_unique()
+    warnings = []
+    if knows_patients and patients.null_count():
+        warnings.append(f"Documents with no patient, which counts of patients leave out: {patients.null_count():,}.")
     stage.finish(
         {
             "terms": terms.height,
             "mentions": int(terms["frequency"].sum()),
             "acronyms_resolved": resolved,
             "acronyms_unresolved": acronyms["acronym"].n_unique() - resolved,
-        }
+            "patients": patients.drop_nulls().n_unique() if knows_patients else None,
+        },
+        warnings,
     )
 
 
@@ -75,37 +88,30 @@ def _present_shard(shard: int, sources: _Sources, stage: Stage) -> pl.DataFrame:
     if (phrases := added_phrases(members)).height:
         spans.append(find_phrases(shards.tokens(shard), shards.texts(shard), shards.load_senses(), phrases))
     mentions = with_flags(named_mentions(spans, members), sources.qualify.read("scopes", shard))
-    stage.write("mentions", with_ids(mentions), shard)
+    stage.write("mentions", with_ids(mentions).with_columns(section_names(mentions["section"])), shard)
+    stage.write("sections", with_ids(shards.text.read("headings", shard)), shard)
     stage.write("definitions", with_ids(shards.text.read("brackets", shard)), shard)
     if sources.shares:
         stage.write("document_topics", sources.shares.read("mixtures", shard).insert_column(0, ids), shard)
     return count_mentions(mentions.filter(shards.counted(shard)[mentions["document"].to_numpy()]))
 
 
-def _compare_groups(job: Job, sources: _Sources, stage: Stage, terms: pl.DataFrame) -> None:
-    job.progress("Comparing groups", 0, 0)
-    corpus = sources.shards.corpus
-    columns = [corpus.summary[f"{role}_column"] for role in ("group", "date", "precision")]
-    wanted = list(dict.fromkeys(["document_id", "duplicate_of", *filter(None, columns)]))
-    parts = [corpus.read("documents", shard, wanted) for shard in range(job.shards)]
-    counted = pl.concat(
-        part.select("document_id", shard=shard).filter(sources.shards.counted(shard))
-        for shard, part in enumerate(parts)
-    )
-    members = comparing.memberships(pl.concat(parts), *columns).join(counted, on="document_id", maintain_order="left")
-    groups, members = comparing.numbered(members)
-    by_shard = {shard: part for (shard,), part in members.partition_by("shard", as_dict=True).items()}
+def _patients(corpus: Stage, shards: int) -> list[pl.DataFrame]:
+    """For each shard, every `document_id` with the number of its `patient`; null if that is not known."""
+    column = corpus.summary["patient_column"]
+    parts = [corpus.read("documents", at, ["document_id", *filter(None, [column])]) for at in range(shards)]
+    whole = pl.concat(parts)
+    numbers = patient_numbers(whole[column]) if column else pl.repeat(None, whole.height, dtype=pl.UInt32, eager=True)
+    whole = whole.select("document_id", patient=numbers)
+    starts = accumulate((part.height for part in parts), initial=0)
+    return [whole.slice(start, part.height) for start, part in zip(starts, parts, strict=False)]
 
-    distinctive, shares = empty("group_terms"), empty("group_topics")
-    if by_shard:
-        counts = (comparing.count_terms(stage.read("mentions", shard), some) for shard, some in by_shard.items())
-        distinctive = comparing.distinctive_terms(groups, add_up(counts, "group", "term_id"))
-        distinctive = distinctive.join(terms["term_id", "term"], on="term_id", maintain_order="left")
-    if by_shard and sources.shares:
-        sums = np.zeros((3, groups.height, job.stages["topics"].summary["topics"]))
-        for shard in sorted(by_shard):
-            sums += comparing.sum_shares(stage.read("document_topics", shard), by_shard[shard], groups.height)
-        shares = comparing.topic_shares(groups, sums)
-    stage.write("groups", groups)
-    stage.write("group_terms", distinctive)
-    stage.write("group_topics", shares)
+
+def _with_patients(terms: pl.DataFrame, stage: Stage, patients: list[pl.DataFrame]) -> pl.DataFrame:
+    def mentions() -> Iterator[pl.DataFrame]:
+        for shard, some in enumerate(patients):
+            yield stage.read("mentions", shard, ["document_id", "term_id", *ABSENT]).join(some, on="document_id")
+
+    counts = count_patients(mentions, int(terms["frequency"].sum()))
+    terms = terms.join(counts, on="term_id", how="left", maintain_order="left")
+    return terms.with_columns(pl.col("patient_frequency", "present_patients").fill_null(0))

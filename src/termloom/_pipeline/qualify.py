@@ -1,19 +1,22 @@
-"""The qualify stage: the stretches of each note that are denied or in doubt, whatever terms they hold."""
+"""The qualify stage: the stretches of each note that take a flag, whatever terms they hold."""
 
 from __future__ import annotations
 
 from termloom._pipeline.job import Job
-from termloom._pipeline.loading import load_tokens
-from termloom._qualify.assertion import find_scopes
+from termloom._pipeline.loading import Shards, load_tokens
+from termloom._qualify.qualifiers import find_scopes
 from termloom._store.stage import Stage
 
 
 def qualify(job: Job) -> None:
-    stage = job.stage("qualify", job.stages["text"])
+    stage = job.stage("qualify", job.stages["abbreviations"], job.stages["rules"])
     if not stage.finished:
-        list(job.map_shards("Reading status", _qualify_shard, job.stages["text"], stage))
+        list(job.map_shards("Reading status", _qualify_shard, Shards.of(job.stages), stage))
         stage.finish()
 
 
-def _qualify_shard(shard: int, text: Stage, stage: Stage) -> None:
-    stage.write("scopes", find_scopes(load_tokens(text, shard)), shard)
+def _qualify_shard(shard: int, shards: Shards, stage: Stage) -> None:
+    tokens, sections = load_tokens(shards.text, shard), shards.text.read("headings", shard)
+    abbreviated = shards.load_senses().with_sense(shards.uses(shard)).covers(len(tokens))
+    scopes = find_scopes(tokens, shards.texts(shard), sections, abbreviated, shards.rules.summary["cues"])
+    stage.write("scopes", scopes, shard)

@@ -10,7 +10,7 @@ from typing import Any
 
 from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
-from termloom._pipeline import abbreviations, bags, corpus, names, present, qualify, shares, terms, text, topics
+from termloom._pipeline import abbreviations, bags, corpus, names, present, qualify, rules, shares, terms, text, topics
 from termloom._pipeline.cluster import cluster
 from termloom._pipeline.finish import finish
 from termloom._pipeline.job import Job, Progress, cores
@@ -31,6 +31,7 @@ def fit(
 ) -> Result:
     """Learn a model from `source`, and save it in `out` with all that it finds there."""
     with _job(out, settings, progress, client) as job:
+        rules.settle_rules(job)
         corpus.read_corpus(job, source)
         use_processes_if_large(job)
         text.analyse_text(job, settings.terms.spacy)
@@ -40,7 +41,7 @@ def fit(
         terms.build_dictionary(job)
         terms.mark_up(job)
         qualify.qualify(job)
-        recorded, warnings = ["reading", "method", "terms"], []
+        recorded, warnings = ["reading", "method", "notes", "terms"], []
         if with_topics:
             bags.build_vocabulary(job)
             bags.fill_bags(job)

@@ -26,7 +26,8 @@ from termloom._text.counts import add_up, base_counts
 def build_dictionary(job: Job) -> None:
     settings, method, splits = job.settings.terms, job.settings.preset.terms, splits_of(job.edits)
     beside = [path for path in lexicon_files(settings.lexicon) if path not in settings.lexicon]
-    stage = job.stage("dictionary", job.stages["abbreviations"], settings, method, splits, beside)
+    sections = job.stages["rules"].summary["sections"]
+    stage = job.stage("dictionary", job.stages["abbreviations"], sections, settings, method, splits, beside)
     if stage.finished:
         return
     shards = Shards.of(job.stages)

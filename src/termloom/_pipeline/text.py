@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,60 +12,75 @@ from termloom._abbreviations.definitions import definitions_in
 from termloom._errors import TermloomError
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import load_counted, load_tokens
+from termloom._settings.cues import SECTION_KINDS
 from termloom._store.folder import model_key
 from termloom._store.stage import Stage
 from termloom._text.analyse import analyse
 from termloom._text.boilerplate import learn_boilerplate
 from termloom._text.corrections import corrections_of
 from termloom._text.counts import add_up, count_words, document_sizes
+from termloom._text.headings import Headings
+from termloom._text.sections import with_sections
 from termloom._text.tokens import Tokens, concatenate
 
 _SAMPLE_SHARDS = 12  # contexts and boilerplate are judged on this many, evenly spread
-_TABLES = "tokens", "types", "brackets", "sizes"  # the last is written last, and so marks a shard as done
+_TABLES = "tokens", "types", "brackets", "headings", "sizes"  # the last is written last, and so marks a shard as done
 
 Place = tuple[Stage, int]  # a text stage, and one of its shards
 
 
 def analyse_text(job: Job, spacy_model: str | None, allow_empty: bool = False) -> None:
     """Tag the documents. A shard that an earlier run here tagged is copied, so new notes tag only themselves."""
-    tagger = job.folder.digest(model_key(spacy_model))
+    rules = job.stages["rules"].summary
+    headings = Headings(rules["cues"].get("headings", {}), job.stages["corpus"].summary["text_columns"])
+    tagger = job.folder.digest([model_key(spacy_model), rules["cues"].get("headings"), headings.columns])
     keys = [job.folder.digest([tagger, digest]) for digest in job.text_digests]
     stage = job.stage("text", keys)
-    if stage.finished:
-        return
+    if not stage.finished:
+        _fill_text(job, stage, keys, spacy_model, headings)
+    if not (stage.summary["words"] or allow_empty):
+        raise TermloomError("The input holds no usable text: it has no words. Check the path and --text-column.")
+    found = stage.summary["sections"]
+    if rules["sections"] and found.keys().isdisjoint(rules["sections"]) and not allow_empty:
+        others = f"They have {', '.join(found)}." if found else "They have no headings that termloom knows."
+        raise TermloomError(f"--sections: these notes have no such section. {others} --cues can add headings.")
+
+
+def _fill_text(job: Job, stage: Stage, keys: list[str], spacy_model: str | None, headings: Headings) -> None:
     earlier = {
         key: (other, shard)
         for other in job.folder.finished_stages("text")
         for shard, key in enumerate(other.summary.get("shard_keys", []))
     }
     tagged = {shard: earlier[key] for shard, key in enumerate(keys) if key in earlier}
-    totals = list(job.map_shards("Tagging", _analyse_shard, job.stages["corpus"], stage, spacy_model, tagged))
-    words, foreign = map(sum, zip(*totals, strict=True))
-    if not (words or allow_empty):
-        raise TermloomError("The input holds no usable text: it has no words. Check the path and --text-column.")
+    arguments = job.stages["corpus"], stage, spacy_model, headings, tagged
+    totals = sum(job.map_shards("Tagging", _analyse_shard, *arguments), Counter[str]())
+    foreign, sections = totals["foreign"], {kind: totals[kind] for kind in SECTION_KINDS if totals[kind]}
     warnings = []
     if foreign:
         warnings.append(f"Documents that do not look like English, the only language that termloom knows: {foreign:,}.")
-    stage.finish({"words": words, "not_english": foreign, "shard_keys": keys}, warnings)
+    stage.finish({"words": totals["words"], "sections": sections, "not_english": foreign, "shard_keys": keys}, warnings)
 
 
 def _analyse_shard(
-    shard: int, corpus: Stage, stage: Stage, spacy_model: str | None, tagged: Mapping[int, Place]
-) -> tuple[int, int]:
-    """Gives the numbers of words, and of documents that are not in English."""
+    shard: int, corpus: Stage, stage: Stage, spacy_model: str | None, headings: Headings, tagged: Mapping[int, Place]
+) -> Counter[str]:
+    """Counts `words`, `foreign` documents, and the documents that have each kind of section."""
     if shard in tagged:
         for table in _TABLES:
             stage.borrow(table, shard, *tagged[shard])
     elif not stage.has_written(_TABLES[-1], shard):
         texts = corpus.read("texts", shard)["text"].to_list()
         distinct = corpus.read("documents", shard, ["duplicate_of"]).to_series().is_null().to_numpy()
-        tokens = analyse(texts, spacy_model)
+        tokens, sections = with_sections(analyse(texts, spacy_model), texts, headings)
+        stage.write("headings", sections, shard)
         stage.write("tokens", tokens.frames()[0], shard)
         stage.write("types", count_words(tokens.where(distinct[tokens.document])), shard)
         stage.write("brackets", definitions_in(texts), shard)
         stage.write("sizes", document_sizes(tokens, distinct), shard)
     sizes = stage.read("sizes", shard)
-    return int(sizes["words"].sum()), int(sizes["foreign"].sum())
+    kinds = stage.read("headings", shard, ["document", "section"]).unique()["section"]
+    return Counter(kinds) + Counter(words=int(sizes["words"].sum()), foreign=int(sizes["foreign"].sum()))
 
 
 def learn_words(job: Job) -> None:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import polars as pl
 
+from termloom._qualify.scopes import IS_PRESENT
 from termloom._terms.variants import PREFERRED
 
 COUNTED_BY = "term_id", "key", "folded", "variant"
 _FREQUENCIES = {
     "frequency": pl.len(),
     "affirmed_frequency": (~pl.col("negated") & ~pl.col("uncertain")).sum(),
+    "present_frequency": IS_PRESENT.sum(),
     "negated_frequency": pl.col("negated").sum(),
     "uncertain_frequency": pl.col("uncertain").sum(),
 }

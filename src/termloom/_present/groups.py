@@ -1,11 +1,11 @@
-"""Shares with intervals, and distinctive terms, from sums over each group's documents."""
+"""Groups and periods, and the terms that set each apart."""
 
 from __future__ import annotations
 
-import numpy as np
 import polars as pl
 
 from termloom._errors import TermloomError
+from termloom._qualify.scopes import IS_PRESENT
 
 MOST_GROUPS = 5000
 NO_VALUE = "(none)"
@@ -20,9 +20,13 @@ def check_groups(values: pl.Series) -> None:
 
 
 def memberships(
-    documents: pl.DataFrame, group_column: str | None, date_column: str | None, precision_column: str | None = None
+    documents: pl.DataFrame,
+    patients: pl.Series,
+    group_column: str | None,
+    date_column: str | None,
+    precision_column: str | None,
 ) -> pl.DataFrame:
-    """`document_id`, `by` and `value`. A repeated text is in each of its groups once."""
+    """`document_id`, `patient`, `by` and `value`. A repeated text goes by the id of its first copy."""
     values = {}
     if group_column:
         values["group"] = _one_spelling(documents[group_column].cast(pl.String)).fill_null(NO_VALUE)
@@ -31,7 +35,8 @@ def memberships(
         values["period"] = _periods(documents[date_column], precision).fill_null(NO_VALUE)
     original = pl.coalesce("duplicate_of", "document_id")
     members = pl.concat(
-        documents.select(original.alias("document_id"), by=pl.lit(by), value=value) for by, value in values.items()
+        documents.select(original.alias("document_id"), patient=patients, by=pl.lit(by), value=value)
+        for by, value in values.items()
     )
     return members.unique(maintain_order=True)
 
@@ -58,45 +63,18 @@ def _periods(dates: pl.Series, precision: pl.Series) -> pl.Series:
 
 
 def numbered(members: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The groups, with their number as `group` and their `documents`; and the memberships with that number."""
-    groups = members.group_by("by", "value").agg(documents=pl.len()).sort("by", "value").with_row_index("group")
-    return groups, members.join(groups.drop("documents"), on=["by", "value"], maintain_order="left")
+    """The groups, each with its number as `group`; and the memberships with that number, a text once in a group."""
+    patients = pl.col("patient").drop_nulls().n_unique() if members["patient"].count() else pl.lit(None, pl.Int64)
+    groups = members.group_by("by", "value").agg(documents=pl.col("document_id").n_unique(), patients=patients)
+    groups = groups.sort("by", "value").with_row_index("group")
+    members = members.unique(["document_id", "by", "value"], keep="first", maintain_order=True)
+    return groups, members.join(groups["by", "value", "group"], on=["by", "value"], maintain_order="left")
 
 
 def count_terms(mentions: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
-    """By `group` and `term_id`, the documents that have the term unnegated and outside any longer one."""
-    affirmed = mentions.filter("longest", ~pl.col("negated")).select("document_id", "term_id").unique()
+    """By `group` and `term_id`, the documents that have the term as present, and outside any longer one."""
+    affirmed = mentions.filter("longest", IS_PRESENT).select("document_id", "term_id").unique()
     return affirmed.join(members, on="document_id").group_by("group", "term_id").agg(document_frequency=pl.len())
-
-
-def sum_shares(document_topics: pl.DataFrame, members: pl.DataFrame, groups: int) -> np.ndarray:
-    """Three arrays of groups by topics: the number of documents, the sum of their shares, and of its squares."""
-    rows = members.join(document_topics.filter(~pl.col("no_known_tokens")), on="document_id", maintain_order="left")
-    shares = rows.select(r"^topic_\d+$").to_numpy()
-    sums = np.zeros((3, groups, shares.shape[1]))
-    for power in range(3):
-        np.add.at(sums[power], rows["group"].to_numpy(), shares**power)
-    return sums
-
-
-def topic_shares(groups: pl.DataFrame, totals: np.ndarray) -> pl.DataFrame:
-    """Each group's mean share of each topic, with a 95% t interval. One document says nothing: 0 to 1."""
-    from scipy.special import stdtrit
-
-    sizes, sums, squares = totals[0, :, 0].astype(np.int64), totals[1], totals[2]
-    count = np.maximum(sizes, 1)[:, None]
-    mean, freedom = sums / count, np.maximum(count - 1, 1)
-    margin = stdtrit(freedom, 0.975) * np.sqrt(np.maximum(squares - count * mean**2, 0) / freedom / count)
-    margin = np.where(count > 1, margin, 1)
-    group, topic = np.indices(mean.shape).reshape(2, -1)
-    table = groups[group].with_columns(
-        documents=sizes[group],
-        topic_id=topic + 1,
-        share=mean.ravel(),
-        low=(mean - margin).clip(0).ravel(),
-        high=(mean + margin).clip(max=1).ravel(),
-    )
-    return table.filter(pl.col("documents") > 0).with_columns(pl.col("share", "low", "high").round(6))
 
 
 def distinctive_terms(groups: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:

@@ -9,7 +9,7 @@ import polars as pl
 
 from termloom._text.spans import Spans
 
-_BARE = "document", "first", "stop", "start", "end", "key", "text", "sentence", "longest"
+_BARE = "document", "first", "stop", "start", "end", "key", "text", "sentence", "section", "longest"
 
 
 def added_phrases(members: pl.DataFrame) -> pl.DataFrame:

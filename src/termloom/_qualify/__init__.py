@@ -1,1 +1,1 @@
-"""What a note says about the things that it mentions: whether they are denied or in doubt."""
+"""What a note says about the things that it mentions: whether the patient has or had them."""

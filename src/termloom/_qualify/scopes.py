@@ -5,21 +5,29 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
-from termloom._qualify.flags import FLAGS
+from termloom._settings.cues import ABSENT, FLAGS
+
+IS_PRESENT = ~pl.any_horizontal(ABSENT)  # of a mention: the patient has or had it
 
 
 def with_flags(mentions: pl.DataFrame, scopes: pl.DataFrame) -> pl.DataFrame:
-    """Add a column for each flag to a frame with `document` and `start`.
+    """Add a column for each flag to a frame with `document` and `start`, and the `cue` or cues that set them.
 
-    `scopes` has `document`, `start`, `end`, `flag` and `cue`. One flag's scopes are in order, and do not overlap.
+    `scopes` is the qualify stage's table. One flag's scopes are in order, and do not overlap.
     """
-    places = _places(mentions, "start")
+    places, cues = _places(mentions, "start"), {}
     for flag in FLAGS:
         some = scopes.filter(flag=flag)
         latest = np.searchsorted(_places(some, "start"), places, "right") - 1
         ends = np.append(_places(some, "end"), -1)  # the last stands for "no scope yet"
-        mentions = mentions.with_columns(pl.Series(flag, places < ends[latest]))
-    return mentions
+        inside = places < ends[latest]
+        if "end" in mentions:  # "influenza vaccine" makes the influenza hypothetical, but not the vaccine
+            closed = np.append(some["closed"].to_numpy(), False)
+            inside &= ~closed[latest] | (_places(mentions, "end") <= ends[latest])
+        mentions = mentions.with_columns(pl.Series(flag, inside))
+        cues[flag] = some["cue"].gather(pl.Series(np.where(inside, latest, -1)).replace(-1, None))
+    joined = pl.DataFrame(cues).select(pl.concat_str(FLAGS, separator="; ", ignore_nulls=True).replace("", None))
+    return mentions.with_columns(cue=joined.to_series())
 
 
 def _places(frame: pl.DataFrame, offset: str) -> np.ndarray:

@@ -16,6 +16,11 @@ def describe(result: Result) -> list[tuple[str, str]]:
             used.insert(0, "text from " + " and ".join(map(repr, corpus["text_columns"])))
         if used:
             rows.append(("Columns", ", ".join(used)))
+        if patients := summary["present"]["patients"]:
+            rows.append(("Patients", f"{patients:,}"))
+        if chosen := summary["rules"]["sections"]:
+            found = summary["text"]["sections"]
+            rows.append(("Sections", "only " + ", ".join(f"{kind} (in {found.get(kind, 0):,})" for kind in chosen)))
         if corpus["encodings"] and corpus["encodings"] != ["UTF-8"]:
             rows.append(("Encodings", ", ".join(corpus["encodings"])))
         if corpus["left_out"]:

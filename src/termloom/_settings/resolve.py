@@ -14,6 +14,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 from termloom._errors import TermloomError
+from termloom._settings.notes import NoteSettings
 from termloom._settings.presets import PRESETS, Preset
 from termloom._settings.reading import ReadSettings
 from termloom._settings.spec import SAME, Spec, setting
@@ -42,6 +43,7 @@ class MachineSettings:
 class Settings:
     reading: ReadSettings
     method: MethodSettings
+    notes: NoteSettings
     terms: TermSettings
     topics: TopicSettings
     bags: BagSettings

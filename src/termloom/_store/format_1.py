@@ -15,6 +15,7 @@ from termloom._store.layout import LAYOUT, TABLES, conform
 from termloom._store.stage import Stage
 
 Source = Callable[[int | None], pl.DataFrame]  # gives a table, or one shard of it
+LATER_TABLES = "sections", "acronym_mentions", "synonyms"
 _EDIT_WARNING = "An edit matches no"
 
 
@@ -85,6 +86,7 @@ def migrated(old: Mapping[str, Stage]) -> dict[str, Stage]:
         return {table: _reader(old[origin], table) for table in tables}
 
     model = _Model(old)
+    add("rules", "senses", {}, warns=False, cues={}, sections=[])
     add("words", "senses", unchanged("senses", "corrections"), warns=False)
     add("senses", "senses", {"senses": model.senses} | unchanged("senses", "spellings", "profiles"))
     add("dictionary", "dictionary", {"entries": model.entries, "forms": model.forms})

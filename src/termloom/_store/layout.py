@@ -8,6 +8,8 @@ from typing import TypeVar
 
 import polars as pl
 
+from termloom._settings.cues import FLAGS
+
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 FORMAT = 2
@@ -65,6 +67,8 @@ _CORPUS = StageLayout(
     ),
 )
 
+_RULES = StageLayout({}, summary=("cues", "sections"), in_model=True)
+
 _TOKENS = StageLayout(
     {
         "tokens": Table(
@@ -82,10 +86,14 @@ _TOKENS = StageLayout(
         # `in_prose` counts uses outside headings and runs of capitals.
         "types": Table({"text": _TEXT, "lemma": _TEXT, "count": _COUNT, "in_prose": _COUNT}, sharded=True),
         "brackets": Table({"document": _PLACE, "acronym": _TEXT, "long_form": _TEXT}, sharded=True),
+        "headings": Table(
+            {"document": _PLACE, "first": _PLACE, "start": _PLACE, "end": _PLACE, "heading": _TEXT, "section": _TEXT},
+            sharded=True,
+        ),
         # A row for each document. It is `counted` in statistics if it has words and repeats no other.
         "sizes": Table({"counted": _FLAG, "words": _COUNT, "foreign": _FLAG}, sharded=True),
     },
-    summary=("words", "not_english", "shard_keys"),
+    summary=("words", "sections", "not_english", "shard_keys"),
 )
 
 _WORDS = StageLayout(
@@ -160,6 +168,7 @@ _MARKUP = StageLayout(
                 "key": _TEXT,
                 "text": _TEXT,
                 "sentence": _PLACE,
+                "section": _BYTE,
                 "longest": _FLAG,
             },
             sharded=True,
@@ -170,9 +179,10 @@ _MARKUP = StageLayout(
 
 _QUALIFY = StageLayout(
     {
-        # The stretches of text in which a mention takes a flag.
+        # The stretches of text in which a mention takes a flag. It must also end within one that is `closed`.
         "scopes": Table(
-            {"document": _PLACE, "start": _PLACE, "end": _PLACE, "flag": _TEXT, "cue": _TEXT}, sharded=True
+            {"document": _PLACE, "start": _PLACE, "end": _PLACE, "flag": _TEXT, "cue": _TEXT, "closed": _FLAG},
+            sharded=True,
         ),
     }
 )
@@ -330,6 +340,9 @@ _PRESENT = StageLayout(
                 "concept_group": _TEXT,
                 "in_lexicon": _FLAG,
                 "key": _TEXT,
+                "present_frequency": _COUNT,
+                "patient_frequency": _COUNT,
+                "present_patients": _COUNT,
             },
             public=True,
         ),
@@ -362,7 +375,15 @@ _PRESENT = StageLayout(
                 "negated": _FLAG,
                 "uncertain": _FLAG,
                 "longest": _FLAG,
+                **dict.fromkeys(FLAGS, _FLAG),
+                "cue": _TEXT,
+                "section": _TEXT,
             },
+            sharded=True,
+            public=True,
+        ),
+        "sections": Table(
+            {"document_id": _TEXT, "start": _COUNT, "end": _COUNT, "heading": _TEXT, "section": _TEXT},
             sharded=True,
             public=True,
         ),
@@ -370,7 +391,7 @@ _PRESENT = StageLayout(
         "document_topics": Table(
             {"document_id": _TEXT, "no_known_tokens": _FLAG}, sharded=True, public=True, further="topic_\\d+"
         ),
-        "groups": Table({"by": _TEXT, "value": _TEXT, "documents": _COUNT}, public=True),
+        "groups": Table({"by": _TEXT, "value": _TEXT, "documents": _COUNT, "patients": _COUNT}, public=True),
         "group_topics": Table(
             {
                 "by": _TEXT,
@@ -396,12 +417,13 @@ _PRESENT = StageLayout(
             public=True,
         ),
     },
-    summary=("terms", "mentions", "acronyms_resolved", "acronyms_unresolved"),
+    summary=("terms", "mentions", "acronyms_resolved", "acronyms_unresolved", "patients"),
 )
 
 # In the order in which they are made. docs/inputs-and-outputs.md explains the public tables' columns.
 LAYOUT = {
     "corpus": _CORPUS,
+    "rules": _RULES,
     "text": _TOKENS,
     "words": _WORDS,
     "senses": _SENSES,

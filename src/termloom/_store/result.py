@@ -112,6 +112,8 @@ class Result:
             return self.stages[STAGE_OF[table]]
         if self.kind == "model":
             reason = "it is a model shared without its notes. Apply it to documents first"
+        elif self.format == 1 and table in format_1.LATER_TABLES:
+            reason = "it was saved by a release that had none. Run it again"
         elif table.startswith("group"):
             reason = "it was made without --group-by or --date-column"
         else:

@@ -13,6 +13,9 @@ SHARED_COLUMNS = {
         "affirmed_frequency",
         "negated_frequency",
         "uncertain_frequency",
+        "present_frequency",
+        "patient_frequency",
+        "present_patients",
         "concept_id",
         "concept_group",
         "in_lexicon",
@@ -33,9 +36,9 @@ SHARED_COLUMNS = {
     "topics": ("topic_id", "label", "share", "umass", "npmi", "stability", "flags", "x", "y"),
     "topic_terms": ("topic_id", "rank", "term", "token", "weight", "frequency", "term_id"),
     "token_topics": ("token", "term_id", "topic_id", "share"),
-    "groups": ("by", "value", "documents"),
+    "groups": ("by", "value", "documents", "patients"),
     "group_topics": ("by", "value", "documents", "topic_id", "share", "low", "high"),
     "group_terms": ("by", "value", "documents", "term_id", "term", "document_frequency", "z_score"),
 }
 # The titles of the summary's lines.
-SHARED_SUMMARY = ("Documents", "Skipped", "Model", "Terms", "Acronyms", "Topics", "Tokens")
+SHARED_SUMMARY = ("Documents", "Patients", "Sections", "Skipped", "Model", "Terms", "Acronyms", "Topics", "Tokens")

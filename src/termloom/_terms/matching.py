@@ -59,7 +59,10 @@ class Matcher:
 
 
 def describe_spans(tokens: Tokens, spans: Spans, texts: Sequence[str]) -> pl.DataFrame:
-    """Bare mentions: `document`, tokens `first` to `stop`, offsets `start` to `end`, `text`, `sentence`, `longest`."""
+    """Bare mentions: `document`, tokens `first` to `stop`, offsets `start` to `end`, and more.
+
+    The others are `text`, the numbers of its `sentence` and `section`, and whether it is the `longest`.
+    """
     document, start, end = tokens.document[spans.first], tokens.start[spans.first], tokens.end[spans.stop - 1]
     places = zip(document.tolist(), start.tolist(), end.tolist(), strict=True)
     return pl.DataFrame(
@@ -71,6 +74,7 @@ def describe_spans(tokens: Tokens, spans: Spans, texts: Sequence[str]) -> pl.Dat
             "end": end,
             "text": pl.Series([texts[number][begin:stop] for number, begin, stop in places], dtype=pl.String),
             "sentence": tokens.sentence[spans.first],
+            "section": tokens.section[spans.first],
             "longest": spans.longest(),
         }
     )

@@ -9,21 +9,32 @@ import numpy as np
 import polars as pl
 
 from termloom._abbreviations.senses import Senses
+from termloom._english.lists import stop_words
 from termloom._terms.matching import Matcher, describe_spans
+from termloom._text import tags
 from termloom._text.spans import Spans, expand
-from termloom._text.tokens import SENTENCE_START, Tokens
+from termloom._text.tokens import ABBREVIATION, HEADING, JOINED, SENTENCE_START, Tokens
+
+_MOST_MODIFIERS, _MOST_FOLLOWING = 3, 2  # words of a wording, beside its phrase
 
 
-def find_phrases(tokens: Tokens, texts: Sequence[str], senses: Senses, phrases: pl.DataFrame) -> pl.DataFrame:
-    """Bare mentions, with `key`, of `phrases` (`key` and `words`), spelled out or abbreviated."""
+def find_phrases(
+    tokens: Tokens, texts: Sequence[str], senses: Senses, phrases: pl.DataFrame, within_long_forms: bool = False
+) -> pl.DataFrame:
+    """Bare mentions of `phrases` (`key` and `words`), spelled out or abbreviated, with their `key` and `wording`.
+
+    The wording is the noun phrase that the mention stands in, as bases: "pulmonary hypertension" for "hypertension".
+    With `within_long_forms`, PAH mentions hypertension too.
+    """
     spelled, origin = _spelled_out(tokens, senses)
     matcher = Matcher(phrases["words"], phrases["key"])
     found = matcher.find(spelled)
-    # A phrase that is only part of a long form is not mentioned by its acronym.
-    edge = np.diff(origin, prepend=-1, append=-1) != 0
-    found = found.where(edge[found.first] & edge[found.stop])
+    if not within_long_forms:
+        edge = np.diff(origin, prepend=-1, append=-1) != 0
+        found = found.where(edge[found.first] & edge[found.stop])
     spans = Spans(origin[found.first], origin[found.stop - 1] + 1, found.value)
-    return describe_spans(tokens, spans, texts).with_columns(key=matcher.keys.gather(spans.value))
+    mentions = describe_spans(tokens, spans, texts)
+    return mentions.with_columns(key=matcher.keys.gather(spans.value), wording=_wordings(spelled, origin, found))
 
 
 def _spelled_out(tokens: Tokens, senses: Senses) -> tuple[Tokens, np.ndarray]:
@@ -35,5 +46,25 @@ def _spelled_out(tokens: Tokens, senses: Senses) -> tuple[Tokens, np.ndarray]:
     texts = [text for text, bases in zip(tokens.texts, by_type, strict=True) for _ in bases]
     spelled = tokens.where(origin)
     continues = np.diff(origin, prepend=-1) == 0
-    flags = np.where(continues, spelled.flags & ~np.uint8(SENTENCE_START), spelled.flags)
+    flags = np.where(continues, spelled.flags & ~np.uint8(SENTENCE_START | JOINED), spelled.flags)
     return replace(spelled, type=word, flags=flags, texts=texts, lemmas=lemmas), origin
+
+
+def _wordings(spelled: Tokens, origin: np.ndarray, found: Spans) -> pl.Series:
+    noun = spelled.tagged(*tags.NOUNS, tags.FW)
+    label = spelled.tagged(tags.CD) & spelled.before(noun)  # "type 2"
+    usable = ~spelled.among(stop_words()) | spelled.flagged(ABBREVIATION)
+    in_heading = spelled.flagged(HEADING)
+    opens = spelled.flagged(SENTENCE_START) | (in_heading != spelled.before(in_heading))
+    modifier, noun = (noun | label | spelled.tagged(tags.JJ)) & usable, noun & usable
+    modifiers_from, _ = spelled.runs(opens | ~spelled.before(modifier))
+    _, nouns_to = spelled.runs(opens | ~noun)
+    first = np.maximum(modifiers_from[found.first], found.first - _MOST_MODIFIERS)
+    last = np.minimum(nouns_to[found.stop - 1], found.stop - 1 + _MOST_FOLLOWING)
+    # A long form is never cut.
+    first, stop = np.searchsorted(origin, origin[first]), np.searchsorted(origin, origin[last], "right")
+    wordings = (
+        " ".join(spelled.lemmas[kind] for kind in spelled.type[begin:end].tolist()).replace(" 's", "")
+        for begin, end in zip(first.tolist(), stop.tolist(), strict=True)
+    )
+    return pl.Series(list(wordings), dtype=pl.String)

@@ -24,8 +24,11 @@ def _sentence_ends(tokens: Tokens) -> np.ndarray:
     after_clipping = tokens.before(tokens.among(word_list("layout.clipped")))  # "Dr. Jones"
     initial = tokens.written(lambda text: len(text) == 1 and text.isalpha())
     inside_name = tokens.before(initial) & tokens.after(tokens.written(str.islower))  # "E. coli"
-    full_stop = tokens.among({"."}) & ~after_clipping & ~inside_name
-    query = tokens.after(tokens.touches_previous) & ~tokens.touches_previous  # "admitted with ?sepsis"
+    clipped_modifier = tokens.before(tokens.among(word_list("layout.clipped_modifiers")))  # "no abd. pain"
+    goes_on = inside_name | (clipped_modifier & tokens.after(tokens.written(str.islower)))
+    full_stop = tokens.among({"."}) & ~after_clipping & ~goes_on
+    word = tokens.written(lambda text: text[0].isalnum())
+    query = tokens.after(word) & ~(tokens.touches_previous & tokens.before(word))  # "admitted with ?sepsis"
     return full_stop | tokens.among({"!"}) | (tokens.among({"?"}) & ~query)
 
 

@@ -1,0 +1,143 @@
+"""The cues of each flag: ours, from data, and the user's."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from termloom._english.lists import data_file
+from termloom._english.words import fold
+from termloom._settings.cues import FLAGS, Lists
+from termloom._text.hashing import hash_strings
+from termloom._text.phrases import PhraseIndex
+from termloom._text.scan import scan
+from termloom._text.spans import Spans
+from termloom._text.tokens import SENTENCE_START, Tokens
+
+IGNORE = "ignore"
+_YEAR = re.compile(r"(19|20)\d\d")
+_CHOICE = re.compile(r"\((?! |-\))([^()\[\]]*)\)|\[([^()\[\]]*)\]")  # "( YEAR )" and "(-)" are literal brackets
+_SEPARATOR = re.compile(r",\s|\n")
+
+
+class Cue(NamedTuple):
+    first: int
+    stop: int
+    flag: str
+    reach: str
+
+
+def expand_patterns(patterns: str) -> list[str]:
+    """Every phrase that a list of patterns stands for."""
+    sets = {name: "".join(choices.split("\n")) for name, choices in data_file("cues")["sets"].items()}
+    phrases = []
+    for pattern in filter(None, map(str.strip, _SEPARATOR.split(patterns))):
+        phrases += _choices(re.sub(r"\{(\w+)\}", lambda found: f"({sets[found[1]]})", pattern))
+    return list(dict.fromkeys(phrases))
+
+
+def _choices(pattern: str) -> Iterator[str]:
+    """The innermost choice is made first."""
+    found = _CHOICE.search(pattern)
+    if not found:
+        yield " ".join(pattern.split())
+        return
+    options = found[1].split("|") if found[1] is not None else ["", *found[2].split("|")]
+    head, tail = pattern[: found.start()], pattern[found.end() :]
+    if head.count("(") > head.count(")") or head.count("[") > head.count("]"):  # within another choice: flatten it
+        before, after = re.split(r"[|(\[]", head)[-1], re.split(r"[|)\]]", tail)[0]
+        flat = "|".join(before + option + after for option in options)
+        yield from _choices(head.removesuffix(before) + flat + tail.removeprefix(after))
+    else:
+        for option, rest in product(options, list(_choices(tail))):
+            yield " ".join(f"{head}{option} {rest}".split())
+
+
+@cache
+def grammar_words(name: str) -> frozenset[str]:
+    return frozenset(expand_patterns(data_file("cues")["grammar"][name]))
+
+
+def _word_class(text: str) -> str:
+    """A token as cues see it."""
+    if text == "YEAR" or _YEAR.fullmatch(text):
+        return "YEAR"
+    word = fold(text)
+    return "#" if word[0].isdigit() or word in grammar_words("numbers") else word
+
+
+class Phrases:
+    """Finds phrases in tokens, whatever their case."""
+
+    def __init__(self, phrases: Iterable[str]) -> None:
+        # A hyphen within a word is no token.
+        spaced = [re.sub(r"(?<=\w)-(?=\w)", " ", phrase).replace(" n't", "n't") for phrase in phrases]
+        found = scan([re.sub(r"^n't", "don't", phrase) for phrase in spaced])
+        classes = np.array(list(map(_word_class, found.types)), object)[found.type].tolist()
+        bounds = np.searchsorted(found.document, np.arange(len(spaced) + 1)).tolist()
+        self.words = [
+            tuple(classes[start + phrase.startswith("n't") : stop])
+            for phrase, start, stop in zip(spaced, bounds, bounds[1:], strict=False)
+        ]
+        self._index = PhraseIndex(self.words)
+
+    def find(self, hashes: np.ndarray, tokens: Tokens) -> Spans:
+        """The matches, valued by the first phrase with their words. `hashes` comes from `cue_hashes`."""
+        return self._index.find(hashes, tokens.flagged(SENTENCE_START))
+
+
+def cue_hashes(tokens: Tokens) -> np.ndarray:
+    return hash_strings(list(map(_word_class, tokens.texts)))[tokens.type]
+
+
+@cache
+def grammar_phrases(name: str) -> Phrases:
+    return Phrases(sorted(grammar_words(name)))
+
+
+class Cues:
+    """The cues of some flags that compete for the same words."""
+
+    def __init__(self, flags: Iterable[str], users: Lists) -> None:
+        rows = []
+        for flag in flags:
+            ours = {reach: expand_patterns(patterns) for reach, patterns in data_file("cues")[flag].items()}
+            for lists in ours, users.get(flag, {}):
+                rows += [(phrase, flag, reach, lists is not ours) for reach in lists for phrase in lists[reach]]
+        self._phrases = Phrases(phrase for phrase, *_ in rows)
+        meanings: dict[tuple[str, ...], list[tuple[str, str, bool]]] = {}
+        for words, (_, flag, reach, is_users) in zip(self._phrases.words, rows, strict=True):
+            meanings.setdefault(words, []).append((flag, reach, is_users))
+        # What the user says of a phrase replaces what we say.
+        self._meanings = {
+            words: list(dict.fromkeys((flag, reach) for flag, reach, is_users in some if is_users == some[-1][2]))
+            for words, some in meanings.items()
+        }
+
+    def find(self, hashes: np.ndarray, tokens: Tokens, unusable: np.ndarray) -> list[Cue]:
+        """In reading order. No cue starts at an `unusable` token."""
+        spans = self._phrases.find(hashes, tokens)
+        spans = spans.where(~unusable[spans.first])
+        spans = spans.where(spans.longest())
+        return [
+            Cue(first, stop, flag, reach)
+            for first, stop, number in zip(*(array.tolist() for array in spans), strict=True)
+            for flag, reach in self._meanings[self._phrases.words[number]]
+            if reach != IGNORE
+        ]
+
+
+def load_cues(users: Lists) -> list[Cues]:
+    """Denial and doubt compete, so that "not ruled out" holds no "not". Each other flag stands alone."""
+    return _load_cues(json.dumps(users))
+
+
+@lru_cache(maxsize=2)
+def _load_cues(users: str) -> list[Cues]:
+    return [Cues(flags, json.loads(users)) for flags in (FLAGS[:2], *([flag] for flag in FLAGS[2:]))]

@@ -1,0 +1,208 @@
+"""How far a cue reaches into what follows it. Each function gives the tokens that take the cue's flag."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from termloom._qualify import grammar as g
+from termloom._qualify.cues import Cue, grammar_words
+from termloom._qualify.grammar import Clauses
+
+FURTHEST = 150  # tokens. It keeps the time linear in text that has no sentence ends.
+_LEAD = frozenset((g.ADVERB, g.OF, g.PREPOSITION, g.LINK, g.REASON, g.THAT, g.SUBJECT, g.VERB))
+_CLAUSE_OPENERS = frozenset((g.SUBJECT, g.VERB, g.END, g.LINK, g.REASON, g.PREPOSITION, g.THAT))
+_STOPS = frozenset((g.END, g.REASON, g.COLON, g.SUBJECT, g.THAT))
+
+
+def listed_phrases(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "Denies fever, chills". The scope ends where one of the `rivals`, which are other cues, starts."""
+    return _noun_phrases(text, cue, rivals, needs_or=False)
+
+
+def next_phrase(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "Possible pneumonia, asthma" doubts only the first; "possible pneumonia, asthma or croup" doubts all."""
+    return _noun_phrases(text, cue, rivals, needs_or=True)
+
+
+def predicate(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """After "not": "did not have a fever" denies the fever, and "did not tolerate the drug" only the tolerating."""
+    at = cue.stop
+    while text.role(at) == g.ADVERB:
+        at += 1
+    if text.role(at) == g.END:
+        return []
+    if text.words[at] in grammar_words("passing_verbs"):
+        return _noun_phrases(text, cue, rivals, needs_or=False)
+    if text.is_verb[at] and text.role(at + 1) != g.OR:
+        return [at]
+    return _noun_phrases(text, cue, rivals, needs_or=True)
+
+
+def _after_lead(text: Clauses, at: int) -> tuple[int, bool]:
+    """Where the first noun phrase starts, past words such as "that she has"; and whether a colon led to it."""
+    start, colon = at, text.roles[at - 1] == g.COLON
+    while not text.starts[at] and at < start + FURTHEST:
+        role = text.roles[at]
+        passing = text.words[at] in grammar_words("passing_verbs") and text.is_verb[at]
+        subject = role == g.DEFINITE and text.role(at + 1) == g.SUBJECT  # "the patient"
+        subject = subject or (role == g.CARRIER and text.role(at + 1) == g.OF and text.role(at + 2) == g.COLON)
+        if not (role in _LEAD or role == g.COLON or passing or subject or (colon and role == g.COMMA)):
+            break
+        colon = colon or role == g.COLON
+        at += 1
+    return at, colon
+
+
+def _noun_phrases(text: Clauses, cue: Cue, rivals: Collection[int], needs_or: bool) -> list[int]:
+    at, colon = _after_lead(text, cue.stop)
+    if any(token in rivals for token in range(cue.stop, at)):
+        return []
+    if colon and text.same_document(cue.first, at) and (text.starts[at] or text.roles[at] == g.BULLET):
+        return _items(text, at, rivals)
+    return _walk(text, at, rivals, needs_or) if not text.starts[at] else []
+
+
+def _items(text: Clauses, at: int, rivals: Collection[int]) -> list[int]:
+    """What stands below a cue that ends in a colon: the items of a list, or else one line."""
+    if text.roles[at] != g.BULLET:
+        return [] if text.in_heading[at] else _walk(text, at, rivals, needs_or=False)
+    scope, start = [], at
+    while text.same_document(start, at) and text.roles[at] == g.BULLET and at < start + FURTHEST:
+        while text.same_document(start, at) and text.roles[at] == g.BULLET:
+            at += 1
+        if text.same_document(start, at):
+            scope += _walk(text, at, rivals, needs_or=False)
+            at += 1
+        while text.role(at) not in (g.END, g.BULLET) and at < start + FURTHEST:
+            at += 1
+        at += text.same_document(start, at) and text.roles[at] == g.COMMA  # a line break that became a comma
+    return scope
+
+
+def _walk(text: Clauses, first: int, rivals: Collection[int], needs_or: bool) -> list[int]:
+    """A list of noun phrases, without the places and circumstances within it: "[pain] in the calf, or [fever]"."""
+    roles, scope = text.roles, []
+    last_or = _last_or(text, first, rivals)
+    head = g.WORD  # the role of the last noun in the scope
+    inside, past_verb, brackets = True, False, 0
+    for at in range(first, first + FURTHEST):
+        if (at > first and text.starts[at]) or at in rivals:
+            break
+        role = roles[at]
+        if role in _STOPS or (role == g.CLOSE and not brackets) or (at > first and _starts_afresh(text, at)):
+            break
+        if role == g.LINK:
+            inside = text.role_before(at) != g.COMMA or text.words[at] in grammar_words("examples") or inside
+            head = g.CARRIER
+        elif role == g.VERB:  # "no opacity is seen to suggest pneumonia" goes on only at its link
+            inside, past_verb = False, True
+        elif role in (g.COMMA, g.AND):
+            if past_verb or not (brackets or _is_next_item(text, at, last_or, needs_or)):
+                break
+            inside = inside or role == g.COMMA or at < last_or
+        elif role == g.OR:
+            inside = inside or not (past_verb or head == g.CHANGE)
+        elif role == g.OF:
+            whole = text.role(at + 1) == g.DEFINITE  # "no mass of the palate" does not deny the palate
+            inside = not past_verb and (head == g.CARRIER or (inside and head != g.CHANGE and not whole))
+        elif role == g.PREPOSITION:
+            inside = inside and head == g.CARRIER and text.words[at] in grammar_words("carrying")
+        elif role in (g.OPEN, g.CLOSE):
+            brackets += 1 if role == g.OPEN else -1
+        elif role == g.WORD and at == first + 1 and text.words[first] in grammar_words("comparisons"):
+            inside = False  # shorthand drops the "in" of "no change left effusion"
+        elif inside and (at == first or not text.in_heading[at]):
+            scope.append(at)
+            if role in g.NOUNS and not text.is_verb[at]:
+                head = role
+    return scope
+
+
+def _starts_afresh(text: Clauses, at: int) -> bool:
+    """Straight after a noun, an article or a capital on a new line starts something else."""
+    if text.roles[at - 1] not in g.NOUNS:
+        return False
+    return text.roles[at] == g.DEFINITE or (bool(text.opens_line[at]) and text.is_capitalised(at))
+
+
+def _last_or(text: Clauses, first: int, rivals: Collection[int]) -> int:
+    """The last "or" of the clause, which ties all before it into one list; -1 if there is none."""
+    found = -1
+    for at in range(first + 1, first + FURTHEST):
+        if text.role(at) in _STOPS or text.roles[at] == g.VERB or at in rivals:
+            break
+        if text.roles[at] == g.OR and text.words[at] != "/":
+            found = at
+    return found
+
+
+def _is_next_item(text: Clauses, joint: int, last_or: int, needs_or: bool) -> bool:
+    """Whether a comma or "and" leads to another item of the list, and not to a new statement."""
+    at = joint + 1
+    while text.role(at) in (g.AND, g.ADVERB):
+        at += 1
+    if text.role(at) == g.LINK:
+        return text.words[at] in grammar_words("examples")
+    if text.role(at) in _CLAUSE_OPENERS:
+        return False
+    if joint < last_or:
+        return True
+    if (needs_or and text.roles[joint] == g.COMMA) or text.roles[at] == g.DEFINITE:
+        return False
+    while (role := text.role(at)) not in (g.COMMA, g.END, g.PREPOSITION, g.OF) and at < joint + FURTHEST:
+        measured = text.words[at][0].isdigit() and text.role(at + 1) not in g.NOUNS  # "no fever, pulse 80"
+        if role in (g.VERB, g.COLON, g.AFFIRMING) or measured:
+            return False
+        at += 1
+    return True
+
+
+def up_to_verb(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "History of asthma, a fall in May and gout, who presents": all of it, until the sentence moves on."""
+    first, colon = _after_lead(text, cue.stop)
+    if text.starts[first] or text.roles[first] == g.BULLET:
+        return _items(text, first, ()) if colon and text.same_document(cue.first, first) else []
+    brackets = 0
+    for at in range(first, first + FURTHEST):
+        role = text.role(at)
+        brackets += (role == g.OPEN) - (role == g.CLOSE)
+        in_list = role == g.END and not text.starts[at] and text.words[at] == ";" and text.role(at + 1) in g.NOMINAL
+        moves_on = role in (g.VERB, g.END, g.SUBJECT, g.COLON) and not in_list and not brackets
+        moves_on = moves_on or text.words[at] in grammar_words(
+            "patient" if cue.flag == "other_person" else "present_time"
+        )
+        if text.starts[at] or brackets < 0 or moves_on:
+            return list(range(cue.first, _before_clause(text, first, at)))
+    return list(range(cue.first, first + FURTHEST))
+
+
+def _before_clause(text: Clauses, first: int, stop: int) -> int:
+    """Give back the subject of the clause whose verb is at `stop`: "history of gout and [his knee] is swollen"."""
+    if text.role(stop) in (g.VERB, g.COLON):
+        for at in range(stop - 1, first, -1):
+            if text.roles[at] in (g.COMMA, g.AND):
+                return at if text.roles[at + 1] == g.DEFINITE or text.roles[stop] == g.COLON else stop
+    return stop
+
+
+def rest_of_sentence(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "If you develop a fever", up to a closing bracket, or a reason that is a fact: "because she has asthma"."""
+    brackets = 0
+    for at in range(cue.stop, cue.stop + FURTHEST):
+        if text.starts[at] or text.roles[at] == g.BULLET:
+            listed = text.same_document(cue.first, at) and g.COLON in text.roles[max(at - 2, cue.stop) : at]
+            return _without_known(text, cue, at) + (_items(text, at, ()) if listed else [])
+        brackets += (text.roles[at] == g.OPEN) - (text.roles[at] == g.CLOSE)
+        if brackets < 0 or text.words[at] in grammar_words("facts"):
+            break
+    return _without_known(text, cue, at)
+
+
+def _without_known(text: Clauses, cue: Cue, stop: int) -> list[int]:
+    """In "if her rash spreads", the rash is a fact."""
+    first = cue.stop
+    if cue.flag == "hypothetical" and text.role(first) == g.DEFINITE:
+        first += 1
+        while first < stop and text.roles[first] in g.NOMINAL and not text.is_verb[first]:
+            first += 1
+    return [*range(cue.first, cue.stop), *range(first, stop)]

@@ -1,0 +1,150 @@
+"""The scopes of the five flags, from cues and sections."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+import polars as pl
+
+from termloom._english.words import COMMON_WORD
+from termloom._qualify import backward, forward
+from termloom._qualify import grammar as g
+from termloom._qualify.cues import Cue, cue_hashes, grammar_words, load_cues
+from termloom._qualify.grammar import Clauses, read_clauses
+from termloom._qualify.relatives import about_relative
+from termloom._qualify.warnings import hazards, reasons_to_call
+from termloom._settings.cues import FLAGS, Lists
+from termloom._text.sections import in_sections
+from termloom._text.tokens import HEADING, JOINED, Tokens
+
+Reach = Callable[[Clauses, Cue, Collection[int]], list[int]]
+_FLAG_OF_SECTION = {"other_person": "family", "hypothetical": "allergies", "historical": "past"}
+_UNRIVALLED = "after_one", "clause", "consent", "advice"  # such a cue does not end the scope of another
+_NO_CUE = -1
+
+
+def find_scopes(
+    tokens: Tokens, texts: Sequence[str], sections: pl.DataFrame, abbreviated: np.ndarray, users: Lists
+) -> pl.DataFrame:
+    """The scopes table: each run of tokens that takes a flag, with the cue or heading that set it.
+
+    `abbreviated` says which tokens are resolved abbreviations, and `users` holds the user's own cues.
+    """
+    hashes = cue_hashes(tokens)
+    text = read_clauses(tokens, hashes)
+    # A common word in capitals is no cue where it abbreviates something: NO for nitric oxide, MOM for a laxative.
+    short_form = abbreviated & tokens.written(str.isupper) & tokens.commoner_than(COMMON_WORD + 1)
+    prefix = tokens.after(tokens.flagged(JOINED)) & tokens.among(grammar_words("particles"))  # "no-touch technique"
+    in_heading = _opening_headings(tokens, sections)
+    names = sections["heading"].to_list()
+    closing = [False] * len(names)  # by place in `names`: a mention that holds this cue does not take its flag
+    setters = {
+        flag: _set_by_section(text, sections, in_heading, flag) for flag in FLAGS
+    }  # by token: a place in `names`
+
+    for competing in load_cues(users):
+        cues = _without_answered(text, competing.find(hashes, tokens, short_form | prefix))
+        rivals = {cue.first for cue in cues if cue.reach not in _UNRIVALLED and not _can_be_denied(text, cue)}
+        for cue in cues:
+            if cue.flag in ("other_person", "historical") and in_heading[cue.first]:
+                continue  # its section's kind has already said this, or that it does not hold: "SHX/FHX:"
+            if _can_be_denied(text, cue) and any(setters["negated"][cue.stop : cue.stop + 2] != _NO_CUE):
+                continue
+            if scope := _REACHES[cue.reach](text, cue, rivals):
+                setters[cue.flag][scope] = len(names)
+                names.append(texts[tokens.document[cue.first]][tokens.start[cue.first] : tokens.end[cue.stop - 1]])
+                closing.append(cue.reach == "after_one")
+    setters["historical"][setters["other_person"] != _NO_CUE] = _NO_CUE  # it is the patient's own past that is meant
+    spelled = pl.Series(names, dtype=pl.String).str.replace_all(r"\s+", " ")
+    used = pl.DataFrame({"cue": spelled, "closed": pl.Series(closing, dtype=pl.Boolean)})
+    return pl.concat(_runs(tokens, setters[flag], used).with_columns(flag=pl.lit(flag)) for flag in FLAGS)
+
+
+def _set_by_section(text: Clauses, sections: pl.DataFrame, in_heading: np.ndarray, flag: str) -> np.ndarray:
+    tokens = text.tokens
+    if flag not in _FLAG_OF_SECTION:
+        return np.full(len(tokens), _NO_CUE)
+    inside = in_sections(tokens, [_FLAG_OF_SECTION[flag]]) & ~in_heading
+    if flag == "hypothetical":  # the reaction might happen, but the allergy is a fact
+        for at in np.flatnonzero(inside & tokens.among(grammar_words("allergy"))).tolist():
+            inside[[*backward.phrase_before(text, at, ()), at]] = False
+    return np.where(inside, np.searchsorted(sections["first"].to_numpy(), np.arange(len(tokens)), "right") - 1, _NO_CUE)
+
+
+def _opening_headings(tokens: Tokens, sections: pl.DataFrame) -> np.ndarray:
+    opens = np.zeros(len(tokens), bool)
+    opens[sections["first"].to_numpy()] = True
+    heading = tokens.flagged(HEADING)
+    first, _ = tokens.runs(opens | ~heading)
+    return opens[first] & heading
+
+
+def _without_answered(text: Clauses, cues: list[Cue]) -> list[Cue]:
+    """A cue that answers a field does nothing else: "Fever: no  Cough: yes". One that answers none is dropped."""
+    answers = {cue.first for cue in cues if cue.reach == "answer" and backward.label(text, cue)}
+    return [cue for cue in cues if (cue.reach == "answer") == (cue.first in answers)]
+
+
+def _can_be_denied(text: Clauses, cue: Cue) -> bool:
+    """As in "no opacity suspicious for pneumonia", which denies and does not doubt."""
+    return cue.flag == "uncertain" and text.roles[cue.first] in (g.LINK, g.CARRIER) and not text.starts[cue.stop]
+
+
+def _object_or_subject(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "The scan ruled out [embolism]", but "[embolism] ruled out by the scan"."""
+    following = text.role(cue.stop)
+    has_object = following in (*g.NOMINAL, g.DEFINITE, g.REASON, g.VERB, g.THAT, g.ADVERB)
+    if has_object or (following == g.PREPOSITION and text.words[cue.stop] in grammar_words("causing")):
+        return forward.next_phrase(text, cue, rivals)
+    return backward.subject(text, cue, rivals)
+
+
+def _both_sides(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    before = backward.phrase_before(text, cue.first, rivals)
+    return before + forward.next_phrase(text, cue, rivals) if before else []
+
+
+def _first_of_item(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    opens_item = text.role_before(cue.first) in (g.END, g.COMMA, g.COLON, g.BULLET)
+    return forward.next_phrase(text, cue, rivals) if opens_item and text.role(cue.stop) in g.NOUNS else []
+
+
+def _next_phrase(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """A mention may open with its cue, as "previous stroke" does. "Absent pulse" is no denied finding, though."""
+    scope = forward.next_phrase(text, cue, rivals)
+    return [*range(cue.first, cue.stop), *scope] if scope and cue.flag != "negated" else scope
+
+
+def _listed_phrases(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    scope = forward.listed_phrases(text, cue, rivals)
+    return [*range(cue.first, cue.stop), *scope] if scope and cue.flag != "negated" else scope
+
+
+# cues.toml explains these names.
+_REACHES: dict[str, Reach] = {
+    "before": _listed_phrases,
+    "before_one": _next_phrase,
+    "opening": _first_of_item,
+    "before_all": forward.up_to_verb,
+    "before_clause": forward.rest_of_sentence,
+    "verb": forward.predicate,
+    "after": backward.subject,
+    "after_one": backward.last_phrase,
+    "either": _object_or_subject,
+    "between": _both_sides,
+    "answer": lambda text, cue, rivals: backward.label(text, cue),
+    "clause": backward.clause,
+    "consent": hazards,
+    "advice": reasons_to_call,
+    "relative": about_relative,
+}
+
+
+def _runs(tokens: Tokens, setter: np.ndarray, used: pl.DataFrame) -> pl.DataFrame:
+    """The runs of tokens that one cue flagged, each with the row of that cue in `used`."""
+    numbered = setter + 1  # `before` and `after` give zero at a document's edge
+    first = np.flatnonzero((numbered > 0) & (numbered != tokens.before(numbered)))
+    last = np.flatnonzero((numbered > 0) & (numbered != tokens.after(numbered)))
+    places = {"document": tokens.document[first], "start": tokens.start[first], "end": tokens.end[last]}
+    return pl.DataFrame(places).hstack(used[setter[first]])
