@@ -79,3 +79,9 @@ def test_searches_that_overlap(write):
 def test_xml_that_is_cut_short(write):
     with pytest.raises(termloom.TermloomError, match=r"a\.xml, line \d+: .* incomplete"):
         read(write("a.xml", XML[:-60]))
+
+
+@pytest.mark.parametrize("retyped", ["AB\xa0\xa0-\xa0", "AB  – "])
+@pytest.mark.parametrize("content", [MEDLINE, RIS], ids=["medline", "ris"])
+def test_tags_that_went_through_a_word_processor(write, content, retyped):
+    assert read(write("a.txt", content.replace("AB  - ", retyped))).texts == TEXTS

@@ -57,6 +57,7 @@ FILES = {
     "marked.csv": table().encode("utf-8-sig"),
     "wide.csv": table().encode("utf-16"),
     "windows.CSV": table(";", ending="\r\n").encode("cp1252"),
+    "fenced.csv": f"```csv\n{table()}```\n",
     "hinted.csv": "sep=;\n" + table(";"),
     "tabs.tsv": table("\t"),
     "titled.csv": table(above=[["Ward export, March"], []], rows=[ROWS[0], [], ["", "", ""], *ROWS[1:]]),

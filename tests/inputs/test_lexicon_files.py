@@ -63,7 +63,7 @@ def test_snomed(write):
 def test_omop(write, separator):
     header = "concept_id concept_name domain_id vocabulary_id invalid_reason".split()
     rows = tabs(header, ("07", 'Needle 2" long', "Device", "V", ""), (8, "Replaced", "Drug", "V", "U"))
-    concepts = write("CONCEPT.csv", rows.replace("\t", separator))
+    concepts = write("CONCEPT.csv", "Our export\n\n" + rows.replace("\t", separator) + " \n")
     assert entries(concepts) == [('Needle 2" long', "07", "Device")]
     header = "concept_id concept_synonym_name language_concept_id".split()
     rows = tabs(header, ("07", "Long needle", 4180186), ("07", "Aguja", 4182511), (8, "Gone", 4180186))
@@ -110,12 +110,13 @@ name: part of
 
 def test_only_medtagger_keys_are_normalised(write):
     files = (
-        write("a.dict", "pain\tknee|S|1|Finding|2\n"),
+        write("a.dict", "pain\tknee|S|1|Finding|2\rgout|S|3|Finding|1\r"),
         write("b.txt", "knee pain\n"),
         write("c.txt", "term|id|group\nx|2|G"),
     )
     assert pl.concat(read_lexicons(files)).rows() == [
         ("pain knee", "1", "Finding", True),
+        ("gout", "3", "Finding", True),
         ("knee pain", None, None, False),
         ("x", "2", "G", False),
     ]
@@ -141,3 +142,11 @@ def test_refusals(write, name):
     content, message = REFUSED[name]
     with pytest.raises(termloom.TermloomError, match=message):
         entries(write(name, content))
+
+
+def test_a_run_sees_a_file_that_is_put_beside_its_lexicon(write, tmp_path):
+    names = write("MRCONSO.RRF", atom("C01", "left knee"))
+    for group in (None, "Disease or Syndrome"):
+        run = termloom.fit([KNEE], tmp_path / "run", topics=False, lexicon=names)
+        assert run.terms["concept_id", "concept_group"].rows() == [("C01", group)]
+        write("MRSTY.RRF", MRSTY)

@@ -12,6 +12,8 @@ from termloom._corpus.files import File
 from termloom._corpus.records import Log, Row, Unreadable
 
 _FIELD = re.compile(r"([A-Z]{2,4}) *- ?(.*)")
+# A tag as a word processor or a web page leaves it, or after the byte order mark of a file joined on.
+_RETYPED_TAG = re.compile(r"^\ufeff?([A-Z][A-Z0-9]{1,3})([ \xa0]*)[-–—](?:[ \xa0]|(?=\s*$))")
 # A publication date may be a range or a season, of which the certain start is kept: "2006 Mar-Apr", "2006 Spring".
 _DATE = re.compile(r"\d{4}( (Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)( \d\d?\b)?)?")
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
@@ -22,8 +24,8 @@ def read_medline(file: File) -> Iterator[Row]:
     """Rows of `pmid`, `text`, `date`, `journal`, `publication_type` and `mesh`."""
     fields: dict[str, list[str]] = defaultdict(list)
     place, tag = "", ""
-    for number, line in enumerate(file.lines(), 1):
-        if field := _FIELD.match(line.lstrip("\ufeff")):  # files joined end to end keep their marks
+    for number, line in enumerate(_tagged_lines(file), 1):
+        if field := _FIELD.match(line):
             tag = field[1]
             if tag == "PMID":
                 if fields:
@@ -34,6 +36,11 @@ def read_medline(file: File) -> Iterator[Row]:
             fields[tag][-1] += " " + line.strip()
     if fields:
         yield _pubmed_row(place, fields)
+
+
+def _tagged_lines(file: File) -> Iterator[str]:
+    for line in file.lines():
+        yield _RETYPED_TAG.sub(lambda tag: f"{tag[1]}{' ' * len(tag[2])}- ", line, count=1)
 
 
 def _pubmed_row(place: str, fields: dict[str, list[str]]) -> Row:
@@ -127,7 +134,7 @@ def read_ris(file: File) -> Iterator[Row]:
 
     # Every tag is a list, or rispy would drop a repeated one. It would also drop a last record that lacks its end.
     parser = rispy.RisParser(mapping={tag: tag for tag in _RIS_TAGS}, list_tags=_RIS_TAGS[1:], skip_unknown_tags=True)
-    lines = (line.lstrip("\ufeff") for line in file.lines() if line.strip())
+    lines = (line for line in _tagged_lines(file) if line.strip())
     records = parser.parse_lines(_with_ends(lines))
     if not records:
         raise Unreadable(f"{file.name} holds no RIS record, which would start with a TY line. Export it again.")

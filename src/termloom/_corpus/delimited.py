@@ -33,13 +33,18 @@ def read_grid(file: File) -> Grid:
     number = 0
     try:
         for number, cells in enumerate(rows, 1):
-            if any(map(str.strip, cells)):
+            if not is_blank(cells):
                 yield number, ["" if cell == _DATABASE_NULL else cell for cell in cells]
     except csv.Error as error:
         place = f"{file.name}, row {number + 1}"
         if "limit" in str(error):
             raise too_long(place) from None
         raise TermloomError(f'{place}: a quoted cell is not closed properly. Inside one, write " as "".') from None
+
+
+def is_blank(cells: list[str]) -> bool:
+    """Whether a row is empty, or only the fence around a table that was copied from Markdown."""
+    return not any(map(str.strip, cells)) or (len(cells) == 1 and cells[0].startswith("```"))
 
 
 def _quotes_are_text(file: File, separator: str) -> bool:

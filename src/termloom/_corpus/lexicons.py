@@ -25,7 +25,7 @@ _CONCEPT = ("conceptid", "concept", "cui", "code", "id")
 _GROUP = ("conceptgroup", "group", "semanticgroup", "semantictype", "category", "type")
 # JSON, OWL and Turtle, and the files of UMLS and SNOMED that hold no names.
 _OTHER_FORMATS = re.compile(
-    r'[{\[]\s*["{\[]|<[?!a-z]|@prefix|@base|Prefix[(:]|PREFIX |id\teffectiveTime|(?:[^|\n]*\|){7}'
+    r'[{\[]\s*["{\[]|<[?!a-z]|@prefix|@base|Prefix[(:]|PREFIX |id\teffectiveTime|(?:[^|\r\n]*\|){7}'
 )
 _MOST_WORDS = 20  # of a usual entry
 
@@ -53,7 +53,9 @@ def read_lexicons(paths: Iterable[Path]) -> Iterator[pl.DataFrame]:
         if batches is None:
             continue
         for batch in batches:
-            batch = batch.with_columns(pl.col("entry").str.strip_chars(), normalised=normalised)
+            batch = batch.with_columns(
+                pl.col("entry").str.replace_all(r"\s+", " ").str.strip_chars(), normalised=normalised
+            )
             batch = batch.filter(pl.col("entry") != "")
             count += batch.height
             if batch.height:

@@ -12,7 +12,9 @@ from typing import Literal
 
 import polars as pl
 
+from termloom._corpus.delimited import is_blank
 from termloom._corpus.files import File
+from termloom._corpus.header import HEADER_SEARCH
 from termloom._corpus.names import column_key
 from termloom._errors import TermloomError
 
@@ -31,22 +33,26 @@ _HEADERS: dict[Part, set[str]] = {
     "CONCEPT_SYNONYM": {"conceptid", "conceptsynonymname", "languageconceptid"},
 }
 _FULL_NAME, _SYNONYM = "900000000000003001", "900000000000013009"  # SNOMED's types of description
-_SEMANTIC_TAG = r" \(([^()]+)\)$"  # "Pleural effusion (disorder)"
+_SEMANTIC_TAG = r"\s\(([^()]+)\)$"  # "Pleural effusion (disorder)"
 _OMOP_ENGLISH_OR_UNSTATED = ["4180186", "0", ""]
 
 
 def part_of(file: File) -> Part | None:
-    """Which file of a terminology this is, by its first line."""
-    first = _first_line(file)
-    for part, row in _UMLS_ROWS.items():
-        if re.match(row, first):
-            return part
-    names = set(map(column_key, re.split(r"[\t,;|]", first)))
-    return next((part for part, needed in _HEADERS.items() if needed <= names), None)
+    """Which file of a terminology this is, if any."""
+    return _start(file)[0]
 
 
-def _first_line(file: File) -> str:
-    return re.split(r"[\r\n]", file.opening().lstrip(), maxsplit=1)[0]
+def _start(file: File) -> tuple[Part | None, int, str]:
+    """The part, the number of lines above its header or first row, and that line."""
+    for above, line in enumerate(re.split(r"\r\n|\r|\n", file.opening())[:HEADER_SEARCH]):
+        for part, row in _UMLS_ROWS.items():
+            if re.match(row, line):
+                return part, above, line
+        names = set(map(column_key, re.split(r"[\t,;|]", line)))
+        for part, needed in _HEADERS.items():
+            if needed <= names:
+                return part, above, line
+    return None, 0, ""
 
 
 def companions(path: Path) -> list[Path]:
@@ -81,7 +87,7 @@ def snomed_entries(file: File, concept_files: Sequence[File]) -> Iterator[pl.Dat
     retired = concepts.filter(pl.col("active") != "1").select(conceptid="id")
     names = _current(_table([file], "descriptions", *columns)).filter(
         pl.col("active") == "1",
-        pl.col("languagecode").str.starts_with("en"),
+        pl.col("languagecode").str.to_lowercase().str.starts_with("en"),
         pl.col("typeid").is_in([_FULL_NAME, _SYNONYM]),
     )
     names = names.join(retired, on="conceptid", how="anti", maintain_order="left")
@@ -126,19 +132,32 @@ def _table(files: Sequence[File], part: Part, *columns: str) -> pl.DataFrame:
 
 def _batches(file: File, part: Part, *columns: str) -> Iterator[pl.DataFrame]:
     """These columns of a file, as text. One that the file lacks is empty."""
-    separator = "|" if part in _UMLS_COLUMNS else max("\t,;|", key=_first_line(file).count)
-    # As released, none of them quotes its cells. A copy that was saved from a database or a spreadsheet does.
-    quoted = separator in ",;" or _first_line(file).startswith('"')
-    reader = csv.reader(file.lines(), delimiter=separator, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE)
-    rows = filter(any, reader)
+    rows = _rows(file, part)
     header = _UMLS_COLUMNS.get(part) or [column_key(name) for name in next(rows)]
     present = [column for column in columns if column in header]
     absent = {column: pl.lit("") for column in columns if column not in header}
     picked = map(itemgetter(*map(header.index, present)), rows)
+    while batch := list(islice(picked, BATCH)):
+        table = pl.DataFrame(batch, schema=dict.fromkeys(present, pl.String), orient="row")
+        yield table.select(pl.all().str.strip_chars()).with_columns(**absent)
+
+
+def _rows(file: File, part: Part) -> Iterator[list[str]]:
+    """The header, if the part has one, and the rows, which must all be as wide as it."""
+    _, above, first = _start(file)
+    separator = "|" if part in _UMLS_COLUMNS else max("\t,;|", key=first.count)
+    # As released, none of them quotes its cells. A copy that was saved from a database or a spreadsheet does.
+    quoted = separator in ",;" or first.startswith('"')
+    lines = islice(file.lines(), above, None)
+    reader = csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE)
+    width = len(_UMLS_COLUMNS.get(part, []))
     try:
-        while batch := list(islice(picked, BATCH)):
-            yield pl.DataFrame(batch, schema=dict.fromkeys(present, pl.String), orient="row").with_columns(**absent)
-    except (IndexError, csv.Error):
-        raise TermloomError(
-            f"--lexicon: {file.name}, line {reader.line_num}: the row is cut short or damaged. Copy the file again."
-        ) from None
+        for cells in reader:
+            if not is_blank(cells):
+                width = width or len(cells)
+                if len(cells) < width or any(cells[width:]):
+                    raise csv.Error
+                yield cells
+    except csv.Error:
+        place = f"{file.name}, line {above + reader.line_num}"
+        raise TermloomError(f"--lexicon: {place}: the row is cut short or damaged. Copy the file again.") from None
