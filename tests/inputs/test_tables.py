@@ -34,6 +34,7 @@ CELLS = {
     "Hip:_x000D_\nNo fracture": "Hip:\nNo fracture",
     '<p style="margin:0">No <b>hip</b> fracture</p><p>Size<normal</p>': "No hip fracture\n\nSize<normal",
     "Hip:\nNo <b>fracture</b>": "Hip:\nNo fracture",
+    "Hip<br>\nKnee\nAnkle": "Hip\nKnee\nAnkle",
     "Hip<BR>Knee": "Hip\nKnee",
     "&lt;p&gt;D&amp;amp;C&lt;/p&gt;": "D&C",
     "No&nbsp;D&amp;C, Crohn&#39;s, &lt;5 mm": "No D&C, Crohn's, <5 mm",

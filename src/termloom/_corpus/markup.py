@@ -18,6 +18,7 @@ _KNOWN_TAG = r"(?:html|body|p|div|span|font|b|i|u|em|strong|sub|sup|a|h[1-6]|ul|
 # "<b>" alone may be a placeholder or a comparison, so a closing tag, a break or an attribute must show.
 _HTML = re.compile(rf"</{_KNOWN_TAG}>|<(?:br|p) ?/?>|<(?:{_KNOWN_TAG}|br) +[a-z-]+=[\"']", re.IGNORECASE)
 _LINE_TAG = re.compile(r"<(?:br|p|div|li|tr|h[1-6])\b", re.IGNORECASE)
+_BREAK_AT_LINE_END = re.compile(r"<br ?/?>\r?\n", re.IGNORECASE)
 _LESS_THAN = re.compile(r"<(?![!?]|/?[A-Za-z][^<>]*>)")  # "size<normal" opens no tag
 _ENTITY = re.compile(r"&(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,31};)")
 
@@ -38,7 +39,9 @@ def cell_text(cell: str, place: str) -> str:
     if not _HTML.search(text):
         text = _ENTITY.sub(_character, text)
     if _HTML.search(text):  # also when the tags themselves were written as entities
-        text = html_text(text, keep_lines=not _LINE_TAG.search(text))
+        # A page's line breaks are its tags. A plain note with a tag or two in it keeps its own as well.
+        is_page = text.lstrip().startswith("<") and _LINE_TAG.search(text)
+        text = html_text(_BREAK_AT_LINE_END.sub("<br>", text), keep_lines=not is_page)
     return text
 
 
