@@ -19,6 +19,7 @@ HTML = f"<!DOCTYPE html><html><head><title>T</title><style>p {{}}</style></head>
 FILES = {
     "a.docx": word(KNEE, HIP),
     "word.doc": word(KNEE, HIP),
+    "word.gz": gzip.compress(word(KNEE, HIP)),
     "a.pdf": pdf(TEXT),
     "a.pdf.gz": gzip.compress(pdf(TEXT)),
     "pdf": pdf(TEXT),

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import io
 import re
 import zipfile
 from typing import Literal
 
 from termloom._corpus.files import File
-from termloom._corpus.records import LARGEST_UNSTREAMED, Unreadable
+from termloom._corpus.records import Unreadable
 
 Format = Literal[
     "text", "word", "pdf", "rtf", "html", "xml", "delimited", "workbook", "parquet", "json", "medline", "pubmed", "ris"
@@ -66,7 +65,8 @@ def _binary_format(file: File) -> Format | None:
 
 def _zipped_format(file: File) -> Format | None:
     try:
-        parts = zipfile.ZipFile(io.BytesIO(file.read_bytes(LARGEST_UNSTREAMED))).namelist()
+        with file.open_bytes() as stream:
+            parts = zipfile.ZipFile(stream).namelist()
     except zipfile.BadZipFile:
         return None
     if "word/document.xml" in parts:
