@@ -22,6 +22,7 @@ FILES = {
 VALUES = {
     "text_column": "specialty",
     "id_column": "date_and_id",
+    "where": "specialty=cardiology",
     "group_by": "specialty",
     "date_column": "date",
     "sections": "results,assessment,complaint,procedure,plan",
@@ -59,7 +60,7 @@ EDITS = [
     'topics = [{name = "Heart", tokens = ["chest pain", "troponin", "atrial fibrillation"]}]',
 ]
 # These cannot change a result by themselves, or need a model from elsewhere.
-UNTRIED = {"workers", "scheduler", "encoding", "date_order", "spacy", "encoder"}
+UNTRIED = {"workers", "scheduler", "encoding", "date_order", "patient_column", "spacy", "encoder"}
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +97,7 @@ def test_a_rerun_equals_a_fresh_run(source, first, used, write, change):
 
 
 def test_the_same_bytes_under_another_ending_are_read_again(source, used, write):
-    content = "term,concept_id\ntroponin,C1\n"
+    content = "troponin,C1\n"
     termloom.fit(source, used, lexicon=write("lexicon.txt", content), **BASE)
     rerun = termloom.fit(source, used, lexicon=write("lexicon.csv", content), **BASE)
     assert rerun.terms.filter(concept_id="C1")["term"].to_list() == ["troponin"]
