@@ -50,6 +50,7 @@ class Run:
     variants: pl.DataFrame = _table("variants", "Each term's spellings, and why they merged.")
     hierarchy: pl.DataFrame = _table("hierarchy", "Each term's broader terms.")
     acronyms: pl.DataFrame = _table("acronyms", "One row per sense.")
+    acronym_mentions: pl.DataFrame = _table("acronym_mentions", "Every use of an abbreviation, resolved or not.")
     definitions: pl.DataFrame = _table("definitions", "Every bracketed definition, as written.")
     mentions: pl.DataFrame = _table("mentions", "Every mention of a term, with offsets in code points.")
     sections: pl.DataFrame = _table("sections", "Each heading, with the extent and kind of its section.")

@@ -23,6 +23,7 @@ VALUES = {
     "text_column": "specialty",
     "id_column": "date_and_id",
     "where": "specialty=cardiology",
+    "patient_column": "patient",
     "group_by": "specialty",
     "date_column": "date",
     "sections": "results,assessment,complaint,procedure,plan",
@@ -33,7 +34,9 @@ VALUES = {
     "single_words": True,
     "pattern": "(JJ )+NN",
     "acronyms": "explicit",
-    "min_acronym_frequency": 9,
+    "min_acronym_frequency": 1,
+    "glossary": "none",
+    "min_confidence": 0.99,
     "token_similarity": 0.95,
     "idf": True,
     "topics": 3,
@@ -57,10 +60,11 @@ EDITS = [
     'rename = {"chest pain" = "CP"}',
     'split = ["AF"]',
     'acronyms = {AF = "amniotic fluid"}',
+    'senses = [{acronym = "AF", was = "atrial fibrillation", means = "atrial flutter"}]',
     'topics = [{name = "Heart", tokens = ["chest pain", "troponin", "atrial fibrillation"]}]',
 ]
 # These cannot change a result by themselves, or need a model from elsewhere.
-UNTRIED = {"workers", "scheduler", "encoding", "date_order", "patient_column", "spacy", "encoder"}
+UNTRIED = {"workers", "scheduler", "encoding", "date_order", "spacy", "encoder"}
 
 
 @pytest.fixture(scope="module")

@@ -12,8 +12,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from termloom._english.lists import data_file, word_list
-from termloom._english.words import GREEK, fold, in_dictionary, zipf
+from termloom._abbreviations.names import singular, squeezed
+from termloom._english.lists import data_file, phrases_in, word_list
+from termloom._english.words import COMMON_WORD, GREEK, fold, in_dictionary, zipf
 
 _BRACKETS = re.compile(r"[(\[]((?:[^()\[\]]|[(\[][^()\[\]]{1,20}[)\]]){1,160})[)\]]")
 _SHORT_FORM = re.compile(r"\[?[^\W_][\w\-‐–/.&+'’()\],:]*(?: [\w\-+/]+){0,2}")
@@ -22,12 +23,20 @@ _NOT_A_NAME = re.compile(
     f"|(?i:{'|'.join(sorted(word_list('abbreviations.references')))}) .*"
 )
 _CLAUSE_END = re.compile(r"[.!?]\s+(?=[A-Z])|[;:=][\s,]|\.,|\n\s*\n")
+_DOTTED_END = re.compile(r"(?:[A-Z]\.){2}$")
 _WORD = re.compile(r"[^\W_]+")
 _REACH = 250  # characters before the bracket
 _NEXT_LETTER, _INNER_LETTER, _SPARE_WORD, _SPARE_SMALL_WORD, _SPARE_DIGIT = 0.4, 0.9, 1.3, 0.25, 1.2
-_REORDERED = 1.3
+_REORDERED, _SUBSCRIPTED = 1.3, 0.3
+_SUBSCRIPT = re.compile(r"[A-Z\]](?:[a-rt-z]|\([A-Za-z]{1,3}\))$")  # the t of Rt may stand for a word before the R
+_LONGEST_CLIPPING, _LONGEST_SURNAME = 5, 10  # letters
 _DIGITS = {word: number for number, words in data_file("spelling")["numbers"].items() for word in words}
 _BOUND = word_list("abbreviations.bound_prefixes") | set(GREEK.values())
+_NUMBER_PREFIXES = tuple(word_list("abbreviations.number_prefixes"))
+_INTRODUCTION = re.compile(
+    f"(?:{'|'.join(map(re.escape, phrases_in(data_file('word_lists')['abbreviations']['introductions'])))}) "
+)
+_VALUE = re.compile(r" (?:[x×] ?\d+|\d{1,3}[./]\d+%?|\d{2,3}%?)$")  # "CABG x3", "HR 88"
 _FUNCTION_WORDS = word_list("grammar.function_words")
 
 
@@ -39,9 +48,36 @@ def definitions_in(texts: Sequence[str]) -> pl.DataFrame:
 
 def count_definitions(definitions: pl.DataFrame, counted: np.ndarray) -> pl.DataFrame:
     """The number of `counted` `documents` that give each `acronym` each `long_form`."""
-    found = definitions.filter(counted[definitions["document"].to_numpy()])
-    found = found.with_columns(pl.col("acronym", "long_form").str.replace_all(r"\s+", " "))
+    found = as_senses(definitions.filter(counted[definitions["document"].to_numpy()]))
     return found.group_by("acronym", "long_form").agg(documents=pl.col("document").n_unique())
+
+
+def as_senses(definitions: pl.DataFrame) -> pl.DataFrame:
+    """Definitions with tidy short and long forms, without those whose short form cannot be told from a word."""
+    rows = []
+    for document, short, long in definitions.select("document", "acronym", "long_form").rows():
+        short, long = singular(" ".join(short.split())), _without_opening_capital(long)
+        if len(squeezed(short)) < 2 or (short.islower() and zipf(short) >= COMMON_WORD):
+            continue
+        if short.isalpha() and short.istitle() and len(short) > _LONGEST_CLIPPING:  # a brand name
+            continue
+        # C2 is not "complement" but one kind of it, so its number stays.
+        number = re.fullmatch(r"\D+?(\d+[A-Za-z]?)", squeezed(short))
+        if number and not _has_number(long):
+            long = f"{long} {number[1]}"
+        rows.append((document, short, long))
+    return pl.DataFrame(rows, {"document": pl.Int32, "acronym": pl.String, "long_form": pl.String}, orient="row")
+
+
+def _has_number(phrase: str) -> bool:
+    words = _WORD.findall(phrase.lower())
+    return any(word in _DIGITS or word.startswith(_NUMBER_PREFIXES) or not word.isalpha() for word in words)
+
+
+def _without_opening_capital(long_form: str) -> str:
+    first, *rest = long_form.split()
+    named = "'" in first or "’" in first or len(first) == 1 or any(word.istitle() and len(word) > 3 for word in rest)
+    return " ".join([first.lower() if first[1:].islower() and first[1] != "-" and not named else first, *rest])
 
 
 def _definitions(text: str) -> Iterator[tuple[str, str]]:
@@ -53,10 +89,35 @@ def _definitions(text: str) -> Iterator[tuple[str, str]]:
         lead = _CLAUSE_END.split(text[max(0, bracket.start() - _REACH) : bracket.start()])[-1]
         attached = not lead[-1:].isspace()
         lead = lead.rstrip().rstrip("\"'”")
-        if not lead or not (lead[-1].isalnum() or lead[-1] in ")]+"):
+        if not lead or not (lead[-1].isalnum() or lead[-1] in ")]+" or _DOTTED_END.search(lead)):
             continue
-        if found := next(_readings(lead, bracket[1].strip(), parts, attached), None):
+        parts[0] = _short_form_in(parts[0], lead)
+        readings = _readings(lead, bracket[1].strip(), parts, attached)
+        if found := next((pair for pair in readings if not _is_aside(pair[1], lead)), None):
             yield found
+
+
+def _short_form_in(part: str, lead: str) -> str:
+    """Without words that introduce it, as in "(or CKD)", or a value that the words before it do not have."""
+    if introduction := _INTRODUCTION.match(part):
+        part = part[introduction.end() :].strip("\"'“”")
+    value = _VALUE.search(part)
+    return part[: value.start()] if value and value[0].strip() not in lead[-40:] else part
+
+
+def _is_aside(long: str, lead: str) -> bool:
+    """Whether words that fit an acronym's letters are a remark, a route or a person, and not a name for a thing."""
+    words = long.split()
+    if words[0].lower() in word_list("abbreviations.opening_asides") and len(words) > 1 and "-" not in words[0]:
+        return True
+    if not word_list("abbreviations.asides").isdisjoint(words[1:] if lead.endswith(long) else words):
+        return True
+    if len(words) > 1 and words[-1] in word_list("abbreviations.routes") | _FUNCTION_WORDS - {"a"}:
+        return True
+    before = lead.removesuffix(long).split()[-1:]
+    introduced = bool(before) and before[0].lower().rstrip(".") in word_list("grammar.titles") | {"by", "with"}
+    surname = not in_dictionary(words[-1].lower()) and len(words[-1]) <= _LONGEST_SURNAME
+    return introduced and len(words) in (2, 3) and long.istitle() and surname
 
 
 def _readings(lead: str, inside: str, parts: list[str], attached: bool) -> Iterator[tuple[str, str]]:
@@ -67,12 +128,17 @@ def _readings(lead: str, inside: str, parts: list[str], attached: bool) -> Itera
         yield short, long
     coined = sum(map(str.isupper, name)) > 1 or (name.isalpha() and 2 < len(name) < 6 and zipf(name.lower()) < 2)
     if coined and _is_short_form(name):
-        yield from ((name, long) for long in (parts[0], inside) if " " in long and _long_form(name, long) == long)
+        yield from ((name, long) for long in (parts[0], inside) if _explains(name, long))
     if len(parts) == 2 and _is_short_form(parts[1]) and not parts[1].islower():
         if _long_form(parts[1], parts[0]) == parts[0]:
             yield parts[1], parts[0]
         elif sum(map(str.isupper, parts[1])) > 1 and parts[1].isalpha() and (long := _long_form(parts[1], lead)):
             yield parts[1], long
+
+
+def _explains(name: str, long: str) -> bool:
+    """Whether all of a bracket is the long form of the word before it. One word needs a name in capitals."""
+    return (" " in long or (name.isupper() and long.islower() and long.isalpha())) and _long_form(name, long) == long
 
 
 def _is_short_form(text: str, head: str = "") -> bool:
@@ -96,11 +162,13 @@ def _long_form(short: str, lead: str) -> str | None:
     cost, first = _align(letters, spellings)
     if short.endswith(("s", "x", "X")) and len(letters) > 2:  # a plural, or the x of Dx and OVX
         cost, first = min((cost, first), _align(letters[:-1], spellings))
-    if cost > _REORDERED:
+    is_symbol = _SUBSCRIPT.search(short) and not words[-1][0].istitle()  # of a quantity, not a name
+    reordering = _SUBSCRIPTED if is_symbol else _REORDERED
+    if cost > reordering:
         for reordered in _reorderings(letters, spellings):
             other_cost, other_first = _align(reordered, spellings)
             if other_cost < 0.7 * len(letters):
-                cost, first = min((cost, first), (other_cost + _REORDERED, other_first))
+                cost, first = min((cost, first), (other_cost + reordering, other_first))
     if cost > _tolerance(short, letters):
         return None
     start = words[first].start()
@@ -111,7 +179,7 @@ def _long_form(short: str, lead: str) -> str | None:
     balanced = long.count("(") == long.count(")") and long.count("[") == long.count("]")
     balanced = balanced and not re.search(r" \([A-Z]{2,}\) ", long)  # it would run across another definition
     gloss = long.startswith(("a ", "an ", "the ")) or (
-        cost > 1 and short.islower() and in_dictionary(short) and zipf(short) > 2.5
+        (cost > 1 or " " not in long) and short.islower() and in_dictionary(short) and zipf(short) > 2.5
     )
     return long if balanced and not gloss and len(long) > len(short) + 1 and short not in long.split() else None
 

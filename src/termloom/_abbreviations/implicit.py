@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from string import ascii_lowercase
 
 import numpy as np
 import polars as pl
 
 from termloom._abbreviations.contexts import context_vectors, row_cosines
 from termloom._abbreviations.long_forms import CLIPPED, LOOSE, REGULAR, contractions, initialisms
-from termloom._abbreviations.senses import meaning, reads_as_word
+from termloom._abbreviations.names import meaning
+from termloom._abbreviations.shapes import is_placeholder
 from termloom._english.lists import stop_words, word_list
-from termloom._english.words import in_dictionary, zipf
+from termloom._english.words import COMMON_WORD, in_dictionary, zipf
 from termloom._text import tags
 from termloom._text.hashing import hash_ranges
 from termloom._text.spans import Spans, expand
-from termloom._text.tokens import JOINED, SENTENCE_START, Tokens
+from termloom._text.tokens import HEADING, JOINED, SENTENCE_START, SHOUTED, Tokens
 
 INFERRED = {"acronym": pl.String, "long_form": pl.String, "confidence": pl.Float64, "evidence": pl.String}
 _SHAPE = re.compile(r"[A-Z]{2,7}|[A-Z][a-z]?x")
@@ -38,7 +38,7 @@ def possible_acronyms(words: pl.DataFrame, least: int) -> list[str]:
         if total < least or not _SHAPE.fullmatch(text) or _NUMERAL.fullmatch(text):
             continue
         word = text.lower()
-        if len(text) > 2 and word in ascii_lowercase:  # ABC and XYZ stand in for names
+        if is_placeholder(text):
             continue
         as_word = count.get(word, 0) + (count.get(text.title(), 0) if text.isupper() else 0)
         if not text.isupper():
@@ -119,7 +119,7 @@ def _gather(tokens: Tokens, acronyms: Sequence[str], frequency: Mapping[str, int
     """The acronyms' occurrences; their candidates' occurrences, valued by row; and a row for each candidate."""
     numbers = {spelling: number for number, acronym in enumerate(acronyms) for spelling in (f"{acronym}s", acronym)}
     of_token = np.array([numbers.get(text, -1) for text in tokens.texts], np.int64)[tokens.type]
-    at = np.flatnonzero((of_token >= 0) & ~reads_as_word(tokens))
+    at = np.flatnonzero((of_token >= 0) & ~(tokens.flagged(SHOUTED | HEADING) & tokens.commoner_than(COMMON_WORD)))
     uses = Spans(at, at + 1, of_token[at])
     if not len(at):
         return uses, uses, pl.DataFrame()

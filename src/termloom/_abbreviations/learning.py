@@ -1,178 +1,110 @@
-"""One table of senses from definitions, inference, the user's list and their edits."""
+"""Learning a corpus's senses: which there are, where each is used, and how common each is here."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
-from rapidfuzz import fuzz
-from rapidfuzz.utils import default_process
 
+from termloom._abbreviations.clippings import infer_clippings
 from termloom._abbreviations.contexts import Profiles, context_vectors
-from termloom._abbreviations.implicit import INFERRED, infer_by_verbs, infer_senses, possible_acronyms
-from termloom._abbreviations.senses import SENSE_COLUMNS, Senses, acronym_name, meaning, singular
-from termloom._english.words import COMMON_WORD, zipf
+from termloom._abbreviations.implicit import infer_by_verbs, infer_senses, possible_acronyms
+from termloom._abbreviations.inventory import Inventory
+from termloom._abbreviations.names import name_of
+from termloom._abbreviations.register import register_of
+from termloom._abbreviations.senses import Senses
+from termloom._english.glossary import glossary
 from termloom._settings.edits import Edits
 from termloom._settings.presets import SenseMethod
 from termloom._settings.terms import TermSettings
-from termloom._text.analyse import lemmas_of
 from termloom._text.counts import base_counts
+from termloom._text.phrases import PhraseIndex
 from termloom._text.spans import Spans, expand
 from termloom._text.spelling import Speller
-from termloom._text.tokens import Tokens
+from termloom._text.tokens import SENTENCE_START, Tokens
 
-_SURE, _AHEAD, _LOCAL = 1.0, 0.02, -1.0  # priors: wins anywhere; wins if context is silent; only where defined
-_BESIDE_DEFINED, _SAME_SENSE = 0.65, 93
+_MOST_CONTEXTS = 100  # of one long form; more add nothing to its profile
+_UNSEEN_USES, _ROUNDS = 3.0, 3  # a sense's weight starts as if from this many uses
+_LEAST_RIVAL = 0.985  # a prior below which a sense has rivals
 
 
-@dataclass
-class _Sense:
-    long_form: str
-    source: str
-    confidence: float
-    evidence: str
-    documents: int = 0
+@dataclass(frozen=True)
+class Corpus:
+    sample: Tokens  # some of its documents, with bases for lemmas
+    texts: Sequence[str]  # of those documents
+    words: pl.DataFrame  # the whole corpus's `count` and `in_prose` of each `text` and `lemma`
+    definitions: pl.DataFrame  # the `documents` that give each `acronym` each `long_form`
+    speller: Speller
 
 
 def learn_senses(
-    sample: Tokens,
-    words: pl.DataFrame,
-    speller: Speller,
-    definitions: pl.DataFrame,
-    listed: Sequence[tuple[str, str]],
-    edits: Edits,
-    settings: TermSettings,
-    method: SenseMethod,
-) -> Senses:
-    """The senses of a corpus, given a `sample` of its tokens and the counts of all its `words` and `definitions`."""
-    sample = replace(sample, lemmas=speller.bases(sample.lemmas))
-    undefined = [] if settings.acronyms == "explicit" else possible_acronyms(words, settings.min_acronym_frequency)
-    infer = infer_by_verbs if method.inference == "verbs" else infer_senses
-    inferred = infer(sample, undefined, base_counts(words, speller)) if undefined else pl.DataFrame(schema=INFERRED)
-    if settings.acronyms == "implicit":
-        definitions = definitions.clear()
-    return _tabulate(sample, speller, undefined, definitions, inferred, listed, edits, method.one_sense_in_a_corpus)
+    corpus: Corpus, listed: Sequence[tuple[str, str]], edits: Edits, settings: TermSettings, method: SenseMethod
+) -> tuple[Senses, bool]:
+    """The senses, and whether the glossary is among them. `listed` is the user's own list."""
+    inventory, register = Inventory(corpus.speller), register_of(corpus.words)
+    suits = register.clinical and settings.acronyms != "explicit"
+    uses_glossary = settings.glossary == "clinical" or (settings.glossary == "auto" and suits)
+    if uses_glossary:
+        inventory.add_glossary(glossary(), register)
+        inventory.choose_wordings(_frequencies(inventory.wordings(), corpus.sample))
+    if settings.acronyms != "implicit":
+        inventory.add_definitions(corpus.definitions)
+    if settings.acronyms != "explicit":
+        frequency = base_counts(corpus.words, corpus.speller)
+        undefined = possible_acronyms(corpus.words, settings.min_acronym_frequency)
+        if undefined := [acronym for acronym in undefined if not inventory.is_settled(acronym)]:
+            infer = infer_by_verbs if method.inference == "verbs" else infer_senses
+            inventory.add_guesses(infer(corpus.sample, undefined, frequency))
+        if method.inference == "contexts" and not register.research:
+            inventory.add_guesses(infer_clippings(corpus.sample, corpus.words, frequency, inventory.names()))
+    if method.one_sense_in_a_corpus:
+        inventory.keep_commonest()
+    inventory.add_users(listed, "list", "in your abbreviation list")
+    inventory.add_users(list(edits.acronyms.items()), "edit", "set by your edits")
+
+    senses = Senses(inventory.table(), Profiles.empty(), corpus.speller)
+    senses = senses.with_profiles(_profiles(senses, corpus))
+    return replace(senses, table=senses.table.with_columns(weight=_weights(senses, corpus))), uses_glossary
 
 
-def _tabulate(
-    sample: Tokens,
-    speller: Speller,
-    undefined: Sequence[str],
-    definitions: pl.DataFrame,
-    inferred: pl.DataFrame,
-    listed: Sequence[tuple[str, str]],
-    edits: Edits,
-    one_sense: bool,
-) -> Senses:
-    """`definitions` counts `documents` by acronym and long form. `undefined` acronyms get a row even with no sense."""
-    senses: dict[str, dict[str, _Sense]] = defaultdict(dict)
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-
-    def add(acronyms: Sequence[str], found: Sequence[_Sense]) -> None:
-        for acronym, sense, words in zip(acronyms, found, lemmas_of([s.long_form for s in found]), strict=True):
-            spellings[acronym_name(acronym)][singular(acronym)] += sense.documents
-            if key := meaning(speller.bases(words)):
-                known = senses[acronym_name(acronym)].setdefault(key, sense)
-                known.documents += sense.documents * (known is not sense)
-
-    ranked = definitions.sort("documents", "acronym", "long_form", descending=[True, False, False])
-    add(
-        ranked["acronym"].to_list(),
-        [_Sense(_plain(form), "defined", 1, "", n) for form, n in ranked["long_form", "documents"].rows()],
-    )
-    add(
-        [acronym for acronym, _ in listed], [_Sense(form, "list", 1, "in your abbreviation list") for _, form in listed]
-    )
-    guesses = [
-        row for row in inferred.rows() if all(_may_join(row[1], row[2], known) for known in senses[row[0]].values())
-    ]
-    add(
-        [row[0] for row in guesses], [_Sense(form, "inferred", confidence, why) for _, form, confidence, why in guesses]
-    )
-    add(undefined, [_Sense("", "", 0, "") for _ in undefined])
-    for name in senses if one_sense else ():
-        senses[name] = dict(sorted(senses[name].items(), key=lambda item: -item[1].documents)[:1])
-    fixed = edits.acronyms
-    for acronym in fixed:
-        senses[acronym_name(acronym)].clear()
-    add(list(fixed), [_Sense(form.strip(), "edit", 1, "set by your edits") for form in fixed.values()])
-
-    rows: list[tuple[object, ...]] = []
-    written = []
-    for name in sorted(filter(_can_be_told, spellings)):
-        acronym = spellings[name].most_common(1)[0][0]
-        written += [(spelling, len(rows)) for spelling in sorted(spellings[name])]
-        rows.append((acronym, None, "unresolved", 0.0, "no long form fits well enough", 0.0))
-        rows += [(acronym, *_described(name, sense, list(senses[name].values()))) for sense in senses[name].values()]
-    table = pl.DataFrame(rows, schema=SENSE_COLUMNS, orient="row")
-    key = pl.format("{}:{}", "acronym", pl.col("long_form").str.to_lowercase()).str.replace_all(r"\s+", "_")
-    table = table.with_columns(key=key, corrected_to=pl.lit(None, pl.Int64))
-    names = pl.DataFrame(written, schema={"spelling": pl.String, "row": pl.Int64}, orient="row")
-    bare = Senses(table, names, Profiles.empty(), speller)
-    return replace(bare, profiles=_profiles(bare, sample))
+def _frequencies(phrases: list[str], tokens: Tokens) -> dict[str, int]:
+    index = PhraseIndex([phrase.split(" ") for phrase in phrases])
+    found = index.find(tokens.hashed(tokens.lemmas), tokens.flagged(SENTENCE_START))
+    return dict(zip(phrases, np.bincount(found.value, minlength=len(phrases)).tolist(), strict=True))
 
 
-def _may_join(long_form: str, confidence: float, known: _Sense) -> bool:
-    """Beside a stated sense, an inferred one must be sure, and more than a rewording."""
-    return (
-        known.source != "list" and confidence >= _BESIDE_DEFINED and fuzz.ratio(long_form, known.long_form.lower()) < 70
-    )
-
-
-def _plain(long_form: str) -> str:
-    """Without the capital that opened a sentence."""
-    first, *rest = long_form.split()
-    named = "'" in first or "’" in first or len(first) == 1 or any(word.istitle() and len(word) > 3 for word in rest)
-    return " ".join([first.lower() if first[1:].islower() and first[1] != "-" and not named else first, *rest])
-
-
-def _can_be_told(name: str) -> bool:
-    """A lone letter or a small common word cannot be told from its ordinary uses."""
-    return len(name) > 1 and not (name.islower() and zipf(name) >= COMMON_WORD)
-
-
-def _described(name: str, sense: _Sense, rivals: list[_Sense]) -> tuple[str, str, float, str, float]:
-    if sense.source != "defined":
-        alone = len(rivals) == 1
-        prior = (
-            _SURE
-            if alone and (sense.source != "inferred" or len(name) > 2)
-            else _AHEAD * (sense is rivals[0] and sense.source == "inferred")
-        )
-        return sense.long_form, sense.source, sense.confidence, sense.evidence, prior
-    share = sense.documents / sum(rival.documents for rival in rivals)
-    evidence = f"defined in brackets in {sense.documents} document{'s' * (sense.documents > 1)}"
-    if zipf(name.lower()) >= COMMON_WORD and not name.isupper():
-        prior = _LOCAL
-    elif len(rivals) == 1:
-        prior = _SURE if len(name) > 2 or sense.documents > 1 else 0.0
-    elif all(_agree(sense.long_form, rival.long_form) for rival in rivals):
-        prior = _SURE * (sense is max(rivals, key=lambda rival: rival.documents))
-    else:
-        prior = 5 * _AHEAD * share**4
-    return sense.long_form, "defined", 1.0, evidence, prior
-
-
-def _agree(long_form: str, other: str) -> bool:
-    """One is the other with a word more, or respelled. Context cannot tell such senses apart."""
-    return fuzz.token_set_ratio(long_form, other, processor=default_process) >= _SAME_SENSE
-
-
-def _profiles(senses: Senses, sample: Tokens) -> Profiles:
+def _profiles(senses: Senses, corpus: Corpus) -> Profiles:
     """The contexts of each long form, for the senses that context has to decide."""
-    contested = np.flatnonzero(
-        senses.table.select(
-            pl.col("long_form").is_not_null() & pl.col("prior").is_between(0, _SURE, "left")
-        ).to_series()
+    table, sample = senses.table, corpus.sample
+    written = set(map(name_of, corpus.words.filter(pl.col("text").str.len_chars() < 12)["text"]))
+    in_use = pl.Series(
+        [name_of(acronym) in written or not acronym.isalnum() for acronym in table["acronym"]], dtype=pl.Boolean
     )
+    rivalled = pl.col("words").is_not_null() & (pl.col("prior") < _LEAST_RIVAL) & (pl.len().over("acronym") > 1)
+    contested = np.flatnonzero(table.select(rivalled & in_use).to_series())
     if not len(contested) or not len(sample):
         return Profiles.empty()
     spelled, long_form = senses.long_form_uses(sample)
+    place = pl.DataFrame({"form": spelled.value}).select(pl.int_range(pl.len()).over("form")).to_series().to_numpy()
+    spelled = spelled.where(place % (np.bincount(spelled.value, minlength=1)[spelled.value] // _MOST_CONTEXTS + 1) == 0)
     contested = contested[np.argsort(long_form[contested], kind="stable")]
     low, high = (np.searchsorted(long_form[contested], spelled.value, side) for side in ("left", "right"))
     span, at = expand(low, high - low)
     spans = Spans(spelled.first[span], spelled.stop[span], contested[at])
-    return Profiles.from_vectors(*context_vectors(sample, spans, senses.table.height))
+    return Profiles.from_vectors(*context_vectors(sample, spans, table.height))
+
+
+def _weights(senses: Senses, corpus: Corpus) -> np.ndarray:
+    """How much commoner each sense is here than its prior says, by a few rounds of expectation-maximisation.
+
+    Where RA is clearly "right atrium" in most of its uses, it probably is in the unclear ones too.
+    """
+    odds, weights = senses.weigh(corpus.sample, corpus.texts), np.ones(senses.table.height)
+    listed = odds.row >= 0
+    expected = np.bincount(odds.row[listed], odds.shares(weights, with_evidence=False)[listed], len(weights))
+    for _ in range(_ROUNDS):
+        seen = np.bincount(odds.row[listed], odds.shares(weights)[listed], len(weights))
+        weights = (seen + _UNSEEN_USES) / (expected + _UNSEEN_USES)
+    return weights.round(4)

@@ -26,8 +26,10 @@ REGULAR, CLIPPED, LOOSE = -1, -2, -3
 
 def part_initials(word: str) -> list[str]:
     """The letters that a word may lend: its initial, alone or with those of its parts (gastro|intestinal)."""
+    if word.endswith("ing"):  # not develo|ping
+        return [word[0]]
     cuts = {at for at in range(4, len(word) - 3) if word[at - 1] == "o" and _is_root(word[at:])}
-    if len(word) < 11 and zipf(word) < 4.1 and not word.endswith("ing"):  # head|ache, but not mode|rate
+    if len(word) < 11 and zipf(word) < 4.1:  # head|ache, but not mode|rate
         cuts |= {at for at in range(3, len(word) - 3) if zipf(word[:at]) > 3.4 and zipf(word[at:]) > 3.4}
     if (prefix := _PREFIXES.match(word)) and len(word) > prefix.end() + 4:
         cuts.add(prefix.end())

@@ -1,204 +1,159 @@
-"""Acronyms' senses, and giving each occurrence of an acronym one of them."""
+"""The senses that short forms can have, and the one rule that weighs the evidence for each at each use.
+
+A sense's log odds are the log of its prior, plus what its cues, its long form in the same document, and its usual
+contexts in the corpus add. "It is an ordinary word" and "it has a sense that we do not know" compete too. The
+winner's share of the odds is its confidence.
+"""
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-import Stemmer
 
 from termloom._abbreviations.contexts import Profiles
-from termloom._english.lists import word_list
-from termloom._english.words import COMMON_WORD, lemma, zipf
-from termloom._text import tags
-from termloom._text.analyse import lemmas_of, words_of
+from termloom._abbreviations.cues import SenseCues
+from termloom._abbreviations.priors import WORD, Priors, Reading
+from termloom._abbreviations.shapes import Finder
 from termloom._text.phrases import PhraseIndex
 from termloom._text.spans import Spans, expand
 from termloom._text.spelling import Speller
-from termloom._text.tokens import ABBREVIATION, HEADING, SENTENCE_START, SHOUTED, Tokens
+from termloom._text.tokens import SENTENCE_START, Tokens
 
+# A row for each spelling and sense. One of type "word" has no long form, nor has an edit that leaves it unresolved.
 SENSE_COLUMNS = {
     "acronym": pl.String,
-    "long_form": pl.String,  # null in each acronym's row for the occurrences that stay unresolved
+    "long_form": pl.String,
+    "words": pl.String,  # the long form's bases
+    "meanings": pl.String,  # of all its wordings, parted by spaces
+    "type": pl.String,  # as in the glossary
     "source": pl.String,
-    "confidence": pl.Float64,
     "evidence": pl.String,
-    "prior": pl.Float64,  # the head start that it has on the acronym's other senses
+    "cues": pl.String,
+    "prior": pl.Float64,  # its share of the spelling's uses
+    "weight": pl.Float64,  # how much commoner than that it is in this corpus
 }
-# How well a context must fit a sense, and by how much it must beat the next.
-_FLOOR, _MARGIN = 0.01, 1.3
-_SPELLED_OUT, _DEFINED_HERE = 0.2, 100.0
+_SPELLED_OUT = 1.5  # log odds
+_CONTEXT_WEIGHT, _CHANCE_FIT, _MOST_CONTEXT = 12.0, 0.04, 4.0
+_DOCUMENT_WEIGHT = 0.5  # of the mean evidence at the short form's other uses there: one sense a document is the rule
+_MOST_EVIDENCE = 7.0  # the sources overlap, so each adds less than the one before
+_SETTLED = 0.985  # a prior at which context need not be read
 
 
-def singular(acronym: str) -> str:
-    return acronym[:-1] if re.fullmatch(r".*[A-Z0-9].*[A-Z0-9]s", acronym) else acronym
+class Odds(NamedTuple):
+    """A row of the table, WORD or UNKNOWN for each possible reading of each use, in the order of the uses."""
 
+    uses: pl.DataFrame  # from `Finder.find`, with `name` and `acronym`
+    use: np.ndarray
+    row: np.ndarray
+    prior: np.ndarray
+    evidence: np.ndarray  # log odds
 
-def acronym_name(acronym: str) -> str:
-    """What spellings of one acronym share: IL-2, IL2 and IL 2s."""
-    return re.sub(r"[-‐‑–\s]", "", singular(acronym))
-
-
-def meaning(bases: Iterable[str]) -> str:
-    """What spellings of one long form share, whatever their order, spacing and endings."""
-    return "".join(sorted("".join(map(_stem, bases))))
-
-
-@lru_cache(maxsize=1 << 16)
-def _stem(base: str) -> str:
-    return (
-        ""
-        if base in word_list("grammar.function_words") and base != "a"
-        else Stemmer.Stemmer("english", 0).stemWord(base)
-    )
-
-
-def reads_as_word(tokens: Tokens) -> np.ndarray:
-    """Tokens that spell an ordinary word or a numeral, where nothing marks them as an acronym."""
-    common = tokens.commoner_than(COMMON_WORD) & tokens.written(str.isalpha) & ~tokens.written(str.islower)
-    small_word = tokens.among(word_list("grammar.function_words") | word_list("abbreviations.short_words"))
-    wordlike = common & (small_word | tokens.written(lambda text: len(text) > 2))
-    opening = tokens.flagged(SENTENCE_START) & tokens.written(str.istitle)
-    numeral = tokens.written(re.compile("[IVX]+").fullmatch) & tokens.before(
-        tokens.among(word_list("abbreviations.numbered"))
-    )
-    return (wordlike & tokens.flagged(SHOUTED | HEADING)) | (common & opening) | numeral
+    def shares(self, weights: np.ndarray, with_evidence: bool = True) -> np.ndarray:
+        """Each reading's probability, given a weight for each row of the table."""
+        odds = self.prior * np.append(weights, [1, 1])[self.row] * np.exp(self.evidence * with_evidence)
+        return odds / np.maximum(np.bincount(self.use, odds), 1e-300)[self.use]
 
 
 @dataclass(frozen=True)
 class Senses:
-    table: pl.DataFrame  # SENSE_COLUMNS; an acronym's rows are adjacent, the unresolved one first
-    spellings: pl.DataFrame  # `spelling` as written, and the `row` where its acronym starts
+    table: pl.DataFrame  # SENSE_COLUMNS
     profiles: Profiles
     speller: Speller
 
     @cached_property
-    def long_forms(self) -> list[list[str]]:
-        """Each row's long form as bases."""
-        return [self.speller.bases(words) for words in lemmas_of(self.table["long_form"].fill_null("").to_list())]
+    def _finder(self) -> Finder:
+        return Finder(set(self.table.filter(pl.col("type") != "word")["acronym"]))
 
     @cached_property
-    def _by_spelling(self) -> tuple[PhraseIndex, np.ndarray]:
-        spellings = self.spellings["spelling"].to_list()
-        phrases = words_of(spellings + [f"{spelling}s" for spelling in spellings])
-        return PhraseIndex(phrases), np.tile(self.spellings["row"].to_numpy(), 2)
+    def _read(self) -> Callable[[str, bool, bool, bool], Reading]:
+        return cache(Priors(self.table).read)
 
     @cached_property
-    def _by_long_form(self) -> tuple[PhraseIndex, np.ndarray]:
-        numbers: dict[tuple[str, ...], int] = {}
-        of_row = np.array([numbers.setdefault(tuple(bases), len(numbers)) for bases in self.long_forms], np.int64)
-        return PhraseIndex(list(numbers)), of_row
+    def _cues(self) -> SenseCues:
+        return SenseCues(self.table["cues"].to_list(), self.speller)
 
     @cached_property
-    def _rows(self) -> Mapping[str, Mapping[str, int]]:
-        """By acronym name, then by meaning; the unresolved row has the empty meaning."""
-        rows: dict[str, dict[str, int]] = defaultdict(dict)
-        for row, (acronym, bases) in enumerate(zip(self.table["acronym"], self.long_forms, strict=True)):
-            rows[acronym_name(acronym)].setdefault(meaning(bases), row)
-        return dict(rows)
+    def _long_forms(self) -> tuple[PhraseIndex, np.ndarray]:
+        numbers: dict[str, int] = {}
+        of_row = np.array([numbers.setdefault(words or "", len(numbers)) for words in self.table["words"]], np.int64)
+        return PhraseIndex([words.split() for words in numbers]), of_row
 
-    def occurrences(self, tokens: Tokens) -> Spans:
-        """Where the acronyms stand, each valued by its acronym's first row."""
-        index, rows = self._by_spelling
-        spans = index.find(tokens.hashed(tokens.texts), tokens.flagged(SENTENCE_START))
-        spans = spans.where(~(reads_as_word(tokens)[spans.first] & (spans.stop - spans.first == 1)))
-        spans = spans.where(spans.longest())
-        return spans._replace(value=rows[spans.value].astype(np.int64))
+    @cached_property
+    def _goes_with_numbers(self) -> np.ndarray:
+        """Which senses can be written in one token with a number: "2wks", "HR88", "67YOF"."""
+        beside_number = pl.col("cues").str.contains("# _|_ #") | pl.col("words").str.contains(r"\bold\b")
+        return self.table.select((beside_number | (pl.col("type") == "unit")).fill_null(False)).to_series().to_numpy()
+
+    def with_profiles(self, profiles: Profiles) -> Senses:
+        other = replace(self, profiles=profiles)
+        vars(other).update({name: value for name, value in vars(self).items() if name.startswith("_")})  # the indexes
+        return other
 
     def long_form_uses(self, tokens: Tokens) -> tuple[Spans, np.ndarray]:
         """Where the long forms stand, valued by their numbers; and each row's long form's number."""
-        index, of_row = self._by_long_form
+        index, of_row = self._long_forms
         return index.find(tokens.hashed(tokens.lemmas), tokens.flagged(SENTENCE_START)), of_row
 
-    def defined_rows(self, definitions: pl.DataFrame) -> Iterable[tuple[int, int, int]]:
-        """(document, the acronym's first row, the sense's row) for definitions of acronyms that we know."""
-        long_forms = lemmas_of(definitions["long_form"].to_list())
-        for document, acronym, words in zip(definitions["document"], definitions["acronym"], long_forms, strict=True):
-            if rows := self._rows.get(acronym_name(acronym)):
-                yield document, rows[""], rows.get(meaning(self.speller.bases(words)), rows[""])
+    def weigh(self, tokens: Tokens, texts: Sequence[str]) -> Odds:
+        """The odds at every possible short form. `tokens` have bases for lemmas. Only a use's own document counts."""
+        uses = self._finder.find(tokens, texts)
+        ways = uses.select("text", "caseless", "opening", "in_heading").unique(maintain_order=True)
+        readings = [self._read(*way) for way in ways.rows()]
+        names = pl.DataFrame(
+            [reading[:2] for reading in readings], {"name": pl.String, "acronym": pl.String}, orient="row"
+        )
+        uses = uses.join(ways.hstack(names).with_row_index("way"), on=ways.columns, maintain_order="left")
 
-    def resolve(self, tokens: Tokens, definitions: pl.DataFrame) -> Spans:
-        """The occurrences, each valued by its sense's row. Only the occurrence's own document has a say."""
-        spans = self.occurrences(tokens)
-        if not len(spans.first):
-            return spans
-        heads = np.flatnonzero(self.table["long_form"].is_null().to_numpy())
-        sizes = np.diff(heads, append=self.table.height)[np.searchsorted(heads, spans.value)]
-        owner, row = expand(spans.value, sizes)
-        document = tokens.document[spans.first].astype(np.int64)
-        in_document = document[owner] * self.table.height + row
+        chances = np.array([chance for reading in readings for chance in reading.chances], np.float64).reshape(-1, 2)
+        sizes, way = np.array([len(reading.chances) for reading in readings], np.int64), uses["way"].to_numpy()
+        use, at = expand((np.cumsum(sizes) - sizes)[way], sizes[way])
+        row, prior = chances[at, 0].astype(np.int64), chances[at, 1]
 
-        fit = self.profiles.fit(tokens, spans, owner, row)
-        _, group, repeats = np.unique(in_document, return_inverse=True, return_counts=True)
-        score = (fit + (np.bincount(group, fit) / repeats)[group]) / 2  # one sense a document is the rule
-        score += self.table["prior"].to_numpy()[row]
+        attached = uses["attached"].to_numpy()[use] & (row >= 0)
+        prior[attached] *= self._goes_with_numbers[row[attached]]
+        likeliest = np.zeros(uses.height)
+        np.maximum.at(likeliest, use, prior * (row != WORD))
+        contested = (row >= 0) & (prior > 0) & (likeliest[use] < _SETTLED)
+        evidence = np.zeros(len(row))
+        if contested.any():
+            evidence[contested] = self._evidence(tokens, uses, use[contested], row[contested])
+        return Odds(uses, use, row, prior, evidence)
+
+    def _evidence(self, tokens: Tokens, uses: pl.DataFrame, use: np.ndarray, row: np.ndarray) -> np.ndarray:
+        spans = Spans(uses["first"].to_numpy(), uses["stop"].to_numpy(), uses["first"].to_numpy())
+        fit = self.profiles.fit(tokens, spans, use, row)
+        here = self._cues.weigh(tokens, uses, use, row) + np.clip(
+            _CONTEXT_WEIGHT * (fit - _CHANCE_FIT), 0, _MOST_CONTEXT
+        )
+
+        document = tokens.document[spans.first[use]].astype(np.int64)
+        _, group, repeats = np.unique(document * self.table.height + row, return_inverse=True, return_counts=True)
+        elsewhere = (np.bincount(group, here)[group] - here) / np.maximum(repeats[group] - 1, 1)
+        is_letter = (uses["text"].str.len_chars() == 1).to_numpy()[use]  # a letter means several things in one note
+
         spelled, long_form = self.long_form_uses(tokens)
+        spelled = spelled.where(spelled.stop - spelled.first > 1)  # one word may be there by chance
         present = tokens.document[spelled.first].astype(np.int64) * self.table.height + spelled.value
-        score += _SPELLED_OUT * np.isin(document[owner] * self.table.height + long_form[row], present)
-        score[row == spans.value[owner]] = _FLOOR / _MARGIN
-        fixed = set(self.table.with_row_index().filter(pl.col("source") == "edit", pl.col("prior") > 0)["index"] - 1)
-        local = {
-            (at, head): sense for at, head, sense in reversed(list(self.defined_rows(definitions))) if head not in fixed
-        }
-        defined = [at * self.table.height + sense for (at, _), sense in local.items()]
-        score += _DEFINED_HERE * np.isin(in_document, defined)
+        spelled_out = np.isin(document * self.table.height + long_form[row], present)
+        total = here + _DOCUMENT_WEIGHT * elsewhere * ~is_letter + _SPELLED_OUT * spelled_out
+        return _MOST_EVIDENCE * np.tanh(total / _MOST_EVIDENCE)
 
-        order = np.lexsort((-score, owner))
-        first = np.cumsum(sizes) - sizes
-        best, second = order[first], order[first + np.minimum(sizes - 1, 1)]
-        chosen = np.where(score[best] >= _MARGIN * score[second], row[best], spans.value)
-        corrected = self.table.select(pl.coalesce("corrected_to", pl.int_range(pl.len()))).to_series().to_numpy()
-        return spans._replace(value=corrected[chosen])
-
-    def with_sense(self, uses: Spans) -> Spans:
-        """The uses that are resolved."""
-        return uses.where(self.table["long_form"].is_not_null().to_numpy()[uses.value])
-
-    def integrate(self, tokens: Tokens, resolved: Spans) -> Tokens:
-        """Make each acronym one noun whose base is its sense's key, or its own name while unresolved."""
-        rows, number = np.unique(resolved.value, return_inverse=True)
-        names = self.table["acronym"].gather(rows).to_list()
-        known = [bool(self.long_forms[row]) for row in rows]
-        # An unresolved acronym keeps its parts, so that it still meets its other spellings.
-        whole = np.array([k or zipf(lemma(n)) >= COMMON_WORD for k, n in zip(known, names, strict=True)], bool)
-        symbols = [key or name for key, name in zip(self.table["key"].gather(rows), names, strict=True)]
-        spans = resolved._replace(value=number).where(whole[number])
-        types, tag, ends = tokens.type.copy(), tokens.tag.copy(), tokens.end.copy()
-        types[spans.first], ends[spans.first] = len(tokens.texts) + spans.value, tokens.end[spans.stop - 1]
-        tag[resolved.first[tag[resolved.first] != tags.NNS]] = tags.NN
-        merged = replace(
-            tokens, type=types, tag=tag, end=ends, texts=tokens.texts + names, lemmas=tokens.lemmas + symbols
+    def likeliest(self, odds: Odds) -> pl.DataFrame:
+        """The uses, each with its best sense's columns and `confidence`, and the chance that it is a `word`."""
+        shares, count = odds.shares(self.table["weight"].to_numpy()), odds.uses.height
+        is_word = np.append((self.table["type"] == "word").to_numpy(), [False, True])[odds.row]
+        senses = pl.DataFrame({"use": odds.use, "row": odds.row, "share": shares}).filter(~is_word & (odds.row >= 0))
+        senses = senses.hstack(self.table.select("long_form", "words", "type", "source", "evidence")[senses["row"]])
+        # One sense may be listed under several cases.
+        senses = senses.sort("use", "share", descending=[False, True], maintain_order=True)
+        senses = senses.with_columns(confidence=pl.col("share").round(9).sum().over("use", "words").round(3))
+        best = senses.sort("use", "confidence", descending=[False, True], maintain_order=True).unique(
+            "use", keep="first"
         )
-        has_sense = np.zeros(len(tokens), bool)
-        has_sense[resolved.first] = np.array(known, bool)[number]
-        return merged.with_flag(ABBREVIATION, has_sense).where(
-            ~spans._replace(first=spans.first + 1).covers(len(tokens))
-        )
-
-    @cached_property
-    def _words_of_key(self) -> dict[str, list[str]]:
-        return {key: words for key, words in zip(self.table["key"], self.long_forms, strict=True) if key}
-
-    def spelled_out(self, bases: Sequence[str]) -> list[str]:
-        """The bases of a phrase, with each sense's key replaced by its long form's."""
-        known = self._words_of_key
-        return [word for base in bases for word in known.get(base, (base,))]
-
-    def as_forms(self) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The `form` and `written` spelling of each sense's long form; and the same for its acronym."""
-        resolved = self.table.drop_nulls("key")
-        spelled = pl.Series([" ".join(self._words_of_key[key]) for key in resolved["key"]], dtype=pl.String)
-        return resolved.select(form=spelled, written="long_form"), resolved.select(form="key", written="acronym")
-
-
-def acronyms_table(senses: pl.DataFrame, counts: pl.DataFrame, forms: pl.DataFrame) -> pl.DataFrame:
-    """The senses in use, the commonest acronym first. `counts` goes by `row`, and `forms` has each `term_id`."""
-    table = senses.with_columns(row=pl.int_range(pl.len())).join(counts, on="row")
-    table = table.join(forms.select("term_id", key="form"), on="key", how="left")
-    table = table.with_columns(pl.col("confidence").round(3), total=pl.col("frequency").sum().over("acronym"))
-    return table.sort("total", "acronym", "frequency", "row", descending=[True, False, True, False])
+        uses = odds.uses.with_columns(use=np.arange(count), word=np.bincount(odds.use, shares * is_word, count))
+        return uses.join(best.drop("row", "share"), on="use", how="left", maintain_order="left")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
-from termloom._abbreviations.senses import Senses
+from termloom._abbreviations.names import spelled_out
 from termloom._english.words import LONGEST_WORD
 from termloom._text import tags
 from termloom._text.spans import Spans
@@ -14,7 +14,7 @@ from termloom._text.tokens import BOILERPLATE, HEADING, Tokens
 _CONTENT = (*tags.NOUNS, *tags.VERBS, tags.JJ, tags.FW)
 
 
-def items_of(tokens: Tokens, mentions: pl.DataFrame, senses: Senses, content_words_only: bool) -> pl.DataFrame:
+def items_of(tokens: Tokens, mentions: pl.DataFrame, content_words_only: bool) -> pl.DataFrame:
     """A row for each item in reading order: `document`, `start`, and either a term's `key` or a `word`'s base.
 
     `mentions` has `first`, `stop` and `key` for the terms that may be items.
@@ -23,7 +23,7 @@ def items_of(tokens: Tokens, mentions: pl.DataFrame, senses: Senses, content_wor
     spans = Spans(first, stop, np.arange(len(first)))
     spans = spans.where(spans.longest())
 
-    words = pl.Series([_word(base, senses) for base in tokens.lemmas], dtype=pl.String)
+    words = pl.Series([_word(base) for base in tokens.lemmas], dtype=pl.String)
     is_word = words.is_not_null().to_numpy()[tokens.type] & ~spans.covers(len(tokens))
     mention = np.full(len(tokens), -1)
     mention[spans.first] = spans.value
@@ -37,9 +37,9 @@ def items_of(tokens: Tokens, mentions: pl.DataFrame, senses: Senses, content_wor
     return items.with_columns(key=keys, word=pl.when(keys.is_null()).then(words.gather(tokens.type[kept])))
 
 
-def _word(base: str, senses: Senses) -> str | None:
+def _word(base: str) -> str | None:
     """A base as a word of the topic model, if it can be one. An abbreviation of one word stands for that word."""
-    word = " ".join(senses.spelled_out([base]))
+    word = " ".join(spelled_out([base]))
     return word if 1 < len(word) <= LONGEST_WORD and word[0].isalpha() and word.isalnum() else None
 
 

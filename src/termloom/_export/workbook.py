@@ -27,6 +27,7 @@ _SHEETS = {
     "document_topics": "Each document's topic shares.",
     "definitions": "Acronyms defined in brackets.",
     "mentions": "Every mention of a term, with its place, its flags and the cue that set them.",
+    "acronym_mentions": "Every use of an abbreviation, with its sense if it has one.",
     "sections": "Each heading, with the extent and kind of its section.",
 }
 

@@ -12,7 +12,7 @@ from termloom._bags.items import bags_of, count_items, items_of
 from termloom._bags.vocabulary import choose_vocabulary, least_frequency, topic_stop_words, usual_spellings
 from termloom._corpus.word_lists import read_words
 from termloom._pipeline.job import Job
-from termloom._pipeline.loading import Shards, load_counted
+from termloom._pipeline.loading import Shards, load_counted, load_speller
 from termloom._pipeline.text import word_counts
 from termloom._qualify.scopes import with_flags
 from termloom._store.stage import Stage
@@ -38,7 +38,7 @@ class _Itemiser:
     def items(self, shard: int) -> pl.DataFrame:
         spans = self.markup.read("spans", shard, ["first", "stop", "key"])
         spans = spans.filter(pl.col("key").is_in(self.phrases.implode()))
-        items = items_of(self.shards.tokens(shard), spans, self.shards.load_senses(), self.content_words_only)
+        items = items_of(self.shards.tokens(shard), spans, self.content_words_only)
         if self.drop_negated:
             items = with_flags(items, self.qualify.read("scopes", shard)).filter(~pl.col("negated"))
         return items
@@ -60,7 +60,7 @@ def build_vocabulary(job: Job) -> None:
     terms = markup.read("found_variants").group_by("key").agg(pl.col("frequency").sum())
     phrases = count(terms.filter(frequent)["key"]).filter(frequent)["key"].drop_nulls()
 
-    speller = Shards.of(job.stages).load_senses().speller
+    speller = load_speller(job.stages["words"])
     users = read_words(settings.topic_stoplist) if settings.topic_stoplist else None
     stopwords, spellings = topic_stop_words(users, settings, speller), usual_spellings(word_counts(job), speller)
     entries = job.stages["dictionary"].read("entries")

@@ -54,7 +54,7 @@ def read_corpus(job: Job, source: Any, allow_empty: bool = False) -> None:
             stage.write("documents", rows, shard)
             stage.take("texts", shard, incoming)
         # The log names files, which may be named after patients, so it goes with the warnings that are never shared.
-        stage.finish(summary, warnings, edit_warnings=log.warnings())
+        stage.finish(summary, warnings, private_warnings=log.warnings())
     finally:
         shutil.rmtree(incoming.path, ignore_errors=True)
 

@@ -7,7 +7,8 @@ from functools import lru_cache
 import polars as pl
 
 from termloom._abbreviations.definitions import definitions_in
-from termloom._pipeline.loading import load_matcher, load_senses, with_bases
+from termloom._abbreviations.integration import integrate, places
+from termloom._pipeline.loading import load_matcher, load_resolver, with_bases
 from termloom._present.mentions import added_phrases, named_mentions
 from termloom._qualify.qualifiers import find_scopes
 from termloom._qualify.scopes import with_flags
@@ -22,19 +23,20 @@ from termloom._text.sections import only_sections, section_names, with_sections
 def find_mentions(model: Result, texts: list[str], spacy_model: str | None) -> pl.DataFrame:
     """The mentions that `apply` would find, with each one's `term` and `concept_id`. `document` is its text's place."""
     stages = model.stages
-    senses = load_senses(stages["words"], stages["senses"])
     rules = stages["rules"].summary
     tagged = analyse(texts, spacy_model or model.settings["spacy"])
     tagged, sections = with_sections(tagged, texts, Headings(rules["cues"].get("headings", {})))
     tokens = with_bases(tagged, stages["words"])
-    uses = senses.resolve(tokens, definitions_in(texts))
-    scopes = find_scopes(tagged, texts, sections, senses.with_sense(uses).covers(len(tagged)), rules["cues"])
-    tokens = only_sections(senses.integrate(tokens, uses), rules["sections"])
+    uses = load_resolver(stages["words"], stages["senses"]).resolve(tokens, texts, definitions_in(texts))
+    scopes = find_scopes(
+        tagged, texts, sections, places(uses.drop_nulls("long_form")).covers(len(tagged)), rules["cues"]
+    )
+    tokens = only_sections(integrate(tokens, uses), rules["sections"])
 
     members, names = _load_names(stages["names"])
     spans = [load_matcher(stages["dictionary"]).mark_up(tokens, texts)]
     if (phrases := added_phrases(members)).height:
-        spans.append(find_phrases(tokens, texts, senses, phrases))
+        spans.append(find_phrases(tokens, texts, phrases))
     mentions = with_flags(named_mentions(spans, members), scopes)
     return mentions.with_columns(section_names(mentions["section"])).hstack(names[mentions["term_id"] - 1])
 

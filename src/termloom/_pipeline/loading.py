@@ -7,14 +7,16 @@ from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 
 import numpy as np
+import polars as pl
 
 from termloom._abbreviations.contexts import Profiles
+from termloom._abbreviations.integration import integrate
+from termloom._abbreviations.resolving import Resolver
 from termloom._abbreviations.senses import Senses
 from termloom._store.stage import Stage
 from termloom._terms.matching import Matcher
 from termloom._text.boilerplate import flag_boilerplate
 from termloom._text.sections import only_sections
-from termloom._text.spans import Spans
 from termloom._text.spelling import Speller
 from termloom._text.tokens import Tokens
 
@@ -42,10 +44,9 @@ class Shards:
     def counted(self, shard: int) -> np.ndarray:
         return load_counted(self.text, shard)
 
-    def uses(self, shard: int) -> Spans:
-        """The abbreviations among the tokens as they were tagged, each valued by its sense's row."""
-        uses = self.abbreviations.read("uses", shard)
-        return Spans(*(uses[name].to_numpy().astype(np.int64) for name in ("first", "stop", "row")))
+    def uses(self, shard: int) -> pl.DataFrame:
+        """The abbreviations. Their places are among the tokens as they were tagged."""
+        return self.abbreviations.read("uses", shard)
 
     def tokens(self, shard: int) -> Tokens:
         """Those of the chosen sections, with bases for lemmas. A resolved abbreviation's base is its sense's key."""
@@ -56,14 +57,11 @@ class Shards:
         tokens = self.tokens(shard)
         return tokens.where(self.counted(shard)[tokens.document])
 
-    def load_senses(self) -> Senses:
-        return load_senses(self.words, self.senses)
-
 
 @lru_cache(maxsize=_SHARDS_KEPT)
 def _resolved_tokens(shards: Shards, shard: int) -> Tokens:
     tokens = with_bases(load_tokens(shards.text, shard), shards.words)
-    return only_sections(shards.load_senses().integrate(tokens, shards.uses(shard)), shards.rules.summary["sections"])
+    return only_sections(integrate(tokens, shards.uses(shard)), shards.rules.summary["sections"])
 
 
 @lru_cache(maxsize=_SHARDS_KEPT)
@@ -94,9 +92,12 @@ def load_speller(words: Stage) -> Speller:
 
 
 @lru_cache(maxsize=2)
-def load_senses(words: Stage, senses: Stage) -> Senses:
-    profiles = Profiles(senses.read("profiles"))
-    return Senses(senses.read("senses"), senses.read("spellings"), profiles, load_speller(words))
+def load_resolver(words: Stage, senses: Stage) -> Resolver:
+    known, summary = (
+        Senses(senses.read("senses"), Profiles(senses.read("profiles")), load_speller(words)),
+        senses.summary,
+    )
+    return Resolver(known, summary["min_confidence"], summary["reads_definitions"], summary["corrections"])
 
 
 @lru_cache(maxsize=2)

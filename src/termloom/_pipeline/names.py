@@ -41,11 +41,11 @@ def give_names(job: Job) -> None:
     stage.write("members", curated.members)
     stage.write("hierarchy", curated.hierarchy(dictionary.read("broader")))
     named, warnings = ([], []) if items is None else _name_topics(job, stage, items, curated)
-    stage.finish({"named_topics": named}, edit_warnings=curated.warnings + warnings)
+    stage.finish({"named_topics": named}, private_warnings=curated.warnings + warnings)
 
 
 def _occurring(shard: int, shards: Shards, phrases: pl.DataFrame) -> set[str]:
-    return set(find_phrases(shards.tokens(shard), shards.texts(shard), shards.load_senses(), phrases)["key"])
+    return set(find_phrases(shards.tokens(shard), shards.texts(shard), phrases)["key"])
 
 
 def _name_topics(job: Job, stage: Stage, items: pl.DataFrame, curated: Curated) -> tuple[list[str], list[str]]:

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 import polars as pl
 
-from termloom._abbreviations.senses import acronyms_table
+from termloom._abbreviations.audit import acronyms_table
 from termloom._pipeline.groups import compare_groups
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards
@@ -51,7 +51,9 @@ def present(job: Job) -> None:
     stage.write("variants", variants_table(named, members, counts, sources.markup.read("found_variants")))
 
     forms = stages["dictionary"].read("forms").join(members.join(terms, on="term_id", how="semi"), on="key")
-    acronyms = acronyms_table(stages["senses"].read("senses"), stages["abbreviations"].read("sense_counts"), forms)
+    acronyms = acronyms_table(
+        stages["abbreviations"].read("sense_counts"), forms, stages["senses"].summary["min_frequency"]
+    )
     stage.write("acronyms", acronyms)
     if stages["corpus"].summary["group_column"] or stages["corpus"].summary["date_column"]:
         compare_groups(job, stage, terms, patients)
@@ -86,9 +88,10 @@ def _present_shard(shard: int, sources: _Sources, stage: Stage) -> pl.DataFrame:
 
     spans = [sources.markup.read("spans", shard)]
     if (phrases := added_phrases(members)).height:
-        spans.append(find_phrases(shards.tokens(shard), shards.texts(shard), shards.load_senses(), phrases))
+        spans.append(find_phrases(shards.tokens(shard), shards.texts(shard), phrases))
     mentions = with_flags(named_mentions(spans, members), sources.qualify.read("scopes", shard))
     stage.write("mentions", with_ids(mentions).with_columns(section_names(mentions["section"])), shard)
+    stage.write("acronym_mentions", with_ids(shards.uses(shard)), shard)
     stage.write("sections", with_ids(shards.text.read("headings", shard)), shard)
     stage.write("definitions", with_ids(shards.text.read("brackets", shard)), shard)
     if sources.shares:

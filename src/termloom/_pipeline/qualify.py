@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from termloom._abbreviations.integration import places
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards, load_tokens
 from termloom._qualify.qualifiers import find_scopes
@@ -17,6 +18,6 @@ def qualify(job: Job) -> None:
 
 def _qualify_shard(shard: int, shards: Shards, stage: Stage) -> None:
     tokens, sections = load_tokens(shards.text, shard), shards.text.read("headings", shard)
-    abbreviated = shards.load_senses().with_sense(shards.uses(shard)).covers(len(tokens))
+    abbreviated = places(shards.uses(shard).drop_nulls("long_form")).covers(len(tokens))
     scopes = find_scopes(tokens, shards.texts(shard), sections, abbreviated, shards.rules.summary["cues"])
     stage.write("scopes", scopes, shard)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import polars as pl
 
 from termloom._errors import TermloomError
-from termloom._pipeline.loading import Shards, forget_tokens
+from termloom._pipeline.loading import Shards, forget_tokens, load_speller
 from termloom._present.cohort import Cohort, assemble, judge
 from termloom._present.lookup import TermLookup
 from termloom._present.meanings import Meanings
@@ -71,7 +71,7 @@ def _meanings(result: Result) -> Meanings:
     result.require("mentions")
     if result.format == 1:
         raise TermloomError("This run was saved before termloom read sections and status. Run it again, and then ask.")
-    speller = Shards.of(result.stages).load_senses().speller
+    speller = load_speller(result.stages["words"])
     lookup = TermLookup(*map(result.table, ("entries", "forms", "found_variants")), speller)
     return Meanings(lookup, *map(result.table, ("named_terms", "members", "hierarchy", "acronyms")))
 
@@ -85,7 +85,7 @@ def _search(result: Result, words: Mapping[str, list[str]], within_long_forms: b
     try:
         for shard in range(result.shards):
             tokens, texts = shards.tokens(shard), shards.texts(shard)
-            found = find_phrases(tokens, texts, shards.load_senses(), distinct, within_long_forms)
+            found = find_phrases(tokens, texts, distinct, within_long_forms)
             found = found.join(wanted, left_on="key", right_on="words", maintain_order="left")
             # A phrase's variant may lie within another of its variants.
             found = found.filter(pl.col("stop") > pl.col("stop").cum_max().shift(fill_value=0).over("phrase"))

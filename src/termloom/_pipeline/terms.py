@@ -9,12 +9,12 @@ import polars as pl
 from termloom._corpus.lexicons import lexicon_files, read_lexicons
 from termloom._corpus.word_lists import read_words
 from termloom._pipeline.job import Job
-from termloom._pipeline.loading import Shards, load_matcher
+from termloom._pipeline.loading import Shards, load_matcher, load_speller
 from termloom._pipeline.text import word_counts
 from termloom._store.stage import Stage
 from termloom._terms.candidates import default_stoplist, noun_phrases, pattern_matches
 from termloom._terms.dictionary import choose_terms, shortlist
-from termloom._terms.grouping import group_forms
+from termloom._terms.grouping import group_forms, sense_forms
 from termloom._terms.lexicon import NO_LEXICON, relevant_entries
 from termloom._terms.matching import Matcher
 from termloom._terms.spellings import count_spellings, without_negligible
@@ -31,13 +31,14 @@ def build_dictionary(job: Job) -> None:
     if stage.finished:
         return
     shards = Shards.of(job.stages)
-    senses = shards.load_senses()
+    speller = load_speller(shards.words)
+    senses = sense_forms(shards.senses.read("senses"), shards.abbreviations.read("sense_counts"))
     stoplist = read_words(settings.stoplist) if settings.stoplist else default_stoplist(method)
-    frequency = base_counts(word_counts(job), senses.speller)
+    frequency = base_counts(word_counts(job), speller)
     lexicon, warnings = NO_LEXICON, list[str]()
     if settings.lexicon:
         entries = pl.concat(read_lexicons(settings.lexicon)).drop("normalised")
-        lexicon, warnings = relevant_entries(entries, senses.speller, frequency.keys(), stoplist)
+        lexicon, warnings = relevant_entries(entries, speller, frequency.keys(), stoplist)
 
     found = job.map_shards("Finding candidates", _find_candidates, shards, settings.pattern, stoplist)
     spellings = add_up(found, "form", "written")
@@ -45,7 +46,7 @@ def build_dictionary(job: Job) -> None:
         spellings = without_negligible(spellings)
 
     job.progress("Grouping variants", 0, 0)
-    groups = group_forms(spellings, senses, frequency, stoplist, lexicon, splits, method)
+    groups = group_forms(spellings, senses, speller, frequency, stoplist, lexicon, splits, method)
     forms = shortlist(groups, settings, method)
     counts = add_up(job.map_shards("Counting terms", _count, shards, Matcher(forms["form"], forms["group"])), "key")
     documents = job.stages["corpus"].summary["distinct"]
@@ -55,7 +56,7 @@ def build_dictionary(job: Job) -> None:
         stage.write(table, getattr(dictionary, table))
     if dictionary.entries.is_empty():
         warnings.append("No terms were found. With so little text, try --min-frequency 1.")
-    stage.finish(warnings=warnings, edit_warnings=dictionary.edit_warnings)
+    stage.finish(warnings=warnings, private_warnings=dictionary.private_warnings)
 
 
 def _find_candidates(shard: int, shards: Shards, pattern: str | None, stoplist: Collection[str]) -> pl.DataFrame:
@@ -77,7 +78,7 @@ def mark_up(job: Job) -> None:
     shards = Shards.of(job.stages)
     counts = add_up(job.map_shards("Marking up", _mark_shard, shards, dictionary, stage), "key", "variant", "form")
     entries, forms, corrections = dictionary.read("entries"), dictionary.read("forms"), shards.words.read("corrections")
-    stage.write("found_variants", explain_variants(counts, entries, forms, shards.load_senses().speller, corrections))
+    stage.write("found_variants", explain_variants(counts, entries, forms, load_speller(shards.words), corrections))
     stage.finish()
 
 

@@ -106,7 +106,18 @@ def word_counts(job: Job) -> pl.DataFrame:
 def sample_tokens(job: Job) -> Tokens:
     """The counted documents of some evenly spread shards, as they were tagged."""
     text, batches = job.stages["text"], []
-    for shard in np.unique(np.linspace(0, job.shards - 1, min(job.shards, _SAMPLE_SHARDS)).astype(int)).tolist():
+    for shard in _sampled_shards(job):
         tokens = load_tokens(text, shard)
         batches.append(tokens.where(load_counted(text, shard)[tokens.document]))
     return concatenate(batches)
+
+
+def sample_texts(job: Job) -> list[str]:
+    """The texts of the same documents, in the order of their numbers there."""
+    corpus, text = job.stages["corpus"], job.stages["text"]
+    parts = (corpus.read("texts", shard)["text"].filter(load_counted(text, shard)) for shard in _sampled_shards(job))
+    return pl.concat(parts).to_list()
+
+
+def _sampled_shards(job: Job) -> list[int]:
+    return np.unique(np.linspace(0, job.shards - 1, min(job.shards, _SAMPLE_SHARDS)).astype(int)).tolist()

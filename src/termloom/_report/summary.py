@@ -31,9 +31,9 @@ def describe(result: Result) -> list[tuple[str, str]]:
         rows.append(("Model", "shared without its notes"))
     if found := summary.get("present"):
         rows.append(("Terms", f"{found['terms']:,}, with {found['mentions']:,} mentions"))
-        rows.append(
-            ("Acronyms", f"{found['acronyms_resolved']:,} resolved, {found['acronyms_unresolved']:,} unresolved")
-        )
+        glossary = "with" if summary["senses"]["glossary"] else "without"
+        counts = f"{found['acronyms_resolved']:,} resolved, {found['acronyms_unresolved']:,} unresolved"
+        rows.append(("Acronyms", f"{counts}; {glossary} the clinical glossary"))
     if topics := summary.get("topics"):
         vocabulary = summary["vocabulary"]
         linked = summary["context"]["tokens_with_neighbours"]

@@ -110,6 +110,8 @@ def resolve(given: Mapping[str, Any]) -> Settings:
         elif given.get("preset") == "published" and option.spec.published is not SAME:
             values[option.group][name] = option.spec.published
     settings = Settings(**{group: holder(**values[group]) for group, holder in get_type_hints(Settings).items()})
+    if settings.method.preset == "published" and settings.terms.glossary != "none":
+        raise TermloomError("--preset published never uses the glossary. Leave out --glossary, or the preset.")
     if settings.context.vectors and settings.context.encoder:
         raise TermloomError("Give --vectors or --encoder, not both.")
     try:

@@ -29,6 +29,10 @@ class TermSettings:
     acronyms: Literal["both", "explicit", "implicit"] = setting(
         "both", "Resolve acronyms defined in brackets, undefined ones, or both.", published="explicit"
     )
+    glossary: Literal["auto", "clinical", "none"] = setting(
+        "auto", "Use the built-in abbreviations; auto does so on clinical and biomedical text only.", published="none"
+    )
+    min_confidence: float = setting(0.6, "Below this, a sense is only a suggestion.", minimum=0, maximum=1)
     min_acronym_frequency: int = setting(2, "The least frequency of an undefined acronym.", published=6, minimum=1)
     token_similarity: float | None = setting(
         None,

@@ -11,8 +11,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from termloom._abbreviations.names import meaning, sense_key
 from termloom._store.layout import LAYOUT, TABLES, conform
 from termloom._store.stage import Stage
+from termloom._text.analyse import lemmas_of
+from termloom._text.spelling import Speller
 
 Source = Callable[[int | None], pl.DataFrame]  # gives a table, or one shard of it
 LATER_TABLES = "sections", "acronym_mentions", "synonyms"
@@ -33,7 +36,7 @@ class _Converted(Stage):
         return {
             "summary": {name: self.figures.get(name) for name in self.layout.summary},
             "warnings": [text for text in self.warnings if not text.startswith(_EDIT_WARNING)],
-            "edit_warnings": [text for text in self.warnings if text.startswith(_EDIT_WARNING)],
+            "private_warnings": [text for text in self.warnings if text.startswith(_EDIT_WARNING)],
         }
 
     def holds(self, table: str) -> bool:
@@ -88,7 +91,8 @@ def migrated(old: Mapping[str, Stage]) -> dict[str, Stage]:
     model = _Model(old)
     add("rules", "senses", {}, warns=False, cues={}, sections=[])
     add("words", "senses", unchanged("senses", "corrections"), warns=False)
-    add("senses", "senses", {"senses": model.senses} | unchanged("senses", "spellings", "profiles"))
+    resolving = {"glossary": False, "min_confidence": 0.5, "min_frequency": 2, "reads_definitions": True}
+    add("senses", "senses", {"senses": model.senses} | unchanged("senses", "profiles"), corrections=[], **resolving)
     add("dictionary", "dictionary", {"entries": model.entries, "forms": model.forms})
     names = {"named_terms": model.entries, "members": model.members} | unchanged("dictionary", "hierarchy")
     with_topics = "topics" in old
@@ -135,8 +139,25 @@ class _Model:
     old: Mapping[str, Stage]
 
     def senses(self, _: object = None) -> pl.DataFrame:
-        key = pl.format("{}:{}", "acronym", pl.col("long_form").str.to_lowercase()).str.replace_all(r"\s+", "_")
-        return self.old["senses"].read("senses").with_columns(key=key)
+        """Its `prior` was a head start: 1 for a sense that always won, below 0 for one that needed its definition."""
+        stage = self.old["senses"]
+        table, speller = (
+            stage.read("senses"),
+            Speller.from_table(stage.read("corrections"), stage.summary["spelling_rules"]),
+        )
+        bases = [speller.bases(words) for words in lemmas_of(table["long_form"].fill_null("").to_list())]
+        head_start, is_sense = pl.col("prior"), pl.col("long_form").is_not_null()
+        ahead = (
+            pl.when(head_start >= 1).then(1000).when(head_start > 0.01).then(3).otherwise(head_start >= 0) * is_sense
+        )
+        return table.with_columns(
+            words=pl.Series([" ".join(words) or None for words in bases], dtype=pl.String),
+            meanings=pl.Series(list(map(meaning, bases)), dtype=pl.String),
+            type=pl.lit("noun"),
+            cues=pl.lit(""),
+            prior=ahead / (ahead.sum().over("acronym") + 1.2),
+            weight=1.0,
+        )
 
     def entries(self, _: object = None) -> pl.DataFrame:
         return self.old["dictionary"].read("entries").join(self._keys, on="term_id", maintain_order="left")
@@ -148,7 +169,7 @@ class _Model:
         return self.old["markup"].read("terms").join(self._keys, on="term_id", maintain_order="left")
 
     def forms(self, _: object) -> pl.DataFrame:
-        keys = {f"={row}": key for row, key in enumerate(self.senses()["key"]) if key}
+        keys = {f"={row}": sense_key(words) for row, words in enumerate(self.senses()["words"]) if words}
         form = pl.col("form").str.split(" ").list.eval(pl.element().replace(keys)).list.join(" ")
         forms = self.old["dictionary"].read("forms").with_columns(form)
         return forms.join(self._keys, on="term_id", maintain_order="left")

@@ -107,29 +107,30 @@ _WORDS = StageLayout(
 
 _SENSES = StageLayout(
     {
+        # _abbreviations/senses.py explains these columns.
         "senses": Table(
-            {
-                "acronym": _TEXT,
-                "long_form": _TEXT,
-                "key": _TEXT,
-                "source": _TEXT,
-                "confidence": _REAL,
-                "evidence": _TEXT,
-                "prior": _REAL,
-                "corrected_to": _COUNT,
-            }
+            dict.fromkeys(("acronym", "long_form", "words", "meanings", "type", "source", "evidence", "cues"), _TEXT)
+            | {"prior": _REAL, "weight": _REAL}
         ),
-        "spellings": Table({"spelling": _TEXT, "row": _COUNT}),
         "profiles": Table({"key": pl.UInt64(), "weight": pl.Float32()}),
     },
+    summary=("glossary", "min_confidence", "min_frequency", "reads_definitions", "corrections"),
     in_model=True,
 )
 
+_SENSE = dict.fromkeys(("acronym", "long_form", "words", "type", "source"), _TEXT)
 _ABBREVIATIONS = StageLayout(
     {
-        # Each abbreviation's tokens, and the row of its sense.
-        "uses": Table({"first": _PLACE, "stop": _PLACE, "row": _COUNT}, sharded=True),
-        "sense_counts": Table({"row": _COUNT, "frequency": _COUNT, "document_frequency": _COUNT}),
+        # Each use of a short form, with its sense. One that is `attached` to a number is only part of its token.
+        "uses": Table(
+            dict.fromkeys(("document", "first", "stop", "start", "end"), _PLACE)
+            | {"text": _TEXT, "attached": _FLAG, **_SENSE, "confidence": _REAL},
+            sharded=True,
+        ),
+        "sense_counts": Table(
+            {"name": _TEXT, **_SENSE, "evidence": _TEXT, "suggestion": _TEXT}
+            | dict.fromkeys(("frequency", "document_frequency", "thousandths"), _COUNT)
+        ),
     }
 )
 
@@ -360,7 +361,23 @@ _PRESENT = StageLayout(
                 "frequency": _COUNT,
                 "document_frequency": _COUNT,
                 "evidence": _TEXT,
+                "suggestion": _TEXT,
+                "ambiguous": _FLAG,
+                "do_not_use": _TEXT,
             },
+            public=True,
+        ),
+        "acronym_mentions": Table(
+            {
+                "document_id": _TEXT,
+                "start": _COUNT,
+                "end": _COUNT,
+                "text": _TEXT,
+                "long_form": _TEXT,
+                "source": _TEXT,
+                "confidence": _REAL,
+            },
+            sharded=True,
             public=True,
         ),
         "definitions": Table({"document_id": _TEXT, "acronym": _TEXT, "long_form": _TEXT}, sharded=True, public=True),

@@ -68,7 +68,7 @@ class Result:
 
     @property
     def warnings(self) -> list[str]:
-        about_edits = [warning for stage in self.stages.values() for warning in stage.record["edit_warnings"]]
+        about_edits = [warning for stage in self.stages.values() for warning in stage.record["private_warnings"]]
         return self.stage_warnings + about_edits + self.own_warnings
 
     @property

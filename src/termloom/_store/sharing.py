@@ -31,6 +31,8 @@ SHARED_COLUMNS = {
         "frequency",
         "document_frequency",
         "evidence",
+        "ambiguous",
+        "do_not_use",
     ),
     "vocabulary": ("token", "term", "term_id", "frequency", "document_frequency"),
     "topics": ("topic_id", "label", "share", "umass", "npmi", "stability", "flags", "x", "y"),

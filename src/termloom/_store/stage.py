@@ -87,15 +87,20 @@ class Stage:
         return self.record["summary"]
 
     def finish(
-        self, summary: dict[str, Any] | None = None, warnings: Iterable[str] = (), edit_warnings: Iterable[str] = ()
+        self, summary: dict[str, Any] | None = None, warnings: Iterable[str] = (), private_warnings: Iterable[str] = ()
     ) -> None:
-        """Seal the stage. `warnings` hold only counts, and may be shared; `edit_warnings` quote the user's edits."""
+        """Seal the stage. `warnings` hold only counts, and may be shared; `private_warnings` quote the user's edits."""
         summary = summary or {}
         assert summary.keys() == set(self.layout.summary), f"{self.path.name} must have its declared summary"
         for leftover in self.path.glob(f"*{PARTIAL}"):
             leftover.unlink()
         files = {path.name: _checksum(path) for path in sorted(self.path.iterdir())}
-        record = {"summary": summary, "warnings": list(warnings), "edit_warnings": list(edit_warnings), "files": files}
+        record = {
+            "summary": summary,
+            "warnings": list(warnings),
+            "private_warnings": list(private_warnings),
+            "files": files,
+        }
         write_atomically(
             self.record_path, json.dumps(record | {"checksum": _record_checksum(record)}, indent=1).encode()
         )

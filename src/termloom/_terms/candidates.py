@@ -76,9 +76,11 @@ def _roles(tokens: Tokens, stoplist: Collection[str], linked: np.ndarray) -> _Ro
     number = tokens.written(lambda text: text[0].isdigit())
     unit = np.array([base in word_list("terms.units") for base in tokens.lemmas], bool)[tokens.type]
     wordlike = tokens.written(lambda text: text[0].isalpha() and "." not in text and len(text) <= LONGEST_WORD)
+    wordlike |= tokens.flagged(ABBREVIATION)
 
     unresolved_acronym = np.array([base.isupper() for base in tokens.lemmas], bool)[tokens.type]
-    stopped = tokens.among(stoplist) & ~compound & ~tokens.flagged(ABBREVIATION) & ~unresolved_acronym
+    acronym = unresolved_acronym | (tokens.flagged(ABBREVIATION) & tokens.written(str.isupper))  # AS, but not "Dr"
+    stopped = tokens.among(stoplist) & ~compound & ~acronym
     surname = tokens.written(str.istitle) & tokens.before(tokens.among(word_list("grammar.titles")), 2)  # "Dr. Rao"
     usable = ~_measures(tokens, number, unit, wordlike) & ~stopped & ~surname
 

@@ -28,7 +28,7 @@ class Dictionary(NamedTuple):
     forms: pl.DataFrame
     broader: pl.DataFrame
     unmerged: pl.DataFrame
-    edit_warnings: list[str]
+    private_warnings: list[str]
 
 
 def shortlist(groups: Groups, settings: TermSettings, method: TermMethod) -> pl.DataFrame:

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from termloom._abbreviations.senses import Senses
+from termloom._abbreviations.integration import names_a_thing
+from termloom._abbreviations.names import sense_key, spelled_out
 from termloom._settings.presets import TermMethod
 from termloom._terms.c_value import c_values
 from termloom._terms.normalise import NORMALISERS, Key, Normaliser
 from termloom._terms.spellings import COUNTS
 from termloom._terms.splits import Outcome, Split, apply_splits, readings
+from termloom._text.spelling import Speller
 
 
 @dataclass
@@ -28,20 +30,35 @@ class Groups:
         return {phrase: self.forms["group"][row] for phrase, row in rows.items()}
 
 
+def sense_forms(senses: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
+    """The senses that could be terms, each with its `key` and whether it is `used`; the most used first.
+
+    The others are there for the sake of new documents, which may abbreviate a term that these only spell out.
+    """
+    columns = "acronym", "long_form", "words", "type"
+    used = counts.sort("frequency", descending=True, maintain_order=True).select(*columns, used=True)
+    table = pl.concat([used, senses.select(*columns, used=False)]).drop_nulls("words")
+    table = table.filter(names_a_thing(table))
+    return table.with_columns(key=pl.Series(list(map(sense_key, table["words"])), dtype=pl.String))
+
+
 def group_forms(
     spellings: pl.DataFrame,
-    senses: Senses,
+    senses: pl.DataFrame,
+    speller: Speller,
     frequency: Mapping[str, int],
     stoplist: Collection[str],
     lexicon: pl.DataFrame,
     splits: Sequence[Split],
     method: TermMethod,
 ) -> Groups:
-    """Group the candidates' `spellings`, the senses' long forms and the `lexicon`. `frequency` counts bases."""
+    """Group the candidates' `spellings`, the `senses` and the `lexicon`. `frequency` counts bases."""
     spellings = spellings.sort("count", "form", "written", descending=[True, False, False])
-    long_forms, acronyms = senses.as_forms()
+    senses = senses.filter(pl.col("used") | pl.col("words").is_in(spellings["form"].implode()))
+    long_forms = senses.filter("used").select(form="words", written="long_form")
+    acronyms = senses.select(form="key", written="acronym")
     known = pl.concat([spellings, long_forms, acronyms, lexicon.select("form", written="entry")], how="diagonal")
-    split_forms = readings(splits, known, senses.speller)
+    split_forms = readings(splits, known, speller)
     named = [(forms[0], phrase) for phrase, forms in split_forms.items()]
     forms = (
         pl.concat([known, pl.DataFrame(named, long_forms.schema, orient="row")], how="diagonal")
@@ -49,7 +66,7 @@ def group_forms(
         .group_by("form", maintain_order=True)
         .agg(pl.col("written").first(), pl.col(*COUNTS).sum())
     )
-    words = [senses.spelled_out(form.split(" ")) for form in forms["form"].to_list()]
+    words = [spelled_out(form.split(" ")) for form in forms["form"].to_list()]
     forms = forms.with_columns(words=pl.Series(list(map(" ".join, words)), dtype=pl.String))
     forms = forms.with_columns(abbreviated=pl.col("form") != pl.col("words"))
 
@@ -57,7 +74,7 @@ def group_forms(
     keys = list(map(normaliser.key, words))
     _join_unresolved_twins(keys, forms)
     reasons = _apply_concepts(keys, forms, lexicon)
-    outcome = apply_splits(splits, split_forms, forms, keys, senses.speller)
+    outcome = apply_splits(splits, split_forms, forms, keys, speller)
 
     numbers: dict[Key, int] = {}
     group = pl.Series([numbers.setdefault(key, len(numbers)) for key in keys], dtype=pl.Int64)

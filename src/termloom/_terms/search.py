@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from termloom._abbreviations.senses import Senses
+from termloom._abbreviations.names import spelled_out
 from termloom._english.lists import stop_words
 from termloom._terms.matching import Matcher, describe_spans
 from termloom._text import tags
@@ -19,14 +19,14 @@ _MOST_MODIFIERS, _MOST_FOLLOWING = 3, 2  # words of a wording, beside its phrase
 
 
 def find_phrases(
-    tokens: Tokens, texts: Sequence[str], senses: Senses, phrases: pl.DataFrame, within_long_forms: bool = False
+    tokens: Tokens, texts: Sequence[str], phrases: pl.DataFrame, within_long_forms: bool = False
 ) -> pl.DataFrame:
     """Bare mentions of `phrases` (`key` and `words`), spelled out or abbreviated, with their `key` and `wording`.
 
     The wording is the noun phrase that the mention stands in, as bases: "pulmonary hypertension" for "hypertension".
     With `within_long_forms`, PAH mentions hypertension too.
     """
-    spelled, origin = _spelled_out(tokens, senses)
+    spelled, origin = _spelled_out(tokens)
     matcher = Matcher(phrases["words"], phrases["key"])
     found = matcher.find(spelled)
     if not within_long_forms:
@@ -37,9 +37,9 @@ def find_phrases(
     return mentions.with_columns(key=matcher.keys.gather(spans.value), wording=_wordings(spelled, origin, found))
 
 
-def _spelled_out(tokens: Tokens, senses: Senses) -> tuple[Tokens, np.ndarray]:
+def _spelled_out(tokens: Tokens) -> tuple[Tokens, np.ndarray]:
     """The tokens with each resolved abbreviation replaced by its long form's words; and each new token's origin."""
-    by_type = [senses.spelled_out([base]) for base in tokens.lemmas]
+    by_type = [spelled_out([base]) for base in tokens.lemmas]
     sizes = np.array(list(map(len, by_type)), np.int64)
     origin, word = expand((np.cumsum(sizes) - sizes)[tokens.type], sizes[tokens.type])
     lemmas = [base for bases in by_type for base in bases]

@@ -56,7 +56,7 @@ def apply_splits(
 ) -> Outcome:
     """Give each split phrase's forms a key of their own, in `keys`.
 
-    `forms` has `form`, `written` and `words`, commonest first, and `keys` has a key for each of its rows.
+    `forms` has `form`, `written`, `words` and `count`, commonest first, and `keys` has a key for each of its rows.
     """
     outcome = Outcome()
     if not splits:
@@ -87,6 +87,7 @@ def apply_splits(
                 keys[row] = ("\0split", forms_read[phrase][0])
             outcome.parted[phrase] = rows[0]
             was_taken_for_typo = any(speller.corrections.get(word) == word for word in lemmas_of([phrase])[0])
-            if len(rows) == len(group) and not was_taken_for_typo:
+            left_behind = [row for row in group if row not in rows and forms["count"][row]]
+            if not left_behind and not was_taken_for_typo:
                 outcome.alone.append(phrase)
     return outcome

@@ -99,4 +99,6 @@ def shouted(tokens: Tokens, starts: np.ndarray) -> np.ndarray:
     capitals = tokens.written(str.isupper)
     small_word = tokens.among(word_list("grammar.function_words") - {"a", "or"})
     no_acronym = capitals & (tokens.written(lambda text: len(text) > _LONGEST_ACRONYM) | small_word)
-    return capitals & (count_in(capitals, first, last + 1) > 1) & (count_in(no_acronym, first, last + 1) > 0)
+    in_run = (count_in(capitals, first, last + 1) > 1) & (count_in(no_acronym, first, last + 1) > 0)
+    small, large = (np.bincount(tokens.document, some)[tokens.document] for some in (has_lower_case, no_acronym))
+    return capitals & (in_run | ((small == 0) & (large > 0)))  # or the whole note is in capitals

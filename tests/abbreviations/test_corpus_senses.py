@@ -1,6 +1,13 @@
+"""What a corpus says of its own short forms, without the glossary."""
+
+from functools import partial
+
+import helpers
 import polars as pl
 import pytest
-from helpers import mention, sentences, term_id, terms_run
+from helpers import mention, sentences, term_id
+
+terms_run = partial(helpers.terms_run, glossary="none")
 
 DEFINITIONS = {
     "The left ventricle (LV) and the right atrium (RA) are dilated.": {"LV": "left ventricle", "RA": "right atrium"},
@@ -90,7 +97,7 @@ def test_plurals_join_their_acronym(inferred):
     assert term_id(inferred, "LFTs") == term_id(inferred, "LFT") == term_id(inferred, "liver function tests")
 
 
-def test_no_expansion_is_built_in_or_guessed(inferred):
+def test_no_expansion_is_guessed(inferred):
     assert senses(inferred, "QZV") == [None]
     assert senses(inferred, "ABC") == []
     assert senses(terms_run(sentences("ECG")), "ECG") == [None]

@@ -1,0 +1,55 @@
+"""What the spellings of a short form, and the wordings of a long form, have in common."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import Stemmer
+
+from termloom._english.lists import word_list
+
+_KEY_MARK = "="  # it is a token of its own in any text, so no word starts with it
+
+
+def singular(short_form: str) -> str:
+    return short_form[:-1] if re.fullmatch(r".*[A-Z0-9].*[A-Z0-9]s", short_form) else short_form
+
+
+def squeezed(short_form: str) -> str:
+    """Without dots, spaces and inner hyphens: "b.i.d." is bid, and "IL-2" is IL2."""
+    return re.sub(r"[.\s]|(?<=\w)[-‐‑–]", "", short_form)
+
+
+def name_of(short_form: str) -> str:
+    """What a short form is looked up by, whatever its case."""
+    return squeezed(short_form).lower()
+
+
+def meaning(bases: Iterable[str]) -> str:
+    """What spellings of one long form share, whatever their order, spacing and endings."""
+    return "".join(sorted("".join(map(_stem, bases))))
+
+
+@lru_cache(maxsize=1 << 16)
+def _stem(base: str) -> str:
+    if base in word_list("grammar.function_words") and base != "a":
+        return ""
+    return Stemmer.Stemmer("english", 0).stemWord(base)
+
+
+def sense_key(words: str) -> str:
+    """The base that an abbreviation has once it is resolved, given its long form's bases. EKG and ECG share one."""
+    return _KEY_MARK + "_".join(word for word in words.split(" ") if word != "_")
+
+
+def spelled_out(bases: Sequence[str]) -> list[str]:
+    """The bases of a phrase, with each sense's key replaced by its long form's."""
+    words = []
+    for base in bases:
+        if len(base) > 1 and base[0] == _KEY_MARK:
+            words += base[1:].split("_")
+        else:
+            words.append(base)
+    return words
