@@ -49,6 +49,7 @@ class Run:
     terms: pl.DataFrame = _table("terms", "The terms, best first.")
     variants: pl.DataFrame = _table("variants", "Each term's spellings, and why they merged.")
     hierarchy: pl.DataFrame = _table("hierarchy", "Each term's broader terms.")
+    synonyms: pl.DataFrame = _table("synonyms", "Pairs of terms that may be synonyms: suggestions, not merges.")
     acronyms: pl.DataFrame = _table("acronyms", "One row per sense.")
     acronym_mentions: pl.DataFrame = _table("acronym_mentions", "Every use of an abbreviation, resolved or not.")
     definitions: pl.DataFrame = _table("definitions", "Every bracketed definition, as written.")

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from termloom._abbreviations.names import sense_key
+from termloom._abbreviations.shapes import is_word
 from termloom._english.lists import word_list
-from termloom._english.words import COMMON_WORD, lemma, zipf
 from termloom._text import tags
 from termloom._text.spans import Spans
 from termloom._text.tokens import ABBREVIATION, Tokens
@@ -21,6 +21,11 @@ def names_a_thing(senses: pl.DataFrame) -> pl.Series:
     """Which senses, given their `type` and `words`, could be terms. "No acute distress" is a statement."""
     denial = senses["words"].str.split(" ").list.first().is_in(word_list("abbreviations.negations"))
     return (~senses["type"].is_in(list(_NO_NOUNS)) & ~denial).fill_null(False)
+
+
+def stays_in_capitals(acronym: str) -> bool:
+    """Whether an unresolved acronym is its own base, because in small letters it would be taken for a word."""
+    return acronym.isupper() and acronym.isalpha() and is_word(acronym.lower())
 
 
 def places(uses: pl.DataFrame) -> Spans:
@@ -37,8 +42,7 @@ def integrate(tokens: Tokens, uses: pl.DataFrame) -> Tokens:
     kinds = uses.select("acronym", "words", "type").unique(maintain_order=True)
     bases, kind_tags = [], []
     for (acronym, words, kind), is_thing in zip(kinds.rows(), names_a_thing(kinds), strict=True):
-        spells_a_word = acronym.isupper() and acronym.isalpha() and zipf(lemma(acronym)) >= COMMON_WORD
-        bases.append(sense_key(words) if words else acronym if spells_a_word else None)
+        bases.append(sense_key(words) if words else acronym if stays_in_capitals(acronym) else None)
         kind_tags.append(tags.NN if is_thing or not words else _NO_NOUNS.get(kind, tags.RB))
     kinds = kinds.with_columns(base=pl.Series(bases, dtype=pl.String), tag=pl.Series(kind_tags, dtype=pl.UInt8))
     uses = uses.join(

@@ -48,6 +48,7 @@ class Inventory:
         self._senses: dict[str, list[_Sense]] = defaultdict(list)  # by squeezed spelling
         self._unknown: dict[str, float] = defaultdict(float)  # the count of the senses that are not listed
         self._spelled: dict[str, str] = {}
+        self._in_lexicon: set[str] = set()
 
     def _words(self, phrases: Sequence[str]) -> list[str]:
         return [" ".join(self._speller.bases(words)) for words in lemmas_of(phrases)]
@@ -123,11 +124,19 @@ class Inventory:
         if words == sense.words:
             sense.long_form = long_form
 
+    def add_lexicon(self, acronyms: Iterable[str]) -> None:
+        """These are acronyms even where they spell a word, and need no long form: the lexicon says what they are."""
+        for acronym in acronyms:
+            if not self._of(acronym):
+                self._of(acronym).append(_Sense(None, None, "lexicon", "in your lexicon", 1))
+            self._in_lexicon.add(acronym)
+
     def is_settled(self, spelling: str) -> bool:
-        """Whether the glossary leaves so little room for another sense that none need be looked for."""
+        """Whether the lexicon has it, or the glossary leaves so little room that no other sense need be looked for."""
         senses = self._senses.get(squeezed(spelling), [])
         is_listed = any(sense.source == "glossary" for sense in senses)
-        return is_listed and (self._unknown[squeezed(spelling)] < 0.1 * _GLOSSARY_COUNT or len(spelling) > 3)
+        is_clear = self._unknown[squeezed(spelling)] < 0.1 * _GLOSSARY_COUNT or len(spelling) > 3
+        return spelling in self._in_lexicon or (is_listed and is_clear)
 
     def names(self) -> set[str]:
         return {spelling.lower() for spelling, senses in self._senses.items() if senses}

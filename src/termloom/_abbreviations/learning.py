@@ -37,6 +37,7 @@ class Corpus:
     words: pl.DataFrame  # the whole corpus's `count` and `in_prose` of each `text` and `lemma`
     definitions: pl.DataFrame  # the `documents` that give each `acronym` each `long_form`
     speller: Speller
+    in_lexicon: Sequence[str]  # the acronyms that the user's lexicon lists
 
 
 def learn_senses(
@@ -51,6 +52,7 @@ def learn_senses(
         inventory.choose_wordings(_frequencies(inventory.wordings(), corpus.sample))
     if settings.acronyms != "implicit":
         inventory.add_definitions(corpus.definitions)
+    inventory.add_lexicon(corpus.in_lexicon)
     if settings.acronyms != "explicit":
         frequency = base_counts(corpus.words, corpus.speller)
         undefined = possible_acronyms(corpus.words, settings.min_acronym_frequency)

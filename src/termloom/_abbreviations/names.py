@@ -45,11 +45,13 @@ def sense_key(words: str) -> str:
 
 
 def spelled_out(bases: Sequence[str]) -> list[str]:
-    """The bases of a phrase, with each sense's key replaced by its long form's."""
-    words = []
+    """The bases of a phrase, with each sense's key replaced by its long form's. "HIV virus" has "virus" once."""
+    words: list[str] = []
+    after_key = False
     for base in bases:
-        if len(base) > 1 and base[0] == _KEY_MARK:
-            words += base[1:].split("_")
-        else:
-            words.append(base)
+        is_key = len(base) > 1 and base[0] == _KEY_MARK
+        own = base[1:].split("_") if is_key else [base]
+        repeats = (is_key or after_key) and words[-1:] == own[:1]
+        words += own[1:] if repeats else own
+        after_key = is_key
     return words

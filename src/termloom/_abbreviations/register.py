@@ -26,7 +26,7 @@ def register_of(words: pl.DataFrame) -> Register:
 
     british, american = count("british"), count("american")
     return Register(
-        clinical=count("clinical") + count("biomedical") >= _CLINICAL_SHARE * max(words["count"].sum(), 1),
+        clinical=count("clinical") + count("biomedical") >= _CLINICAL_SHARE * max(int(words["count"].sum()), 1),
         british=(british + 0.5) / (british + american + 2),
         research=count("research") + count("biomedical") > count("clinical") / 2,
     )

@@ -56,7 +56,7 @@ class Resolver:
         ):
             senses.append(by_meaning.get((short.lower(), meaning(words)), (long_form, " ".join(words), "noun")))
         found = pl.DataFrame(senses, dict.fromkeys(_SENSE[:3], pl.String), orient="row")
-        stated = {"source": pl.lit("defined"), "evidence": pl.lit("defined in brackets"), "confidence": 1.0}
+        stated = {"source": pl.lit("defined"), "evidence": pl.lit("defined in brackets"), "confidence": pl.lit(1.0)}
         return defined.select("document", "spelling", "squeezed").hstack(found).with_columns(**stated)
 
     def _without_doubtful(self, uses: pl.DataFrame) -> pl.DataFrame:

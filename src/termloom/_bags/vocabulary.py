@@ -28,7 +28,12 @@ def topic_stop_words(users: frozenset[str] | None, settings: BagSettings, spelle
     """The words to leave out, as written and as bases. `users` replaces our English ones."""
     listed = users
     if listed is None:
-        listed = stop_words() | word_list("terms.units") | word_list("topics.english_stop_words")
+        listed = (
+            stop_words()
+            | word_list("terms.units")
+            | word_list("terms.weak_modifiers")
+            | word_list("topics.english_stop_words")
+        )
     if settings.clinical_stoplist:
         listed |= word_list("topics.clinical_stop_words")
     return listed | {" ".join(speller.bases(words)) for words in lemmas_of(sorted(listed))}

@@ -108,7 +108,7 @@ def _add_settings(parser: argparse.ArgumentParser, wanted: Callable[[Option], bo
             "type": _number if {int, float} & set(option.kinds) else str,
         }
         if bool in option.kinds:
-            details = {"action": argparse.BooleanOptionalAction if option.default else "store_true"}
+            details = {"action": argparse.BooleanOptionalAction if option.default is not False else "store_true"}
         elif {tuple, list, dict} & set(option.kinds):
             details["action"] = "append"
         usual = f" Default: {option.default}." if option.default and bool not in option.kinds else ""

@@ -23,6 +23,7 @@ GREEK = {chr(code): unicodedata.name(chr(code)).split()[-1].lower() for code in 
 GREEK["λ"] = "lambda"  # Unicode spells it "lamda"
 _PLAIN = str.maketrans(GREEK | {"’": "'", "ʼ": "'", "\xad": None, "æ": "ae", "œ": "oe", "ø": "o"})
 _PLURAL_ENDINGS = tuple(data_file("spelling")["plural_endings"])
+_NO_PLURALS = frozenset(data_file("spelling")["no_plurals"])
 _ACRONYM_PLURAL = re.compile(r"[A-Z][A-Z0-9]+s")
 _LOADING = threading.Lock()  # or each thread would load the lemmatiser's dictionary
 
@@ -41,7 +42,7 @@ def lemma(text: str) -> str:
     word = fold(text)
     if _ACRONYM_PLURAL.fullmatch(text):
         return word[:-1]
-    if not (3 < len(word) <= LONGEST_WORD and word.isalpha() and word.endswith(_PLURAL_ENDINGS)):
+    if not (3 < len(word) <= LONGEST_WORD and word.isalpha() and word.endswith(_PLURAL_ENDINGS)) or word in _NO_PLURALS:
         return word
     import simplemma  # a rerun that only presents has no need of it
 
@@ -50,6 +51,15 @@ def lemma(text: str) -> str:
     if len(word) > 5 and word.endswith("ses"):  # the lemmatiser reads "diagnoses" and "lenses" as verbs
         singular = max((singular, word[:-2] + "is", word[:-2]), key=zipf)
     return singular if singular.isalpha() else word
+
+
+@lru_cache(maxsize=1 << 16)
+def any_lemma(word: str) -> str:
+    """The dictionary form of a folded word, of a verb too: "swollen" gives "swell"."""
+    import simplemma
+
+    with _LOADING:
+        return fold(simplemma.lemmatize(word, lang="en")) if word.isalpha() and len(word) <= LONGEST_WORD else word
 
 
 def in_dictionary(word: str) -> bool:

@@ -22,6 +22,7 @@ _SHEETS = {
     "groups": "The groups and periods, with their distinct documents.",
     "group_topics": "Topic shares by group and period, with 95% intervals.",
     "group_terms": "The terms that set each group and period apart.",
+    "synonyms": "Pairs of terms that may be synonyms. They are suggestions, and have not been merged.",
     "hierarchy": "Each term's broader terms.",
     "documents": "The documents and their metadata.",
     "document_topics": "Each document's topic shares.",
@@ -65,7 +66,7 @@ def write_workbook(result: Result, folder: Path) -> None:
 
 def _with_names(table: pl.DataFrame, names: dict[int, str]) -> pl.DataFrame:
     """A reader should not have to look an id up."""
-    for column, named in ("term_id", "term"), ("broader_id", "broader_term"):
+    for column, named in ("term_id", "term"), ("broader_id", "broader_term"), ("other_id", "other_term"):
         if column in table and named not in table and "duplicate_of" not in table:
             spelled = table[column].replace_strict(names, default=None, return_dtype=pl.String).alias(named)
             table = table.insert_column(table.get_column_index(column) + 1, spelled)

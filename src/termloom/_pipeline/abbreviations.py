@@ -17,6 +17,7 @@ from termloom._pipeline.loading import load_counted, load_resolver, load_speller
 from termloom._pipeline.text import sample_texts, sample_tokens, word_counts
 from termloom._settings.edits import Edits, unmatched
 from termloom._store.stage import Stage
+from termloom._terms.lexicon import listed_acronyms
 from termloom._text.counts import add_up
 
 
@@ -30,14 +31,17 @@ def learn_abbreviations(job: Job) -> None:
         "corrections": edits.senses,
     }
     keyed = settings.acronyms, settings.glossary, settings.abbreviations
-    stage = job.stage("senses", words, method, keyed, summary, edits.acronyms)
+    stage = job.stage("senses", job.stages["lexicon"], method, keyed, summary, edits.acronyms)
     if stage.finished:
         return
     job.progress("Finding abbreviations", 0, 0)
     defined = (count_definitions(text.read("brackets", at), load_counted(text, at)) for at in range(job.shards))
     sample, speller = sample_tokens(job), load_speller(words)
     sample = replace(sample, lemmas=speller.bases(sample.lemmas))
-    corpus = Corpus(sample, sample_texts(job), word_counts(job), add_up(defined, "acronym", "long_form"), speller)
+    acronyms = listed_acronyms(job.stages["lexicon"].read("relevant_entries"))
+    corpus = Corpus(
+        sample, sample_texts(job), word_counts(job), add_up(defined, "acronym", "long_form"), speller, acronyms
+    )
     listed = read_abbreviations(settings.abbreviations) if settings.abbreviations else []
     senses, uses_glossary = learn_senses(corpus, listed, edits, settings, method)
     stage.write("senses", senses.table)

@@ -15,6 +15,7 @@ from termloom._present.topic_lists import named_vocabulary, token_topics, topic_
 from termloom._present.topic_names import TopicDocuments, place_names
 from termloom._store.stage import Stage
 from termloom._terms.search import find_phrases
+from termloom._terms.synonyms import between_terms
 
 
 def give_names(job: Job) -> None:
@@ -40,6 +41,8 @@ def give_names(job: Job) -> None:
     stage.write("named_terms", curated.terms)
     stage.write("members", curated.members)
     stage.write("hierarchy", curated.hierarchy(dictionary.read("broader")))
+    pairs = pl.concat([dictionary.read("alike_pairs"), stages["markup"].read("glossed_pairs")])
+    stage.write("synonyms", between_terms(pairs, curated.members))
     named, warnings = ([], []) if items is None else _name_topics(job, stage, items, curated)
     stage.finish({"named_topics": named}, private_warnings=curated.warnings + warnings)
 

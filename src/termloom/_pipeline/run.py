@@ -10,7 +10,20 @@ from typing import Any
 
 from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
-from termloom._pipeline import abbreviations, bags, corpus, names, present, qualify, rules, shares, terms, text, topics
+from termloom._pipeline import (
+    abbreviations,
+    bags,
+    corpus,
+    lexicon,
+    names,
+    present,
+    qualify,
+    rules,
+    shares,
+    terms,
+    text,
+    topics,
+)
 from termloom._pipeline.cluster import cluster
 from termloom._pipeline.finish import finish
 from termloom._pipeline.job import Job, Progress, cores
@@ -36,6 +49,7 @@ def fit(
         use_processes_if_large(job)
         text.analyse_text(job, settings.terms.spacy)
         text.learn_words(job)
+        lexicon.read_lexicon(job)
         abbreviations.learn_abbreviations(job)
         abbreviations.resolve_abbreviations(job)
         terms.build_dictionary(job)

@@ -40,7 +40,7 @@ def cohort(result: Result, conditions: Sequence[Condition]) -> Cohort:
     phrases = {phrase for condition in conditions for phrase in (*condition.terms, *condition.exceptions)}
     words = {phrase: meanings.words_of(phrase, narrower=True) for phrase in sorted(phrases)}
 
-    judged, seen = [], set()
+    judged, seen = [], set[str]()
     for found in _search(result, words, within_long_forms=True):
         seen.update(found["key"])
         for condition in conditions:
@@ -72,7 +72,7 @@ def _meanings(result: Result) -> Meanings:
     if result.format == 1:
         raise TermloomError("This run was saved before termloom read sections and status. Run it again, and then ask.")
     speller = load_speller(result.stages["words"])
-    lookup = TermLookup(*map(result.table, ("entries", "forms", "found_variants")), speller)
+    lookup = TermLookup(result.table("entries"), result.table("forms"), result.table("found_variants"), speller)
     return Meanings(lookup, *map(result.table, ("named_terms", "members", "hierarchy", "acronyms")))
 
 

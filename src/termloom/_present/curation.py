@@ -1,4 +1,4 @@
-"""The user's rejections, merges and renames of terms. Each does what it says, or leaves a warning that says why not."""
+"""The user's rejections, merges, names and kinds. Each does what it says, or leaves a warning that says why not."""
 
 from __future__ import annotations
 
@@ -47,6 +47,8 @@ def curate(
         curation.merge(phrases, unmerged)
     for phrase, name in edits.rename.items():
         curation.rename(phrase, name)
+    for phrase, kind in edits.kinds.items():
+        curation.set_kind(phrase, kind)
     return curation.result()
 
 
@@ -59,11 +61,16 @@ class _Curation:
         self._joined: dict[str, str] = {}  # by key: the key that it was merged into
         self._merge_names: dict[str, str] = {}
         self._renames: dict[str, str] = {}
+        self._kinds: dict[str, str | None] = {}
         self._warnings: list[str] = []
 
     def add_phrases(self, occurring: Occurring) -> None:
-        """A phrase that is merged or renamed becomes a term, however rare it is, if the notes have it."""
-        named = [*(phrase for phrases in self._edits.merge for phrase in phrases), *self._edits.rename]
+        """A phrase that is merged, renamed or given a kind becomes a term, however rare it is, if the notes have it."""
+        named = [
+            *(phrase for phrases in self._edits.merge for phrase in phrases),
+            *self._edits.rename,
+            *self._edits.kinds,
+        ]
         wanted: dict[str, tuple[str, str]] = {}
         for phrase in named:
             if not self._find(phrase) and (words := self._lookup.words(phrase)):
@@ -111,6 +118,13 @@ class _Curation:
                 self._warnings.append(f"One term is renamed twice, so the earlier name is unused: {earlier}.")
             self._renames[self._leader(key)] = name.strip()
 
+    def set_kind(self, phrase: str, kind: str) -> None:
+        key = self._one_term(phrase)
+        if key in self._rejected:
+            self._warnings.append(f"This is rejected, so its kind is unused: {phrase}.")
+        elif key:
+            self._kinds[self._leader(key)] = kind or None
+
     def result(self) -> Curated:
         added = [(key, phrase, words, 0.0, 0.0) for key, (phrase, words) in self._added.items()]
         schema = {"key": pl.String, "term": pl.String, "added": pl.String, "score": pl.Float64, "c_value": pl.Float64}
@@ -123,7 +137,7 @@ class _Curation:
         # The entries come best first, so a merged term takes the rank of its best member.
         terms = members.group_by("leader", maintain_order=True).agg(
             pl.col("score", "c_value", "in_lexicon").max(),
-            pl.col("written", "concept_id", "concept_group")
+            pl.col("written", "concept_id", "concept_group", "kind")
             .sort_by("merged", maintain_order=True)
             .drop_nulls()
             .first(),
@@ -132,6 +146,7 @@ class _Curation:
         written = self._named(dict(terms["key", "written"].rows()), self._merge_names)
         names = self._named(written, self._renames)
         terms = terms.with_columns(
+            kind=pl.col("key").replace_strict(self._kinds, default=pl.col("kind"), return_dtype=pl.String),
             written=pl.Series(list(written.values()), dtype=pl.String),
             term=pl.Series(list(names.values()), dtype=pl.String),
         )

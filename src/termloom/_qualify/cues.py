@@ -36,7 +36,7 @@ class Cue(NamedTuple):
 def expand_patterns(patterns: str) -> list[str]:
     """Every phrase that a list of patterns stands for."""
     sets = {name: "".join(choices.split("\n")) for name, choices in data_file("cues")["sets"].items()}
-    phrases = []
+    phrases: list[str] = []
     for pattern in filter(None, map(str.strip, _SEPARATOR.split(patterns))):
         phrases += _choices(re.sub(r"\{(\w+)\}", lambda found: f"({sets[found[1]]})", pattern))
     return list(dict.fromkeys(phrases))

@@ -8,6 +8,8 @@ from typing import Any
 
 from termloom._errors import TermloomError
 
+KINDS = ("problem", "drug", "procedure", "test", "anatomy", "device")
+
 
 @dataclass(frozen=True)
 class Edits:
@@ -17,6 +19,7 @@ class Edits:
     reject: list[str] = field(default_factory=list)
     merge: list[list[str]] = field(default_factory=list)  # the others join the first
     rename: dict[str, str] = field(default_factory=dict)
+    kinds: dict[str, str] = field(default_factory=dict)  # an empty kind leaves the term without one
     topics: list[dict[str, Any]] = field(default_factory=list)  # `name`, `tokens`, and perhaps `documents`
     # These change what is found.
     split: list[str] = field(default_factory=list)
@@ -61,6 +64,10 @@ _SHAPES = {
     "merge": (_list_of(_is_texts), 'merge = [["a term", "its synonym"]]'),
     "split": (_is_texts, 'split = ["a variant"]'),
     "rename": (_table_of(_is_text), '[rename], then "old name" = "new name"; lists go above the first [section]'),
+    "kinds": (
+        _table_of(lambda kind: kind in (*KINDS, "")),
+        f'[kinds], then "a term" = "" or one of {", ".join(KINDS)}',
+    ),
     "acronyms": (
         _table_of(lambda long_form: isinstance(long_form, str)),
         '[acronyms], then PE = "pulmonary embolism"; lists go above the first [section]',

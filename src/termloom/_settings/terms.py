@@ -19,7 +19,9 @@ class TermSettings:
     min_score: float | None = setting(
         None, "The least score of a term. Default: 1, or none for a long form or a lexicon's entry.", published=1.0
     )
-    single_words: bool = setting(False, "List one-word terms too.")
+    single_words: bool | None = setting(
+        None, "List all one-word terms, or none. Default: those of a clinical kind.", published=False
+    )
     lexicon: tuple[Path, ...] = setting((), "Known terms: a list, CSV, TSV, OBO or MedTagger file. Repeatable.")
     abbreviations: Path | None = setting(None, "Your own acronyms and their long forms, in two columns.")
     stoplist: Path | None = setting(None, "Words that are no part of a term, in place of ours.")

@@ -91,7 +91,12 @@ def migrated(old: Mapping[str, Stage]) -> dict[str, Stage]:
     model = _Model(old)
     add("rules", "senses", {}, warns=False, cues={}, sections=[])
     add("words", "senses", unchanged("senses", "corrections"), warns=False)
-    resolving = {"glossary": False, "min_confidence": 0.5, "min_frequency": 2, "reads_definitions": True}
+    resolving: dict[str, Any] = {
+        "glossary": False,
+        "min_confidence": 0.5,
+        "min_frequency": 2,
+        "reads_definitions": True,
+    }
     add("senses", "senses", {"senses": model.senses} | unchanged("senses", "profiles"), corrections=[], **resolving)
     add("dictionary", "dictionary", {"entries": model.entries, "forms": model.forms})
     names = {"named_terms": model.entries, "members": model.members} | unchanged("dictionary", "hierarchy")

@@ -105,6 +105,15 @@ _WORDS = StageLayout(
     in_model=True,
 )
 
+_LEXICON = StageLayout(
+    {
+        # An entry is `possible` if the documents have all its words. The others are synonyms of those.
+        "relevant_entries": Table(
+            {"entry": _TEXT, "concept_id": _TEXT, "concept_group": _TEXT, "normalised": _FLAG, "possible": _FLAG}
+        ),
+    }
+)
+
 _SENSES = StageLayout(
     {
         # _abbreviations/senses.py explains these columns.
@@ -134,6 +143,7 @@ _ABBREVIATIONS = StageLayout(
     }
 )
 
+_PAIRS = {"key": _TEXT, "other_key": _TEXT, "score": _REAL, "evidence": _TEXT}  # possible synonyms
 _DICTIONARY = StageLayout(
     {
         # The terms as found, best first.
@@ -146,11 +156,13 @@ _DICTIONARY = StageLayout(
                 "concept_id": _TEXT,
                 "concept_group": _TEXT,
                 "in_lexicon": _FLAG,
+                "kind": _TEXT,
             }
         ),
         # A term's own form comes first.
         "forms": Table({"form": _TEXT, "words": _TEXT, "key": _TEXT, "reason": _TEXT}),
         "broader": Table({"key": _TEXT, "broader_key": _TEXT, "relation": _TEXT}),
+        "alike_pairs": Table(_PAIRS),
         # The splits that undo a merge, and change nothing else.
         "unmerged": Table({"phrase": _TEXT, "key": _TEXT}),
     },
@@ -174,6 +186,8 @@ _MARKUP = StageLayout(
             },
             sharded=True,
         ),
+        "glosses": Table({"key": _TEXT, "other_key": _TEXT, "documents": _COUNT}, sharded=True),
+        "glossed_pairs": Table(_PAIRS),
         "found_variants": Table({"key": _TEXT, "variant": _TEXT, "frequency": _COUNT, "reason": _TEXT}),
     }
 )
@@ -281,12 +295,14 @@ _NAMES = StageLayout(
                 "concept_id": _TEXT,
                 "concept_group": _TEXT,
                 "in_lexicon": _FLAG,
+                "kind": _TEXT,
             }
         ),
         # The term that each key belongs to; a rejected one has no row. `merged` says that it joined another.
         # `added` has the words of a phrase that only an edit made a term.
         "members": Table({"key": _TEXT, "term_id": _COUNT, "written": _TEXT, "merged": _FLAG, "added": _TEXT}),
         "hierarchy": Table({"term_id": _COUNT, "broader_id": _COUNT, "relation": _TEXT}, public=True),
+        "synonyms": Table({"term_id": _COUNT, "other_id": _COUNT, "score": _REAL, "evidence": _TEXT}, public=True),
         # Row i describes token id i. `term` is the token as users see it; `term_id` is null for a plain word.
         "vocabulary": Table(
             {"token": _TEXT, "term": _TEXT, "term_id": _COUNT, "frequency": _COUNT, "document_frequency": _COUNT},
@@ -344,6 +360,7 @@ _PRESENT = StageLayout(
                 "present_frequency": _COUNT,
                 "patient_frequency": _COUNT,
                 "present_patients": _COUNT,
+                "kind": _TEXT,
             },
             public=True,
         ),
@@ -443,6 +460,7 @@ LAYOUT = {
     "rules": _RULES,
     "text": _TOKENS,
     "words": _WORDS,
+    "lexicon": _LEXICON,
     "senses": _SENSES,
     "abbreviations": _ABBREVIATIONS,
     "dictionary": _DICTIONARY,

@@ -13,6 +13,7 @@ SHARED_COLUMNS = {
         "affirmed_frequency",
         "negated_frequency",
         "uncertain_frequency",
+        "kind",
         "present_frequency",
         "patient_frequency",
         "present_patients",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from termloom._abbreviations.shapes import is_placeholder
 from termloom._english.lists import stop_words, word_list
 from termloom._english.words import COMMON_WORD, LONGEST_WORD
 from termloom._settings.presets import TermMethod
@@ -33,7 +34,7 @@ class _Roles(NamedTuple):
 
 def default_stoplist(method: TermMethod) -> frozenset[str]:
     if method.variant_key == "stem set":
-        return stop_words() | word_list("terms.flexiterm_stop_words")
+        return stop_words() | word_list("terms.flexiterm_stop_words") | word_list("terms.weak_modifiers")
     return stop_words()
 
 
@@ -82,12 +83,16 @@ def _roles(tokens: Tokens, stoplist: Collection[str], linked: np.ndarray) -> _Ro
     acronym = unresolved_acronym | (tokens.flagged(ABBREVIATION) & tokens.written(str.isupper))  # AS, but not "Dr"
     stopped = tokens.among(stoplist) & ~compound & ~acronym
     surname = tokens.written(str.istitle) & tokens.before(tokens.among(word_list("grammar.titles")), 2)  # "Dr. Rao"
-    usable = ~_measures(tokens, number, unit, wordlike) & ~stopped & ~surname
+    first, last = tokens.runs(~tokens.flagged(JOINED))
+    placeholder = tokens.written(lambda text: text.isupper() and is_placeholder(text)) & ~tokens.flagged(ABBREVIATION)
+    withheld = count_in(placeholder, first, last + 1) > 0  # "XXXX-year-old"
+    usable = ~_measures(tokens, number, unit, wordlike) & ~stopped & ~surname & ~withheld
 
     code = wordlike & np.isin(tag, (tags.CD, tags.SYM)) & tokens.written(_is_code)  # "p53"
     opens_clause = tokens.before(tokens.among({"the"}) | ~tokens.written(str.isalpha), 2)
     after_subject = tokens.before(tokens.among(word_list("grammar.patient"))) & opens_clause
-    verb = (tag == tags.NNS) & after_subject  # "The patient states"
+    reports = tokens.before(tokens.among(word_list("grammar.people"))) & tokens.among(word_list("grammar.reporting"))
+    verb = ((tag == tags.NNS) & after_subject) | reports  # "The patient states", "this female presents"
     noun = usable & (np.isin(tag, (*tags.NOUNS, tags.FW)) | code) & ~verb
     label = _labels(tokens, tag, noun, number | unit) & linked & ~compound
     noun |= label

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import polars as pl
 
+from termloom._english.lists import word_list
 from termloom._settings.edits import unmatched
 from termloom._settings.presets import TermMethod
 from termloom._settings.terms import TermSettings
+from termloom._terms.features import features_of
 from termloom._terms.grouping import Groups
 from termloom._terms.hierarchy import broader_terms
 from termloom._terms.keys import distinct_keys
-from termloom._terms.scoring import termhood
+from termloom._terms.scoring import kind_factor, termhood
 from termloom._terms.spellings import COUNTS
+from termloom._terms.synonyms import by_wording
 from termloom._text.analyse import lemmas_of
 
 _USUAL_FREQUENCY, _USUAL_SCORE = 2, 1.0
-_FEWEST_HEADINGS = 3
+_FEWEST_HEADINGS = _FEWEST_SET_USES = 3
 
 
 class Dictionary(NamedTuple):
@@ -27,12 +30,18 @@ class Dictionary(NamedTuple):
     entries: pl.DataFrame
     forms: pl.DataFrame
     broader: pl.DataFrame
+    alike_pairs: pl.DataFrame
     unmerged: pl.DataFrame
     private_warnings: list[str]
 
 
-def shortlist(groups: Groups, settings: TermSettings, method: TermMethod) -> pl.DataFrame:
-    """The rows of `groups.forms` that are worth looking up in the corpus."""
+def shortlist(
+    groups: Groups, settings: TermSettings, method: TermMethod, kinds_of: Callable[[list[str]], pl.Series]
+) -> pl.DataFrame:
+    """The rows of `groups.forms` that are worth looking up in the corpus, each with its group's `kind`.
+
+    A group's own form comes first.
+    """
     users = pl.col("group").is_in([*groups.concepts["group"], *groups.of_rows(groups.splits.parted).values()])
     listed = pl.col("group").is_in(groups.listed)
     common = pl.col("count").sum().over("group") >= (settings.min_frequency or _USUAL_FREQUENCY)
@@ -41,7 +50,25 @@ def shortlist(groups: Groups, settings: TermSettings, method: TermMethod) -> pl.
     else:  # "follow-up" is one word; an acronym has as many as its long form
         spaced = pl.col("written").str.contains(" ") | (listed & pl.col("words").str.contains(" "))
         several_words = spaced.first().over("group")
-    return groups.forms.filter(users | ((listed | common) & (several_words | settings.single_words)))
+    forms = groups.forms.with_columns(several_words=several_words)
+    forms = forms.filter(users | listed | (common & ~_weakly_modified(forms)))
+    bare_acronym = pl.col("abbreviated") & ~pl.col("form").str.contains(" ")
+    forms = forms.sort("group", bare_acronym, "count", descending=[False, False, True], maintain_order=True)
+
+    own = forms.unique("group", keep="first", maintain_order=True)
+    forms = forms.join(own.select("group", kind=kinds_of(own["words"].to_list())), on="group", maintain_order="left")
+    one_word_is_enough = pl.col("kind").is_not_null() if settings.single_words is None else settings.single_words
+    return forms.filter(users | pl.col("several_words") | one_word_is_enough)
+
+
+def _weakly_modified(forms: pl.DataFrame) -> pl.Series:
+    """Forms such as "last visit". "Menstrual period" seldom stands without "last", so that is a set phrase."""
+    weak = pl.col("words").str.extract(r"^(\S+) ").is_in(word_list("terms.weak_modifiers")).fill_null(False)
+    totals = forms.group_by(rest="words").agg(rest_count=pl.sum("count"))
+    table = forms.with_columns(rest=pl.when(weak).then(pl.col("words").str.extract(r"^\S+ (.*)")))
+    table = table.join(totals, on="rest", how="left", maintain_order="left")
+    is_set = (pl.col("count") >= _FEWEST_SET_USES) & (2 * pl.col("count") > pl.col("rest_count").fill_null(0))
+    return table.select(weak & ~is_set).to_series()
 
 
 def choose_terms(
@@ -50,15 +77,17 @@ def choose_terms(
     counts: pl.DataFrame,
     frequency: Mapping[str, int],
     documents: int,
+    in_notes: bool,
     settings: TermSettings,
     method: TermMethod,
 ) -> Dictionary:
-    """`forms` is the shortlist, and `counts` what looking it up found, by `group`. `frequency` counts bases."""
-    bare_acronym = pl.col("abbreviated") & ~pl.col("form").str.contains(" ")
-    forms = forms.sort("group", bare_acronym, "count", descending=[False, False, True], maintain_order=True)
+    """`forms` is the shortlist, and `counts` what looking it up found, by `group`. `frequency` counts bases.
+
+    `in_notes` says that the documents are clinical notes, and not papers or other technical text.
+    """
     found = (
         forms.group_by("group", maintain_order=True)
-        .agg(pl.col("written", "form", "words", "c_value").first(), pl.col(*COUNTS).sum())
+        .agg(pl.col("written", "form", "words", "c_value", "kind").first(), pl.col(*COUNTS).sum())
         .join(counts, on="group", maintain_order="left")
         .join(groups.concepts.with_columns(in_lexicon=True), on="group", how="left", maintain_order="left")
         .with_columns(
@@ -66,7 +95,12 @@ def choose_terms(
             split=pl.col("group").is_in(list(groups.of_rows(groups.splits.parted).values())),
         )
     )
-    found = found.with_columns(unweighted=found["c_value"] if method.score == "c_value" else termhood(found, frequency))
+    if method.score == "c_value":
+        found = found.with_columns(unweighted="c_value")
+    else:
+        found = found.with_columns(unweighted=termhood(features_of(found, groups.forms, frequency)))
+        if in_notes:
+            found = found.with_columns(pl.col("unweighted") * kind_factor())
     idf = (documents / pl.col("document_frequency")).log10() if settings.idf else pl.lit(1.0)
     terms = (
         found.with_columns(pl.col("c_value").round(6), score=(pl.col("unweighted") * idf).round(6))
@@ -82,7 +116,14 @@ def choose_terms(
         list(groups.of_rows(groups.splits.unmerged).items()), {"phrase": pl.String, "group": pl.Int64}, orient="row"
     )
     unmerged = unmerged.join(ranks, on="group", how="left", maintain_order="left")
-    return Dictionary(terms, forms, _broader(terms, forms), unmerged, _split_warnings(groups, set(terms["group"])))
+    return Dictionary(
+        terms,
+        forms,
+        _broader(terms, forms),
+        by_wording(forms, terms),
+        unmerged,
+        _split_warnings(groups, set(terms["group"])),
+    )
 
 
 def _is_frequent(settings: TermSettings, method: TermMethod) -> pl.Expr:
@@ -91,7 +132,9 @@ def _is_frequent(settings: TermSettings, method: TermMethod) -> pl.Expr:
         enough = pl.col("frequency") >= least
     else:
         mostly_heading = (pl.col("headings") >= _FEWEST_HEADINGS) & (pl.col("headings") >= pl.col("body"))
-        enough = (pl.col("body") >= least) & ~mostly_heading
+        enough = (pl.col("body") >= least) & (
+            ~mostly_heading | pl.col("kind").is_in(["problem", "drug", "test"]).fill_null(False)
+        )
     users = pl.col("in_lexicon").is_not_null() | pl.col("split")
     return (pl.col("frequency") >= (settings.min_frequency or 1)) & (enough | users)
 

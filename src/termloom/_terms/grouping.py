@@ -92,7 +92,8 @@ def _join_unresolved_twins(keys: list[Key], forms: pl.DataFrame) -> None:
     An acronym keeps its sense within one phrase, so this needs the resolved ones to agree.
     """
     phrases = forms.with_row_index("row").filter(pl.col("form").str.contains(" "))
-    resolved = phrases.filter("abbreviated").filter(pl.len().over("written") == 1)
+    phrases = phrases.with_columns(pl.col("written").str.to_lowercase())
+    resolved = phrases.filter("abbreviated").filter(pl.col("words").n_unique().over("written") == 1)
     twins = phrases.filter(~pl.col("abbreviated")).join(resolved, on="written")
     replaced = {keys[row]: keys[other] for row, other in twins.sort("row")["row", "row_right"].rows()}
     keys[:] = [replaced.get(key, key) for key in keys]

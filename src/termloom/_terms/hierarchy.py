@@ -7,9 +7,10 @@ from functools import cache
 from itertools import combinations
 
 from termloom._english.lists import word_list
+from termloom._kinds.deciding import head_of
 from termloom._terms.candidates import LONGEST
 
-_OPPOSING, _PREPOSITIONS = word_list("variants.opposing"), word_list("terms.prepositions")
+_OPPOSING = word_list("variants.opposing")
 
 
 def broader_terms(
@@ -32,13 +33,6 @@ def broader_terms(
             if not drops_an_opposite and not has_a_nearer:
                 found.append((set(places), other, "head" if head in places else "nested"))
         yield from ((term, other, relation) for _, other, relation in found)
-
-
-def head_of(words: Sequence[str]) -> int:
-    """The place of a phrase's head noun: the last word before any preposition, unless that is a label."""
-    head = next((at - 1 for at, word in enumerate(words) if at and word in _PREPOSITIONS), len(words) - 1)
-    is_label = len(words[head]) == 1 or words[head].isdigit()
-    return head - 1 if head and is_label else head
 
 
 @cache

@@ -6,12 +6,21 @@ import numpy as np
 import polars as pl
 
 from termloom._terms.candidates import CLOSES, OPENS
+from termloom._text import tags
 from termloom._text.hashing import hash_ranges, hash_strings
 from termloom._text.spans import Spans, expand
 from termloom._text.tokens import ABBREVIATION, BOILERPLATE, HEADING, JOINED, SENTENCE_START, SHOUTED, Tokens, count_in
 
-# A spelling's occurrences: all; as a whole noun phrase; at the start of one; at its end; as the longest candidate.
-COUNTS = ("count", "whole", "opens", "closes", "longest")
+COUNTS = (
+    "count",  # a spelling's occurrences; and then those of them that:
+    "whole",  # are a whole noun phrase
+    "opens",  # start one
+    "closes",  # end one
+    "longest",  # are the longest candidate
+    "adjectival",  # start with an adjective
+    "participial",  # hold a participle
+    "proper",  # end in a proper noun
+)
 _GAPS = pl.Series([" ", "-", ""])
 _SPACE, _HYPHEN, _NO_GAP = range(3)
 _MOST_SPELLINGS = 2_000_000  # past this, those seen once are left out of C-values and variants
@@ -27,10 +36,15 @@ def count_spellings(tokens: Tokens, candidates: Spans) -> pl.DataFrame:
     # Equal spellings are found by hash, so that each string is built only once.
     token_hashes = hash_strings(shown)[piece] + gap.astype(np.uint64) + tokens.hashed(tokens.lemmas)
     found = pl.DataFrame({"first": spans.first, "stop": spans.stop, "edges": spans.value, "longest": spans.longest()})
-    found = found.with_columns(hash=hash_ranges(token_hashes, spans.first, spans.stop))
+    found = found.with_columns(
+        hash=hash_ranges(token_hashes, spans.first, spans.stop),
+        adjectival=tokens.tag[spans.first] == tags.JJ,
+        participial=count_in(tokens.tagged(tags.VBG, tags.VBN, tags.VBD), spans.first, spans.stop) > 0,
+        proper=tokens.tag[spans.stop - 1] == tags.NNP,
+    )
     counted = found.group_by("hash", maintain_order=True).agg(
         pl.col("first", "stop").first(),
-        pl.col("longest").sum(),
+        pl.col(*COUNTS[4:]).sum(),
         count=pl.len(),
         whole=(pl.col("edges") == OPENS | CLOSES).sum(),
         opens=(pl.col("edges") & OPENS > 0).sum(),

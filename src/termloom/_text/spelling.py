@@ -17,6 +17,7 @@ from termloom._english.words import LONGEST_WORD, in_dictionary, zipf
 
 _ALTERNATIONS = [(re.compile(british), american) for british, american in data_file("spelling")["alternations"]]
 _ANY_ALTERNATION = re.compile("|".join(pattern.pattern for pattern, _ in _ALTERNATIONS))
+_ENDINGS = data_file("spelling")["meaningful_endings"]
 _SHORTEST_TYPO, _TYPO_RATIO, _RAREST_TARGET = 7, 4, 3
 _RARE_WORD, _COMMONEST_TYPO, _TYPO_GAP = 2.5, 2.8, 1.5  # Zipf frequencies
 
@@ -113,6 +114,9 @@ def similar_words(
 
 def _could_be_slip(word: str, target: str) -> bool:
     """A word's ends carry the meaning in technical English: ab- and ad-, -ase and -ose, -ine and -ide."""
+    endings = [next((ending for ending in _ENDINGS if one.endswith(ending)), None) for one in (word, target)]
+    if all(endings) and endings[0] != endings[1]:  # gastrotomy and gastrostomy
+        return False
     if sorted(word) == sorted(target) or re.sub(r"(.)\1", r"\1", word) == re.sub(r"(.)\1", r"\1", target):
         return word[0] == target[0]
     if Prefix.similarity(word, target) < 2 or Postfix.similarity(word, target) < 3:

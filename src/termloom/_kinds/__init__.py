@@ -1,0 +1,1 @@
+"""The kind of a term: problem, drug, procedure, test, anatomy or device."""
