@@ -38,10 +38,14 @@ def overlap(found: set[Any], gold: set[Any]) -> float:
     return 2 * len(found & gold) / (len(found) + len(gold))
 
 
-def spellings(documents: Documents, **settings: Any) -> pl.DataFrame:
+def variants_of(run: termloom.Run) -> pl.DataFrame:
     """Every variant, best term first."""
-    variants = termloom.fit(unlabelled(documents), topics=False, **settings).variants
+    variants = run.variants
     return variants.select("term_id", spelling=pl.Series(list(map(spaced, variants["variant"]))))
+
+
+def spellings(documents: Documents, **settings: Any) -> pl.DataFrame:
+    return variants_of(termloom.fit(unlabelled(documents), topics=False, **settings))
 
 
 def term_figures(documents: Documents, listed: Path) -> Figures:
@@ -60,12 +64,18 @@ def term_figures(documents: Documents, listed: Path) -> Figures:
 def grouping_figures(documents: Documents) -> Figures:
     marked = ((spaced(d["text"][a:b]), concept) for d in documents for a, b, concept in d["mentions"])
     gold = pl.DataFrame(list(marked), ["spelling", "concept"], orient="row").filter(pl.col("concept") != "-1")
-    known = spellings(documents).unique().join(gold.unique(), on="spelling")
+    run = termloom.fit(unlabelled(documents), topics=False)
+    known = variants_of(run).unique().join(gold.unique(), on="spelling")
     pairs = known.join(known, on="term_id").filter(pl.col("spelling") < pl.col("spelling_right"))
     same = pl.col("concept") == pl.col("concept_right")
     agreed = pairs.group_by("spelling", "spelling_right").agg(same.any())["concept"]
     yield "merged pairs that share a concept", int(agreed.sum())
     yield "their share of merged pairs", int(agreed.sum()) / len(agreed)
+    concepts = known.select("term_id", "concept")
+    suggested = run.synonyms.join(concepts, on="term_id").join(concepts, left_on="other_id", right_on="term_id")
+    right = suggested.group_by("term_id", "other_id").agg(same.any())["concept"]
+    yield "suggested synonyms that both have a concept", len(right)
+    yield "the share of those that have the same", int(right.sum()) / len(right)
 
 
 def definition_figures(documents: Documents) -> Figures:

@@ -58,6 +58,7 @@ EDITS = [
     'reject = ["chest pain"]',
     'merge = [["chest pain", "heart failure"]]',
     'rename = {"chest pain" = "CP"}',
+    'kinds = {"chest pain" = "test"}',
     'split = ["AF"]',
     'acronyms = {AF = "amniotic fluid"}',
     'senses = [{acronym = "AF", was = "atrial fibrillation", means = "atrial flutter"}]',

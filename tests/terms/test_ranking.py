@@ -29,7 +29,7 @@ def test_specific_phrases_outrank_general_ones_of_equal_frequency(notes):
 
 def test_single_words_and_rare_terms_come_on_request():
     texts = sentences("pneumothorax") + sentences("flail chest", times=1)
-    assert terms_run(texts).terms.is_empty()
+    assert terms_run(texts, single_words=False).terms.is_empty()
     assert {"pneumothorax", "flail chest"} <= set(terms_run(texts, single_words=True, min_frequency=1).terms["term"])
 
 

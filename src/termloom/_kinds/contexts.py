@@ -46,7 +46,8 @@ def context_evidence(tokens: Tokens, known: Mapping[str, str], words: Sequence[s
         for column in range(len(CLASSES)):
             totals[:, column] += np.bincount(head, ratios[values, column], len(bases))
     evidence = np.vstack([totals / (uses + _HALF_TRUST)[:, None], np.zeros(len(CLASSES))])
-    as_head = np.append(uses / np.maximum(np.bincount(base, minlength=len(bases)), 1), 1)
+    free = np.bincount(head[~tokens.after(tokens.among({"of"}))[heads]], minlength=len(bases))  # not "shortness of"
+    as_head = np.append(free / np.maximum(np.bincount(base, minlength=len(bases)), 1), 1)
     places = [numbers.get(word, -1) for word in words]
     return evidence[places], as_head[places]
 

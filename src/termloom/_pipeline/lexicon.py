@@ -28,7 +28,7 @@ def read_lexicon(job: Job) -> None:
         # An entry may stand in the notes only as an abbreviation.
         long_forms += [wording for entry in glossary() for wording in entry.wordings]
         long_forms += [pair[1] for pair in read_abbreviations(settings.abbreviations)] if settings.abbreviations else []
-        written = word_counts(job)["lemma"].append(pl.Series(long_forms)).str.extract_all(r"[\p{L}\p{M}\p{N}]+")
+        written = word_counts(job)["text"].append(pl.Series(long_forms)).str.extract_all(r"[\p{L}\p{M}\p{N}]+")
         speller = load_speller(job.stages["words"])
         bases = set(speller.bases(map(lemma, written.explode().drop_nulls().unique())))
         entries = relevant_entries(read_lexicons(settings.lexicon), speller, bases)

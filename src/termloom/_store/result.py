@@ -133,4 +133,6 @@ def check_format(path: Path) -> None:
 
 def _is_whole(kind: str, stages: set[str]) -> bool:
     possible = set(MODEL_STAGES if kind == "model" else LAYOUT)
+    if kind == "apply":
+        possible.remove("lexicon")  # the dictionary holds all that a model needs of it
     return stages in (possible, possible - set(TOPIC_STAGES))

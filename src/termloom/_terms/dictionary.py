@@ -15,7 +15,7 @@ from termloom._terms.features import features_of
 from termloom._terms.grouping import Groups
 from termloom._terms.hierarchy import broader_terms
 from termloom._terms.keys import distinct_keys
-from termloom._terms.scoring import kind_factor, termhood
+from termloom._terms.scoring import below_floor_if_fragment, kind_factor, termhood
 from termloom._terms.spellings import COUNTS
 from termloom._terms.synonyms import by_wording
 from termloom._text.analyse import lemmas_of
@@ -101,6 +101,7 @@ def choose_terms(
         found = found.with_columns(unweighted=termhood(features_of(found, groups.forms, frequency)))
         if in_notes:
             found = found.with_columns(pl.col("unweighted") * kind_factor())
+        found = found.with_columns(unweighted=below_floor_if_fragment(pl.col("unweighted")))
     idf = (documents / pl.col("document_frequency")).log10() if settings.idf else pl.lit(1.0)
     terms = (
         found.with_columns(pl.col("c_value").round(6), score=(pl.col("unweighted") * idf).round(6))

@@ -10,7 +10,7 @@ from termloom._english.lists import word_list
 from termloom._english.words import zipf
 
 _RARE = 2.5  # the Zipf frequency below which the general list says little
-_FRAGMENT = 0.06  # a phrase that has an edge of its own less often than this is part of a longer one
+FRAGMENT = 0.06  # a phrase that has an edge of its own less often than this is part of a longer one
 _USES = pl.col("body").clip(1)
 
 
@@ -28,7 +28,7 @@ FEATURES = {
     "whole_phrase": _share("whole"),
     "closes_phrase": _share("closes"),
     "never_whole": pl.col("whole") == 0,
-    "fragment": pl.min_horizontal("opens", "closes") < _FRAGMENT * pl.col("count"),
+    "fragment": pl.min_horizontal("opens", "closes") < FRAGMENT * pl.col("count"),
     "has_acronym": pl.col("listed") & (pl.col("whole") >= 0.1 * _USES),
     # Its grammar.
     "opens_with_adjective": _share("adjectival"),

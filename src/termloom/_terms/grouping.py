@@ -81,7 +81,8 @@ def group_forms(
     forms = _with_c_values(forms.with_columns(group=group, reason=reasons), words, normaliser)
     concepts = lexicon.join(forms.select("form", "group"), on="form", maintain_order="left")
     concepts = concepts.unique("group", keep="first", maintain_order=True)
-    listed = {*long_forms.join(forms, on="form")["group"], *concepts["group"]}
+    spelled = pl.concat([long_forms["form"], senses.filter(pl.col("words").str.contains(" "))["words"]])
+    listed = {*forms.filter(pl.col("form").is_in(spelled.implode()))["group"], *concepts["group"]}
     listed |= {group[row] for row in outcome.parted.values()}
     return Groups(forms, concepts.select("group", "concept_id", "concept_group"), listed, outcome)
 

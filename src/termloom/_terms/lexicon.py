@@ -123,11 +123,8 @@ def _choices(words: list[str], meanings: Mapping[str, list[str]], speller: Spell
         for pieces in range(min(_MOST_PIECES, len(words) - at), 0, -1):
             written = singular("".join(words[at : at + pieces]))
             spaced_words = pieces > 1 and all(len(word) > 1 and word.isalpha() for word in words[at : at + pieces])
-            if (
-                name_of(written) in meanings
-                and not spaced_words
-                and (written.isupper() or not is_word(written.lower()))
-            ):
+            only_a_word = len(words) == 1 and not written.isupper() and is_word(written.lower())  # "pet" is no PET
+            if name_of(written) in meanings and not spaced_words and not only_a_word:
                 size, keys = pieces, list(map(sense_key, meanings[name_of(written)]))
                 break
         own = " ".join(speller.bases(map(lemma, words[at : at + size])))

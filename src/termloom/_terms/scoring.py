@@ -9,8 +9,9 @@ from pathlib import Path
 import polars as pl
 
 from termloom._english.lists import word_list
+from termloom._terms.features import FRAGMENT
 
-_KIND = 3.0
+_KIND, _FRAGMENT_CEILING = 3.0, 0.9
 WEIGHTS = Path(__file__).parent / "weights.toml"
 
 
@@ -24,13 +25,30 @@ def termhood(features: pl.DataFrame) -> pl.Series:
     return features.select(pl.when("one_word").then(word).otherwise(phrase).exp()).to_series()
 
 
+def below_floor_if_fragment(score: pl.Expr) -> pl.Expr:
+    """What recurs, but only within something longer, is no term: "stage liver disease", or "shortness"."""
+    count = pl.col("count")
+    never_free = pl.min_horizontal("opens", "closes") < FRAGMENT * count
+    always_nested = ~pl.col("words").str.contains(" ") & (pl.col("longest") < FRAGMENT * count)
+    is_fragment = (count > 1) & (never_free | always_nested)
+    return pl.when(is_fragment).then(_FRAGMENT_CEILING * score / (1 + score)).otherwise(score)
+
+
 def kind_factor() -> pl.Expr:
     """What a term's `kind` multiplies its score by in clinical notes, for which there are no gold terms to fit on."""
     first, has_kind = pl.col("words").str.extract(r"^(\S+) "), pl.col("kind").is_not_null()
     is_free = first.is_in(word_list("terms.grading") | word_list("terms.ordering")) | pl.col("words").str.contains(
         " without "
     )
-    return pl.when(has_kind & ~is_free.fill_null(False)).then(_KIND).when(has_kind).then(1 / 2).otherwise(1 / _KIND)
+    return (
+        pl.when(has_kind & ~is_free.fill_null(False))
+        .then(_KIND)
+        .when(has_kind)
+        .then(1 / 2)
+        .when(first.is_not_null())
+        .then(1 / _KIND)
+        .otherwise(1)
+    )
 
 
 @cache
