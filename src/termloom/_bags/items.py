@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import numpy as np
 import polars as pl
 
@@ -9,22 +11,24 @@ from termloom._abbreviations.names import spelled_out
 from termloom._english.words import LONGEST_WORD
 from termloom._text import tags
 from termloom._text.spans import Spans
-from termloom._text.tokens import BOILERPLATE, HEADING, Tokens
+from termloom._text.tokens import BOILERPLATE, HEADING, Tokens, count_in
 
+IDENTITY = ["key", "word", "negated"]  # the columns that tell one item from another
 _CONTENT = (*tags.NOUNS, *tags.VERBS, tags.JJ, tags.FW)
 
 
-def items_of(tokens: Tokens, mentions: pl.DataFrame, content_words_only: bool) -> pl.DataFrame:
-    """A row for each item in reading order: `document`, `start`, and either a term's `key` or a `word`'s base.
+def items_of(tokens: Tokens, mentions: pl.DataFrame, content_words_only: bool, barred: np.ndarray) -> pl.DataFrame:
+    """A row for each item in reading order: `document`, `start`, a term's `key` or a `word`'s base, and `noun`.
 
-    `mentions` has `first`, `stop` and `key` for the terms that may be items.
+    `mentions` has `first`, `stop` and `key` for the terms that may be items. No item holds a `barred` token: a term
+    that does gives way to the terms and words within it.
     """
     first, stop = (mentions[name].to_numpy().astype(np.int64) for name in ("first", "stop"))
-    spans = Spans(first, stop, np.arange(len(first)))
+    spans = Spans(first, stop, np.arange(len(first))).where(count_in(barred, first, stop) == 0)
     spans = spans.where(spans.longest())
 
     words = pl.Series([_word(base) for base in tokens.lemmas], dtype=pl.String)
-    is_word = words.is_not_null().to_numpy()[tokens.type] & ~spans.covers(len(tokens))
+    is_word = words.is_not_null().to_numpy()[tokens.type] & ~spans.covers(len(tokens)) & ~barred
     mention = np.full(len(tokens), -1)
     mention[spans.first] = spans.value
     if content_words_only:
@@ -32,7 +36,8 @@ def items_of(tokens: Tokens, mentions: pl.DataFrame, content_words_only: bool) -
     else:
         kept = is_word | (mention >= 0)
 
-    items = pl.DataFrame({"document": tokens.document[kept], "start": tokens.start[kept]})
+    noun = tokens.tagged(*tags.NOUNS) | (mention >= 0)
+    items = pl.DataFrame({"document": tokens.document[kept], "start": tokens.start[kept], "noun": noun[kept]})
     keys = mentions["key"].gather(pl.Series(mention[kept]).replace(-1, None))
     return items.with_columns(key=keys, word=pl.when(keys.is_null()).then(words.gather(tokens.type[kept])))
 
@@ -43,15 +48,24 @@ def _word(base: str) -> str | None:
     return word if 1 < len(word) <= LONGEST_WORD and word[0].isalpha() and word.isalnum() else None
 
 
+def listed_tokens(tokens: Tokens, listed: Collection[str]) -> np.ndarray:
+    """For each token, whether it is a `listed` word or base, or abbreviates a phrase that holds one."""
+    if not listed:
+        return np.zeros(len(tokens), bool)
+    by_base = np.array([any(word in listed for word in spelled_out([base])) for base in tokens.lemmas], bool)
+    return by_base[tokens.type] | tokens.among(listed)
+
+
 def count_items(items: pl.DataFrame) -> pl.DataFrame:
-    """The `frequency` and `document_frequency` of each `key` and `word`."""
-    return items.group_by("key", "word").agg(frequency=pl.len(), document_frequency=pl.col("document").n_unique())
+    """The `frequency` and `document_frequency` of each item."""
+    return items.group_by(IDENTITY).agg(frequency=pl.len(), document_frequency=pl.col("document").n_unique())
 
 
 def bags_of(items: pl.DataFrame, vocabulary: pl.DataFrame, documents: int) -> pl.DataFrame:
-    """A row for each document, with the ids of its `tokens` in reading order."""
-    ids = vocabulary.select("key", "word").with_row_index("tokens")
-    known = items.join(ids, on=["key", "word"], nulls_equal=True, maintain_order="left")
-    lists = known.group_by("document", maintain_order=True).agg("tokens")
+    """A row for each document, with the ids of its `tokens` in reading order, and whether each is `copied`."""
+    ids = vocabulary.select(IDENTITY).with_row_index("tokens")
+    known = items.join(ids, on=IDENTITY, nulls_equal=True, maintain_order="left")
+    lists = known.group_by("document", maintain_order=True).agg("tokens", "copied")
     everyone = pl.select(document=pl.int_range(documents, dtype=pl.Int32))
-    return everyone.join(lists, on="document", how="left", maintain_order="left").select(pl.col("tokens").fill_null([]))
+    lists = everyone.join(lists, on="document", how="left", maintain_order="left")
+    return lists.select(pl.col("tokens", "copied").fill_null([]))

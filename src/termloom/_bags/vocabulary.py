@@ -36,7 +36,19 @@ def topic_stop_words(users: frozenset[str] | None, settings: BagSettings, spelle
         )
     if settings.clinical_stoplist:
         listed |= word_list("topics.clinical_stop_words")
+    return with_their_bases(listed, speller)
+
+
+def with_their_bases(listed: frozenset[str], speller: Speller) -> frozenset[str]:
     return listed | {" ".join(speller.bases(words)) for words in lemmas_of(sorted(listed))}
+
+
+def keys_naming(entries: pl.DataFrame, listed: frozenset[str], speller: Speller) -> list[str]:
+    """The keys of the terms whose names hold a `listed` base, or are one, as "follow-up" may be."""
+    if not listed:
+        return []
+    names = (speller.bases(words) for words in lemmas_of(entries["term"].to_list()))
+    return [key for key, bases in zip(entries["key"], names, strict=True) if listed & {*bases, " ".join(bases)}]
 
 
 def usual_spellings(words: pl.DataFrame, speller: Speller) -> dict[str, str]:
@@ -66,9 +78,9 @@ def choose_vocabulary(
     stopped_word = pl.col("word").is_in(list(stopwords)).fill_null(False)
     stopped_spelling = term.str.to_lowercase().is_in(list(stopwords)) & (term != term.str.to_uppercase())
     table = table.filter(~stopped_word, ~stopped_spelling)
-    table = table.sort("frequency", "word", "key", descending=[True, False, False])
+    table = table.sort("frequency", "word", "key", "negated", descending=[True, False, False, False])
     if settings.drop_commonest is None:  # a phrase is common because it matters
-        phrase = term.str.contains(_WORD_BREAK)
+        phrase = term.str.contains(_WORD_BREAK) | pl.col("negated")
         dropped = min(_COMMONEST, table.height // _TOKENS_FOR_EACH_DROPPED)
         table = table.filter(phrase | ((~phrase).cum_sum() > dropped))
     else:
@@ -80,15 +92,23 @@ def _with_tokens(table: pl.DataFrame) -> pl.DataFrame:
     """Add a distinct `token` for each `term`: its letters and digits in lower case, with _ between its words."""
     words = pl.col("term").str.to_lowercase().str.replace_all(r"['’]s\b", "").str.replace_all(_WORD_BREAK, " ")
     token = words.str.replace_all(r"[^\p{L}\p{N} ]", "").str.strip_chars().str.replace_all(" +", "_")
-    table = table.with_columns(token=token.replace("", "term"))
+    table = table.with_columns(token=denied(token.replace("", "term"), "-"))
     repeat = pl.int_range(pl.len()).over("token")
     numbered = pl.format("{}.{}", "token", repeat + 1)
-    return table.with_columns(token=pl.when(repeat > 0).then(numbered).otherwise("token"))
+    return table.with_columns(token=pl.when(repeat > 0).then(numbered).otherwise("token"), term=denied(pl.col("term")))
+
+
+def denied(name: pl.Expr, gap: str = " ") -> pl.Expr:
+    """A token's name, with "no" before it in the rows that are `negated`."""
+    [word] = word_list("topics.denial")
+    return pl.when("negated").then(word + gap + name).otherwise(name)
 
 
 def constituents(vocabulary: pl.DataFrame, forms: pl.DataFrame) -> pl.DataFrame:
-    """The id of each phrase token (`source`) with the ids of the word tokens in it (`target`)."""
+    """The id of each phrase token (`source`) with the ids of the one-word tokens in it (`target`)."""
     ids = vocabulary.with_columns(id=pl.int_range(pl.len()))
-    words = forms.unique("key", keep="first").select("key", word=pl.col("words").str.split(" ")).explode("word")
-    pairs = words.join(ids.select("key", source="id"), on="key").join(ids.select("word", target="id"), on="word")
-    return pairs.select("source", "target")
+    own = ids.join(forms.unique("key", keep="first").select("key", "words"), on="key", how="left")
+    own = own.select("id", "negated", words=pl.coalesce("words", "word").str.split(" "))
+    phrases = own.filter(pl.col("words").list.len() > 1).explode("words")
+    words = own.filter(pl.col("words").list.len() == 1).explode("words")
+    return phrases.join(words, on=["words", "negated"]).select(source="id", target="id_right")

@@ -29,14 +29,14 @@ _PAIRS_AT_ONCE = 50_000
 
 def promotion_links(
     bags: Bags,
-    terms: Sequence[str],
+    items: pl.DataFrame,
     parts: pl.DataFrame,
     settings: ContextSettings,
     method: ContextMethod,
     seed: int,
     threads: Executor,
 ) -> pl.DataFrame:
-    """LINKS rows. `parts` pairs each phrase (`source`) with its constituent words (`target`)."""
+    """LINKS rows. `items` has each token's `term` and `negated`. `parts` pairs phrases with their words."""
     if settings.promotion == "none":
         return pl.DataFrame(schema=LINKS)
     if settings.promotion == "cooccurrence":
@@ -44,7 +44,7 @@ def promotion_links(
     size = method.dimensions or embeddings.dimensions(bags)
     matrix = bags.counts if method.lsa_of == "counts" else embeddings.weighted(bags)
     pending = threads.submit(embeddings.lsa, matrix, size)
-    local = _local_vectors(bags, terms, settings, size, seed)
+    local = _local_vectors(bags, items["term"].to_list(), settings, size, seed)
     local = embeddings.centred(local) if method.centres_vectors else embeddings.unit(local)
     wide = embeddings.unit(pending.result())
 
@@ -56,6 +56,8 @@ def promotion_links(
     if method.mutual_neighbours:
         pairs = pl.concat([pairs.join(_mirrored(pairs), on=["source", "target"]), parts, _mirrored(parts)])
     pairs = pairs.unique().sort("source", "target")
+    # To an embedding, "no fever" is much like "fever".
+    pairs = pairs.filter(items["negated"].gather(pairs["source"]) == items["negated"].gather(pairs["target"]))
 
     source, target = pairs["source"].to_numpy(), pairs["target"].to_numpy()
     local_similarity, global_similarity = _cosines(local, source, target), _cosines(wide, source, target)

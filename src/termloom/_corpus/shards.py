@@ -62,7 +62,8 @@ class Sharder:
             )
         self._ids.add(identifier)
         fingerprint = hashlib.blake2b(text.encode(), digest_size=16).digest()
-        original = self._first_with.setdefault(fingerprint, identifier) if text.strip() else identifier
+        respaced = hashlib.blake2b(" ".join(text.split()).encode(), digest_size=16).digest()
+        original = self._first_with.setdefault(respaced, identifier) if text.strip() else identifier
         kind = "empty" if not text.strip() else "distinct" if original == identifier else "duplicates"
         self.counts[kind] += 1
         row = {"document_id": identifier, "duplicate_of": original if kind == "duplicates" else None}

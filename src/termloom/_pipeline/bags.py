@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from termloom._bags.bags import Bags
-from termloom._bags.items import bags_of, count_items, items_of
-from termloom._bags.vocabulary import choose_vocabulary, least_frequency, topic_stop_words, usual_spellings
+from termloom._bags.items import IDENTITY, bags_of, count_items, items_of, listed_tokens
+from termloom._bags.vocabulary import (
+    choose_vocabulary,
+    keys_naming,
+    least_frequency,
+    topic_stop_words,
+    usual_spellings,
+    with_their_bases,
+)
 from termloom._corpus.word_lists import read_words
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards, load_counted, load_speller
@@ -27,21 +36,27 @@ class _Itemiser:
     markup: Stage
     qualify: Stage
     phrases: pl.Series
-    drop_negated: bool
-    content_words_only: bool
+    rules: Mapping[str, Any]  # as the vocabulary's summary keeps them
 
     @classmethod
-    def of(cls, job: Job, phrases: pl.Series, drop_negated: bool, content_words_only: bool) -> _Itemiser:
-        stages = job.stages
-        return cls(Shards.of(stages), stages["markup"], stages["qualify"], phrases, drop_negated, content_words_only)
+    def of(cls, job: Job, phrases: pl.Series, rules: Mapping[str, Any]) -> _Itemiser:
+        return cls(Shards.of(job.stages), job.stages["markup"], job.stages["qualify"], phrases, rules)
 
     def items(self, shard: int) -> pl.DataFrame:
+        """The rows of `items_of`, with whether each is `negated` and `copied`."""
+        tokens = self.shards.tokens(shard)
+        barred = listed_tokens(tokens, frozenset(self.rules["extra_stop_words"]))
+        barred |= self.shards.noise(shard, tokens)
         spans = self.markup.read("spans", shard, ["first", "stop", "key"])
         spans = spans.filter(pl.col("key").is_in(self.phrases.implode()))
-        items = items_of(self.shards.tokens(shard), spans, self.content_words_only)
-        if self.drop_negated:
-            items = with_flags(items, self.qualify.read("scopes", shard)).filter(~pl.col("negated"))
-        return items
+        items = items_of(tokens, spans, self.rules["content_words_only"], barred)
+        items = items.with_columns(copied=self.shards.copied(shard, items))
+        if not (self.rules["drop_negated"] or self.rules["denials_apart"]):
+            return items.with_columns(negated=False)
+        items = with_flags(items, self.qualify.read("scopes", shard))
+        if self.rules["drop_negated"]:
+            return items.filter(~pl.col("negated"))
+        return items.filter(~pl.col("negated") | pl.col("noun"))  # "no focal" and "no identified" name nothing
 
 
 def build_vocabulary(job: Job) -> None:
@@ -49,65 +64,84 @@ def build_vocabulary(job: Job) -> None:
     stage = job.stage("vocabulary", markup, job.stages["qualify"], settings, method)
     if stage.finished:
         return
-    least = least_frequency(settings, job.stages["text"].summary["words"])
-    frequent = pl.col("frequency") >= least
+    speller, entries = load_speller(job.stages["words"]), job.stages["dictionary"].read("entries")
+    words = word_counts(job)
+    extra = read_words(settings.extra_stoplist) if settings.extra_stoplist else frozenset()
+    barred = with_their_bases(extra, speller)
+    rules = vars(method) | {"drop_negated": settings.drop_negated, "extra_stop_words": sorted(barred)}
+    least = least_frequency(settings, job.stages["text"].summary["words"] - job.stages["screen"].summary["words"])
 
     def count(phrases: pl.Series) -> pl.DataFrame:
-        itemiser = _Itemiser.of(job, phrases, settings.drop_negated, method.content_words_only)
-        return add_up(job.map_shards("Counting tokens", _count, itemiser), "key", "word")
+        return add_up(job.map_shards("Counting tokens", _count, _Itemiser.of(job, phrases, rules)), *IDENTITY)
+
+    def frequent_keys(counts: pl.DataFrame) -> pl.Series:
+        totals = counts.drop_nulls("key").group_by("key", maintain_order=True).agg(pl.col("frequency").sum())
+        return totals.filter(pl.col("frequency") >= least)["key"]
 
     # A term that is seldom the longest gives way to the terms and words within it.
-    terms = markup.read("found_variants").group_by("key").agg(pl.col("frequency").sum())
-    phrases = count(terms.filter(frequent)["key"]).filter(frequent)["key"].drop_nulls()
+    terms = markup.read("found_variants").filter(~pl.col("key").is_in(keys_naming(entries, barred, speller)))
+    phrases = frequent_keys(count(frequent_keys(terms)))
 
-    speller = load_speller(job.stages["words"])
     users = read_words(settings.topic_stoplist) if settings.topic_stoplist else None
-    stopwords, spellings = topic_stop_words(users, settings, speller), usual_spellings(word_counts(job), speller)
-    entries = job.stages["dictionary"].read("entries")
+    stopwords, spellings = topic_stop_words(users, settings, speller), usual_spellings(words, speller)
     items = choose_vocabulary(count(phrases), entries, spellings, stopwords, settings, least)
     stage.write("items", items)
     stage.write("phrases", phrases.to_frame())
-    stage.finish(
-        {
-            "size": items.height,
-            "phrases": int(items["token"].str.contains("_").sum()),
-            "drop_negated": settings.drop_negated,
-            "content_words_only": method.content_words_only,
-        }
-    )
+
+    warnings = []
+    if settings.extra_stoplist and barred.isdisjoint([*spellings, *words["text"].str.to_lowercase()]):
+        warnings.append("--extra-stoplist changes nothing: the documents have none of its words.")
+    stage.finish({"size": items.height, "phrases": int(items["token"].str.contains("_").sum())} | rules, warnings)
 
 
 def _count(shard: int, itemiser: _Itemiser) -> pl.DataFrame:
     items = itemiser.items(shard)
-    return count_items(items.filter(itemiser.shards.counted(shard)[items["document"].to_numpy()]))
+    return count_items(items.filter(itemiser.shards.counts(shard, items)))
 
 
 def fill_bags(job: Job) -> None:
     vocabulary = job.stages["vocabulary"]
     stage = job.stage("bags", job.stages["markup"], job.stages["qualify"], vocabulary)
     if not stage.finished:
-        phrases, summary = vocabulary.read("phrases")["key"], vocabulary.summary
-        itemiser = _Itemiser.of(job, phrases, summary["drop_negated"], summary["content_words_only"])
+        itemiser = _Itemiser.of(job, vocabulary.read("phrases")["key"], vocabulary.summary)
         stage.finish({"documents": sum(job.map_shards("Filling bags", _fill, itemiser, vocabulary, stage))})
 
 
 def _fill(shard: int, itemiser: _Itemiser, vocabulary: Stage, stage: Stage) -> int:
-    """Gives the number of counted documents that have tokens."""
+    """Gives the number of documents that could be fitted."""
     counted = itemiser.shards.counted(shard)
     bags = bags_of(itemiser.items(shard), vocabulary.read("items"), len(counted))
     stage.write("bags", bags, shard)
-    return int((counted & (bags["tokens"].list.len() > 0).to_numpy()).sum())
+    return len(_with_tokens_of_their_own(bags, counted))
 
 
-def fitted_bags(job: Job) -> Bags:
-    """The distinct documents that have tokens, or a seeded sample of them."""
+def _with_tokens_of_their_own(bags: pl.DataFrame, counted: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(counted & ~bags["copied"].list.all().to_numpy())
+
+
+class Sample(NamedTuple):
+    """The documents that topics are fitted on."""
+
+    bags: Bags  # without their copied passages
+    rows: list[np.ndarray]  # for each shard, the documents' places in it
+
+    def read(self, stage: Stage, table: str) -> pl.DataFrame:
+        """Their rows of a sharded table that has one for each document."""
+        return pl.concat(stage.read(table, shard)[rows] for shard, rows in enumerate(self.rows))
+
+
+def fitted_sample(job: Job) -> Sample:
+    """The distinct documents that have tokens of their own, or a seeded sample of them."""
     stage, limit = job.stages["bags"], job.settings.topics.fit_sample
     total = stage.summary["documents"]
     wanted = np.random.default_rng(job.settings.method.seed).permutation(total) < (limit or total)
-    parts = []
+    parts, places = [], []
     for shard in range(job.shards):
-        lists = stage.read("bags", shard)["tokens"]
-        lists = lists.filter(load_counted(job.stages["text"], shard) & (lists.list.len() > 0).to_numpy())
-        parts.append(lists.filter(wanted[: len(lists)]))
-        wanted = wanted[len(lists) :]
-    return Bags.from_lists(pl.concat(parts), job.stages["vocabulary"].summary["size"])
+        bags = stage.read("bags", shard)
+        rows = _with_tokens_of_their_own(bags, load_counted(job.stages["text"], shard))
+        places.append(rows[wanted[: len(rows)]])
+        parts.append(bags[places[-1]])
+        wanted = wanted[len(rows) :]
+    lists = pl.concat(parts)
+    whole = Bags.from_lists(lists["tokens"], job.stages["vocabulary"].summary["size"])
+    return Sample(whole.where(~lists["copied"].explode().to_numpy().astype(bool)), places)

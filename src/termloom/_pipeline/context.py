@@ -18,7 +18,7 @@ def find_neighbours(job: Job, stage: Stage, bags: Bags) -> None:
     job.progress("Finding neighbours", 0, 0)
     items = job.stages["vocabulary"].read("items")
     parts = constituents(items, job.stages["dictionary"].read("forms"))
-    links = promotion_links(bags, items["term"].to_list(), parts, settings, method, seed, job.threads)
+    links = promotion_links(bags, items, parts, settings, method, seed, job.threads)
     stage.write("links", links)
 
     pairs = links.filter(pl.col("source") != pl.col("target")).sort("source", -pl.col("weight"), "target")

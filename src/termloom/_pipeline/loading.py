@@ -16,9 +16,10 @@ from termloom._abbreviations.senses import Senses
 from termloom._store.stage import Stage
 from termloom._terms.matching import Matcher
 from termloom._text.boilerplate import flag_boilerplate
+from termloom._text.copies import in_passages
 from termloom._text.sections import only_sections
 from termloom._text.spelling import Speller
-from termloom._text.tokens import Tokens
+from termloom._text.tokens import BOILERPLATE, Tokens
 
 _SHARDS_KEPT = 6  # a corpus of a few shards is read several times over
 
@@ -30,6 +31,7 @@ class Shards:
     corpus: Stage
     rules: Stage
     text: Stage
+    screen: Stage
     words: Stage
     senses: Stage
     abbreviations: Stage
@@ -48,14 +50,28 @@ class Shards:
         """The abbreviations. Their places are among the tokens as they were tagged."""
         return self.abbreviations.read("uses", shard)
 
+    def copied(self, shard: int, places: pl.DataFrame) -> np.ndarray:
+        """For each row with a `document` and a `start`, whether it is in a passage that an earlier document has."""
+        passages = self.screen.read("passages", shard)
+        return in_passages(places["document"].to_numpy(), places["start"].to_numpy(), passages)
+
+    def counts(self, shard: int, places: pl.DataFrame) -> np.ndarray:
+        """For each such row, whether it counts in statistics: its document does, and it is not copied."""
+        return self.counted(shard)[places["document"].to_numpy()] & ~self.copied(shard, places)
+
+    def noise(self, shard: int, tokens: Tokens) -> np.ndarray:
+        """For each of a shard's tokens, whether it is in a link, markup, a placeholder or an attachment."""
+        return in_passages(tokens.document, tokens.start, self.screen.read("noise", shard))
+
     def tokens(self, shard: int) -> Tokens:
         """Those of the chosen sections, with bases for lemmas. A resolved abbreviation's base is its sense's key."""
         return _resolved_tokens(self, shard)
 
     def counted_tokens(self, shard: int) -> Tokens:
-        """Those of the documents that count in statistics."""
+        """Those that count in statistics. Noise is flagged as boilerplate, which makes no term."""
         tokens = self.tokens(shard)
-        return tokens.where(self.counted(shard)[tokens.document])
+        tokens = tokens.with_flag(BOILERPLATE, self.noise(shard, tokens))
+        return tokens.where(self.counts(shard, pl.DataFrame({"document": tokens.document, "start": tokens.start})))
 
 
 @lru_cache(maxsize=_SHARDS_KEPT)
@@ -73,6 +89,11 @@ def load_tokens(text: Stage, shard: int) -> Tokens:
 def load_counted(text: Stage, shard: int) -> np.ndarray:
     """Which of a shard's documents count in statistics: those with words that repeat no other."""
     return text.read("sizes", shard, ["counted"]).to_series().to_numpy()
+
+
+def load_originals(text: Stage, screen: Stage, shard: int) -> np.ndarray:
+    """Which of a shard's documents are counted, and are not mostly copied."""
+    return load_counted(text, shard) & ~screen.read("copied_sizes", shard)["mostly"].to_numpy()
 
 
 def with_bases(tokens: Tokens, words: Stage) -> Tokens:

@@ -96,7 +96,10 @@ def _present_shard(shard: int, sources: _Sources, stage: Stage) -> pl.DataFrame:
     stage.write("definitions", with_ids(shards.text.read("brackets", shard)), shard)
     if sources.shares:
         stage.write("document_topics", sources.shares.read("mixtures", shard).insert_column(0, ids), shard)
-    return count_mentions(mentions.filter(shards.counted(shard)[mentions["document"].to_numpy()]))
+    counts = count_mentions(mentions.filter(shards.counts(shard, mentions)))
+    # An acronym may take another sense in a copy than in the original. That term must still have its row.
+    unlisted = mentions.filter(shards.copied(shard, mentions)).join(counts, on="term_id", how="anti")
+    return pl.concat([counts, count_mentions(unlisted).with_columns(pl.exclude(COUNTED_BY) * 0)])
 
 
 def _patients(corpus: Stage, shards: int) -> list[pl.DataFrame]:

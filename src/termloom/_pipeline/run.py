@@ -19,6 +19,7 @@ from termloom._pipeline import (
     present,
     qualify,
     rules,
+    screen,
     shares,
     terms,
     text,
@@ -48,6 +49,7 @@ def fit(
         corpus.read_corpus(job, source)
         use_processes_if_large(job)
         text.analyse_text(job, settings.terms.spacy)
+        screen.screen_text(job, settings.preset.words.screens_text)
         text.learn_words(job)
         lexicon.read_lexicon(job)
         abbreviations.learn_abbreviations(job)
@@ -83,6 +85,7 @@ def apply(
             if name in model.stages:
                 job.stages[name] = job.folder.adopt(name, model.stages[name])
         text.analyse_text(job, settings.terms.spacy or model.settings.get("spacy"), allow_empty=True)
+        screen.screen_text(job, bool(job.stages["words"].summary["screens_text"]))
         abbreviations.resolve_abbreviations(job)
         terms.mark_up(job)
         qualify.qualify(job)

@@ -91,7 +91,7 @@ def _count(shard: int, shards: Shards, matcher: Matcher) -> pl.DataFrame:
 
 def mark_up(job: Job) -> None:
     dictionary = job.stages["dictionary"]
-    stage = job.stage("markup", job.stages["abbreviations"], dictionary)
+    stage = job.stage("markup", job.stages["abbreviations"], job.stages["screen"], dictionary)
     if stage.finished:
         return
     shards = Shards.of(job.stages)
@@ -107,6 +107,6 @@ def _mark_shard(shard: int, shards: Shards, dictionary: Stage, stage: Stage) -> 
     texts = shards.texts(shard)
     spans = load_matcher(dictionary).mark_up(shards.tokens(shard), texts)
     stage.write("spans", spans, shard)
-    counted = spans.filter(shards.counted(shard)[spans["document"].to_numpy()])
+    counted = spans.filter(shards.counts(shard, spans))
     stage.write("glosses", count_glosses(counted, texts), shard)
     return count_variants(counted)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -11,7 +12,7 @@ import polars as pl
 from termloom._abbreviations.definitions import definitions_in
 from termloom._errors import TermloomError
 from termloom._pipeline.job import Job
-from termloom._pipeline.loading import load_counted, load_tokens
+from termloom._pipeline.loading import load_originals, load_tokens
 from termloom._settings.cues import SECTION_KINDS
 from termloom._store.folder import model_key
 from termloom._store.stage import Stage
@@ -85,7 +86,7 @@ def _analyse_shard(
 
 def learn_words(job: Job) -> None:
     method, similarity = job.settings.preset.words, job.settings.terms.token_similarity
-    stage = job.stage("words", job.stages["text"], method, similarity, job.edits.split)
+    stage = job.stage("words", job.stages["screen"], method, similarity, job.edits.split)
     if stage.finished:
         return
     job.progress("Learning spellings", 0, 0)
@@ -94,28 +95,30 @@ def learn_words(job: Job) -> None:
     )
     stage.write("corrections", corrections_of(word_counts(job), similarity, method, job.edits.split))
     stage.write_array("boilerplate", boilerplate.result() if boilerplate else np.zeros(0, np.uint64))
-    stage.finish({"spelling_rules": similarity is None})
+    stage.finish({"spelling_rules": similarity is None, "screens_text": method.screens_text})
 
 
 def word_counts(job: Job) -> pl.DataFrame:
-    """The whole corpus's `count` and `in_prose` of each `text` and `lemma`."""
+    """The whole corpus's `count` and `in_prose` of each `text` and `lemma`, outside copied passages."""
     counts = (job.stages["text"].read("types", shard) for shard in range(job.shards))
-    return add_up(counts, "text", "lemma").filter(pl.col("count") > 0)
+    copied = (job.stages["screen"].read("copied_types", shard) for shard in range(job.shards))
+    subtracted = (some.with_columns(-pl.col("count", "in_prose")) for some in copied)
+    return add_up(chain(counts, subtracted), "text", "lemma").filter(pl.col("count") > 0)
 
 
 def sample_tokens(job: Job) -> Tokens:
-    """The counted documents of some evenly spread shards, as they were tagged."""
+    """The counted documents of some evenly spread shards, as they were tagged. Near-copies are left out."""
     text, batches = job.stages["text"], []
     for shard in _sampled_shards(job):
         tokens = load_tokens(text, shard)
-        batches.append(tokens.where(load_counted(text, shard)[tokens.document]))
+        batches.append(tokens.where(load_originals(text, job.stages["screen"], shard)[tokens.document]))
     return concatenate(batches)
 
 
 def sample_texts(job: Job) -> list[str]:
     """The texts of the same documents, in the order of their numbers there."""
-    corpus, text = job.stages["corpus"], job.stages["text"]
-    parts = (corpus.read("texts", shard)["text"].filter(load_counted(text, shard)) for shard in _sampled_shards(job))
+    corpus, text, screen = job.stages["corpus"], job.stages["text"], job.stages["screen"]
+    parts = (corpus.read("texts", at)["text"].filter(load_originals(text, screen, at)) for at in _sampled_shards(job))
     return pl.concat(parts).to_list()
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from termloom._errors import TermloomError
-from termloom._pipeline.bags import fitted_bags
+from termloom._pipeline.bags import fitted_sample
 from termloom._pipeline.job import Job
 from termloom._store.folder import model_key
 from termloom._topics.sizes import most_topics
@@ -14,7 +14,7 @@ _FEWEST_TO_COMPARE = 5  # documents
 def model_topics(job: Job) -> bool:
     """False if the corpus is too small for topics and the user asked for no particular number."""
     settings, seed = job.settings, job.settings.method.seed
-    bags, wanted = fitted_bags(job), settings.topics.topics
+    bags, wanted = fitted_sample(job).bags, settings.topics.topics
     least = wanted if isinstance(wanted, int) else 2
     if most_topics(bags) < least or (wanted == "auto" and len(bags) < _FEWEST_TO_COMPARE):
         if wanted is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
+from termloom._bags.vocabulary import denied
 from termloom._present.curation import Curated
 
 
@@ -16,15 +17,15 @@ def named_vocabulary(items: pl.DataFrame, curated: Curated) -> pl.DataFrame:
     table = table.join(curated.terms["term_id", "term"], on="term_id", how="left", maintain_order="left")
     rejected_term = pl.col("key").is_not_null() & pl.col("term_id").is_null()
     rejected_word = pl.col("word").is_in(list(curated.rejected_words)).fill_null(False)
-    return table.with_columns(term=pl.coalesce("term", "found"), rejected=rejected_term | rejected_word)
+    return table.with_columns(term=pl.coalesce(denied(pl.col("term")), "found"), rejected=rejected_term | rejected_word)
 
 
 def topic_terms(best_tokens: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataFrame:
     """Each topic's best tokens, without the rejected. The tokens of a merged term share one row."""
-    shown = vocabulary.filter(~pl.col("rejected")).select("token", "term", "term_id")
+    shown = vocabulary.filter(~pl.col("rejected")).select("token", "term", "term_id", "negated")
     rows = best_tokens.join(shown, on="token", maintain_order="left")
     rows = rows.with_columns(plain_word=pl.when(pl.col("term_id").is_null()).then("token"))
-    rows = rows.group_by("topic_id", "term_id", "plain_word", maintain_order=True).agg(
+    rows = rows.group_by("topic_id", "term_id", "negated", "plain_word", maintain_order=True).agg(
         pl.col("token", "term").first(), pl.col("weight").sum().round(8), pl.col("frequency").sum().round(2)
     )
     rows = rows.sort("topic_id", "weight", descending=[False, True], maintain_order=True)
@@ -32,5 +33,6 @@ def topic_terms(best_tokens: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataF
 
 
 def token_topics(main_topics: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataFrame:
-    shown = vocabulary.filter(~pl.col("rejected")).select("token", "term_id")
+    """Each token's main topics. Those of "no fever" are not the term fever's, so a denial has no `term_id` here."""
+    shown = vocabulary.filter(~pl.col("rejected")).select("token", term_id=pl.when(~pl.col("negated")).then("term_id"))
     return main_topics.join(shown, on="token", maintain_order="left")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
+from termloom._bags.vocabulary import denied
 from termloom._english.words import lemma
 from termloom._present.labels import label_topics
 from termloom._report.content import Content
@@ -25,7 +26,7 @@ def shareable(result: Result, content: Content) -> Content:
         _without_rare_long_forms(content).filter(_COMMON).join(names, on="term_id", how="left", maintain_order="left")
     )
     vocabulary = vocabulary.filter(pl.col("term_id").is_null() | pl.col("safe").is_not_null())
-    vocabulary = vocabulary.with_columns(term=pl.coalesce("safe", "term")).drop("safe")
+    vocabulary = vocabulary.with_columns(term=pl.coalesce(denied(pl.col("safe")), "term")).drop("safe")
     topic_terms = content.topic_terms.drop("term").join(vocabulary["token", "term"], on="token", maintain_order="left")
     group_terms = content.group_terms.filter(_COMMON).join(names, on="term_id", maintain_order="left")
     large = content.groups.filter(pl.col("documents") >= FEWEST_DOCUMENTS)
@@ -64,11 +65,14 @@ def _without_rare_long_forms(content: Content) -> pl.DataFrame:
     senses = content.acronyms.drop_nulls("long_form")
     senses = senses.with_columns(base=bases(senses["long_form"]))
     uses = senses.group_by("base").agg(pl.col("acronym").first(), abbreviated=pl.col("document_frequency").sum())
-    table = content.vocabulary.with_columns(base=bases(content.vocabulary["term"]))
+    words = content.vocabulary["term"].str.split(" ").list.last()  # a denied word has "no" before it
+    table = content.vocabulary.with_columns(base=bases(words))
     table = table.join(uses, on="base", how="left", maintain_order="left")
     rare = pl.col("term_id").is_null() & (pl.col("document_frequency") - pl.col("abbreviated") < FEWEST_DOCUMENTS)
     table = table.filter(~rare.fill_null(False) | (pl.col("abbreviated") >= FEWEST_DOCUMENTS))
-    return table.with_columns(term=pl.when(rare).then("acronym").otherwise("term")).select(content.vocabulary.columns)
+    return table.with_columns(term=pl.when(rare).then(denied(pl.col("acronym"))).otherwise("term")).select(
+        content.vocabulary.columns
+    )
 
 
 def _named_by_common_variants(terms: pl.DataFrame, variants: pl.DataFrame) -> pl.DataFrame:

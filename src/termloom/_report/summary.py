@@ -10,6 +10,9 @@ def describe(result: Result) -> list[tuple[str, str]]:
     if corpus := summary.get("corpus"):
         counts = f"{corpus['distinct']:,} distinct, {corpus['duplicates']:,} repeated, {corpus['empty']:,} empty"
         rows.append(("Documents", f"{corpus['documents']:,} ({counts}); {summary['text']['words']:,} words"))
+        if (copies := summary.get("screen")) and copies["words"]:
+            amount = f"{copies['words']:,} words ({copies['words'] / summary['text']['words']:.1%})"
+            rows.append(("Copied", f"{amount} in {copies['documents']:,} documents; each passage counts once"))
         roles = "text", "id", "patient", "group", "date"
         used = [f"{role} from {name!r}" for role in roles if (name := corpus[f"{role}_column"])]
         if corpus["text_columns"]:

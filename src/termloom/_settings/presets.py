@@ -13,6 +13,7 @@ from typing import Literal
 class WordMethod:
     compares_stems: bool  # for --token-similarity, in place of whole words
     finds_boilerplate: bool
+    screens_text: bool  # a copied passage counts once, and links, markup and the like not at all
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class TermMethod:
 @dataclass(frozen=True)
 class BagMethod:
     content_words_only: bool  # nouns, adjectives and verbs, outside headings and boilerplate
+    denials_apart: bool  # "no fever" is a token of its own
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,10 @@ class Preset:
 
 PRESETS = {
     "default": Preset(
-        WordMethod(compares_stems=False, finds_boilerplate=True),
+        WordMethod(compares_stems=False, finds_boilerplate=True, screens_text=True),
         SenseMethod(inference="contexts", one_sense_in_a_corpus=False),
         TermMethod(variant_key="head and modifiers", score="termhood", counts_headings=False),
-        BagMethod(content_words_only=True),
+        BagMethod(content_words_only=True, denials_apart=True),
         ContextMethod(
             dimensions=None,
             lsa_of="tf-idf",
@@ -78,10 +80,10 @@ PRESETS = {
         TopicMethod(totals="promoted mass", start="clusters", averages_states=True, ranking="appeal"),
     ),
     "published": Preset(
-        WordMethod(compares_stems=True, finds_boilerplate=False),
+        WordMethod(compares_stems=True, finds_boilerplate=False, screens_text=False),
         SenseMethod(inference="verbs", one_sense_in_a_corpus=True),
         TermMethod(variant_key="stem set", score="c_value", counts_headings=True),
-        BagMethod(content_words_only=False),
+        BagMethod(content_words_only=False, denials_apart=False),
         ContextMethod(
             dimensions=300,
             lsa_of="counts",

@@ -14,6 +14,7 @@ class BagSettings:
     """Tokens that the topic model sees"""
 
     topic_stoplist: Path | None = setting(None, "Words to leave out of the topics, in place of our English ones.")
+    extra_stoplist: Path | None = setting(None, "More words to leave out of the topics, inside phrases too.")
     clinical_stoplist: bool = setting(True, "Leave out words that any clinical note has, such as 'patient'.")
     drop_commonest: int | None = setting(
         None,

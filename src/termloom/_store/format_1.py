@@ -108,10 +108,11 @@ def migrated(old: Mapping[str, Stage]) -> dict[str, Stage]:
             "vocabulary",
             {"items": model.items, "phrases": model.phrases},
             content_words_only=not every_word,
+            extra_stop_words=[],
         )
         add("context", "context", unchanged("context", "links", "neighbours"))
         add("topics", "topics", unchanged("topics", "trace", "topic_choice"))
-        names |= unchanged("vocabulary", "vocabulary") | unchanged("labels", "topics")
+        names |= {"vocabulary": model.items} | unchanged("labels", "topics")
         names |= unchanged("topics", "topic_terms", "token_topics")
     named_topics = [topic["name"] for topic in edits_of(old).get("topics", [])]
     add("names", "labels" if with_topics else "dictionary", names, warns=with_topics, named_topics=named_topics)
@@ -182,7 +183,7 @@ class _Model:
     def items(self, _: object) -> pl.DataFrame:
         stage = self.old["vocabulary"]
         table = stage.read("vocabulary").hstack(stage.read("items"))
-        table = table.with_columns(word=pl.when(pl.col("term_id").is_null()).then("item"))
+        table = table.with_columns(word=pl.when(pl.col("term_id").is_null()).then("item"), negated=False)
         return table.join(self._keys, on="term_id", how="left", maintain_order="left")
 
     def phrases(self, _: object) -> pl.DataFrame:

@@ -96,11 +96,25 @@ _TOKENS = StageLayout(
     summary=("words", "sections", "not_english", "shard_keys"),
 )
 
+_SCREEN = StageLayout(
+    {
+        # The stretches that an earlier document has word for word, in order.
+        "passages": Table({"document": _PLACE, "start": _PLACE, "end": _PLACE}, sharded=True),
+        # Links, markup, placeholders and encoded attachments, in order.
+        "noise": Table({"document": _PLACE, "start": _PLACE, "end": _PLACE}, sharded=True),
+        # The copied passages' part of the text stage's `types`.
+        "copied_types": Table({"text": _TEXT, "lemma": _TEXT, "count": _COUNT, "in_prose": _COUNT}, sharded=True),
+        # A row for each document.
+        "copied_sizes": Table({"words": _COUNT, "mostly": _FLAG}, sharded=True),
+    },
+    summary=("words", "documents"),
+)
+
 _WORDS = StageLayout(
     {
         "corrections": Table({"lemma": _TEXT, "base": _TEXT, "reason": _TEXT}),
     },
-    summary=("spelling_rules",),
+    summary=("spelling_rules", "screens_text"),
     arrays=("boilerplate",),
     in_model=True,
 )
@@ -211,6 +225,7 @@ _VOCABULARY = StageLayout(
                 "term": _TEXT,
                 "key": _TEXT,
                 "word": _TEXT,
+                "negated": _FLAG,
                 "frequency": _COUNT,
                 "document_frequency": _COUNT,
             }
@@ -218,13 +233,13 @@ _VOCABULARY = StageLayout(
         # The terms that may be tokens.
         "phrases": Table({"key": _TEXT}),
     },
-    summary=("size", "phrases", "drop_negated", "content_words_only"),
+    summary=("size", "phrases", "drop_negated", "content_words_only", "denials_apart", "extra_stop_words"),
     in_model=True,
 )
 
 _BAGS = StageLayout(
     {
-        "bags": Table({"tokens": pl.List(pl.UInt32())}, sharded=True),
+        "bags": Table({"tokens": pl.List(pl.UInt32()), "copied": pl.List(_FLAG)}, sharded=True),
     },
     summary=("documents",),
 )
@@ -305,7 +320,14 @@ _NAMES = StageLayout(
         "synonyms": Table({"term_id": _COUNT, "other_id": _COUNT, "score": _REAL, "evidence": _TEXT}, public=True),
         # Row i describes token id i. `term` is the token as users see it; `term_id` is null for a plain word.
         "vocabulary": Table(
-            {"token": _TEXT, "term": _TEXT, "term_id": _COUNT, "frequency": _COUNT, "document_frequency": _COUNT},
+            {
+                "token": _TEXT,
+                "term": _TEXT,
+                "term_id": _COUNT,
+                "frequency": _COUNT,
+                "document_frequency": _COUNT,
+                "negated": _FLAG,
+            },
             public=True,
         ),
         "topics": Table(
@@ -459,6 +481,7 @@ LAYOUT = {
     "corpus": _CORPUS,
     "rules": _RULES,
     "text": _TOKENS,
+    "screen": _SCREEN,
     "words": _WORDS,
     "lexicon": _LEXICON,
     "senses": _SENSES,

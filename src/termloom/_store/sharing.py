@@ -35,7 +35,7 @@ SHARED_COLUMNS = {
         "ambiguous",
         "do_not_use",
     ),
-    "vocabulary": ("token", "term", "term_id", "frequency", "document_frequency"),
+    "vocabulary": ("token", "term", "term_id", "frequency", "document_frequency", "negated"),
     "topics": ("topic_id", "label", "share", "umass", "npmi", "stability", "flags", "x", "y"),
     "topic_terms": ("topic_id", "rank", "term", "token", "weight", "frequency", "term_id"),
     "token_topics": ("token", "term_id", "topic_id", "share"),
@@ -44,4 +44,15 @@ SHARED_COLUMNS = {
     "group_terms": ("by", "value", "documents", "term_id", "term", "document_frequency", "z_score"),
 }
 # The titles of the summary's lines.
-SHARED_SUMMARY = ("Documents", "Patients", "Sections", "Skipped", "Model", "Terms", "Acronyms", "Topics", "Tokens")
+SHARED_SUMMARY = (
+    "Documents",
+    "Copied",
+    "Patients",
+    "Sections",
+    "Skipped",
+    "Model",
+    "Terms",
+    "Acronyms",
+    "Topics",
+    "Tokens",
+)
