@@ -39,7 +39,7 @@ def _table(name: str, about: str) -> Any:
 
 
 class Run:
-    """A finished run. Get one from `fit`, `load` or `Run.apply`. Each table is read when you ask for it."""
+    """A finished run. Get one from `fit`, `load`, `apply` or `update`. Each table is read when you ask for it."""
 
     __module__ = "termloom"
     _result: Result
@@ -59,6 +59,7 @@ class Run:
     neighbours: pl.DataFrame = _table("neighbours", "The tokens that each token promotes.")
     topics: pl.DataFrame = _table("topics", "The topics, largest first.")
     topic_terms: pl.DataFrame = _table("topic_terms", "Each topic's best tokens.")
+    topic_tree: pl.DataFrame = _table("topic_tree", "The topics, grouped into broad themes.")
     token_topics: pl.DataFrame = _table("token_topics", "Each token's main topics.")
     document_topics: pl.DataFrame = _table("document_topics", "Each document's topic shares.")
     trace: pl.DataFrame = _table("trace", "The sampler's log likelihood per token.")
@@ -66,6 +67,8 @@ class Run:
     groups: pl.DataFrame = _table("groups", "The groups and periods, with their sizes.")
     group_topics: pl.DataFrame = _table("group_topics", "Topic shares by group and period, with 95% intervals.")
     group_terms: pl.DataFrame = _table("group_terms", "Distinctive terms by group and period.")
+    novelty: pl.DataFrame = _table("novelty", "How unlike the fitted documents each new one is.")
+    changes: pl.DataFrame = _table("changes", "The terms and topics that are new or commoner in the new documents.")
 
     def __init__(self) -> None:
         raise TypeError("Get a Run from termloom.fit or termloom.load.")
@@ -114,6 +117,13 @@ class Run:
         if out is not None:
             export_cohort(found, Path(out))
         return found
+
+    def update(self, source: Any, out: Location | None = None, **settings: Any) -> Run:
+        """Fit again on this run's documents and new ones, with its settings, edits and topics carried on.
+
+        Takes input and machine settings, and those that name files.
+        """
+        return update_with(self, source, out, settings, _quiet)
 
     def report(self, path: Location | None = None, *, text: bool = True) -> Path:
         """Write the report into a folder, and return its page. `text=False` leaves out the notes and rare terms."""
@@ -185,6 +195,20 @@ def apply_with(model: Run, source: Any, out: Location | None, given: dict[str, A
     return _made(
         out, lambda folder: run.apply(model._result, source, folder, settings, out is not None, progress, client)
     )
+
+
+def update_with(earlier: Run, source: Any, out: Location | None, given: dict[str, Any], progress: Progress) -> Run:
+    from termloom._pipeline import run
+    from termloom._pipeline.earlier import carried_settings
+
+    fixed = {option.name for option in options() if not option.updates}
+    for name in fixed & given.keys():
+        raise TermloomError(f"{name} was settled when the run was fitted, and update cannot change it.")
+    given = {name: value for name, value in _with_config(given).items() if name not in fixed}
+    result = earlier._result
+    settings, client = _resolved(carried_settings(result, given))
+    with_topics, report = "topics" in result.stages, out is not None
+    return _made(out, lambda folder: run.fit(source, folder, settings, with_topics, report, progress, client, result))
 
 
 def _with_config(given: dict[str, Any]) -> dict[str, Any]:

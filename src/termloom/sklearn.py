@@ -34,7 +34,7 @@ class _TextTransformer(TransformerMixin, BaseEstimator):
 
     def _apply(self, texts: Iterable[str]) -> _api.Run:
         check_is_fitted(self)
-        kept = {name: value for name, value in (self.settings or {}).items() if name in ("workers", "spacy")}
+        kept = {name: value for name, value in (self.settings or {}).items() if name in ("workers", "spacy", "encoder")}
         return self._model.apply(_records(texts), **kept)
 
 

@@ -8,15 +8,16 @@ from typing import Any
 
 import polars as pl
 
-from termloom._api import Run, apply_with, fit_with, load
+from termloom._api import Run, apply_with, fit_with, load, update_with
 from termloom._cli.terminal import printable, progress_display
 from termloom._errors import TermloomError
 from termloom._present.cohort import STATUSES
+from termloom._report.content import shown_topics
 from termloom._report.summary import describe
 from termloom._store.layout import REPORT
 
 DEMO_NOTES = Path(__file__).parent.parent / "_demo"
-_TERMS_SHOWN, _WORDINGS_SHOWN = 15, 8
+_TERMS_SHOWN, _WORDINGS_SHOWN, _CHANGES_SHOWN = 15, 8, 8
 
 
 def demo(out: Path) -> None:
@@ -64,12 +65,20 @@ def cohort(run: Path, file: Path, out: Path) -> None:
     print(printable(f"Written to {out}. Check wordings.csv for phrases to add to `except`."))
 
 
+def update(run: Path, inputs: list[Path], out: Path, quiet: bool, **settings: Any) -> None:
+    given = {name: value for name, value in settings.items() if value is not None}
+    with progress_display(quiet) as progress:
+        result = update_with(load(run), inputs, out, given, progress)
+    _conclude(result, out, quiet)
+
+
 def show(run: Path, neighbours: str | None) -> None:
     result = load(run)
     if neighbours is not None:
         _print_neighbours(result, neighbours)
         return
     _print_run(result, _TERMS_SHOWN)
+    _print_changes(result)
     _print_rows("Warnings", [(warning,) for warning in result.warnings])
 
 
@@ -86,7 +95,18 @@ def _conclude(result: Run, out: Path, quiet: bool) -> None:
         print(printable(f"Warning: {warning}"), file=sys.stderr)
     if not quiet:
         _print_rows("", describe(result._result))
+        _print_changes(result)
         _print_report(out / REPORT / "index.html")
+
+
+def _print_changes(result: Run) -> None:
+    if not result._result.has("changes"):
+        return
+    rows = []
+    for change in result.changes.filter(pl.int_range(pl.len()).over("kind") < _CHANGES_SHOWN).iter_rows(named=True):
+        before = "" if change["before"] is None else f"{change['before']:6.1%} to"
+        rows.append((f"{change['change']} {change['kind']}", f"{before:9} {change['after']:6.1%}", change["name"]))
+    _print_rows("Clearest changes, with their shares of the documents", rows)
 
 
 def _print_report(page: Path) -> None:
@@ -99,7 +119,7 @@ def _print_run(result: Run, terms_shown: int) -> None:
         best = result.terms.head(terms_shown)["frequency", "term"].rows()
         _print_rows("Best terms, with their mentions", [(f"{count:>6,}", term) for count, term in best])
     if result._result.has("topics"):
-        rows = result.topics["topic_id", "share", "label", "flags"].rows()
+        rows = shown_topics(result._result)["topic_id", "share", "label", "flags"].rows()
         _print_rows(
             "Topics",
             [

@@ -20,6 +20,7 @@ _EXAMPLES = {
     "terms": "termloom terms notes/ -o my-terms --lexicon diseases.obo",
     "apply": "termloom apply my-run new-notes.csv -o new-run",
     "cohort": "termloom cohort my-run conditions.toml -o cohort",
+    "update": "termloom update my-run new-notes.csv -o my-run-2",
     "show": "termloom show my-run\n  termloom show my-run --neighbours 'chest pain'",
     "report": "termloom report my-run --no-text -o to-share",
     "export": "termloom export my-run --format xlsx -o tables",
@@ -83,6 +84,12 @@ def build_parser() -> argparse.ArgumentParser:
     cohort = command("cohort", "List the documents and patients that have each condition.", "RUN", "FILE", out="DIR")
     cohort.add_argument(
         "file", metavar="FILE", type=Path, help='Conditions as TOML: [asthma], then terms = ["asthma"].'
+    )
+    _add_settings(
+        command(
+            "update", "Add documents to a run, keeping its settings, edits and topics.", "RUN", "INPUT...", out="NEW"
+        ),
+        lambda option: option.updates,
     )
     show = command("show", "Print a run's summary.", "RUN")
     show.add_argument("--neighbours", metavar="TOKEN", help="List the tokens that this one promotes, instead.")

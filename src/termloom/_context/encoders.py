@@ -1,109 +1,149 @@
-"""Vectors for the vocabulary from a Hugging Face sentence encoder, run on this machine without PyTorch."""
+"""Vectors for tokens and documents from a Hugging Face sentence encoder, run on this machine without PyTorch."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from scipy.special import erf, softmax
 
 from termloom._errors import TermloomError, import_extra
 
-Encode = Callable[[np.ndarray, np.ndarray], np.ndarray]  # token ids and their mask, to hidden states
 _GRAPHS, _WEIGHTS = ("onnx/model.onnx", "model.onnx"), "model.safetensors"
-_BATCH, _LONGEST = 64, 32
+_CONFIG, _MODULES, _LENGTHS = "config.json", "modules.json", "sentence_bert_config.json"
+_POOLING_FOLDER = "1_Pooling"
+_BATCH = 64
+_LONGEST_TERM, _LONGEST_DOCUMENT = 32, 256  # in the tokenizer's pieces
+_CHARACTERS_A_PIECE = 40  # far more than any text has, so that a huge note need not be cut into pieces whole
+_PROBE = "The patient has chest pain."
+
+# Hidden states, texts by pieces by dimensions, to a vector for each text. In the order in which they are joined.
+_POOLINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "cls": lambda hidden: hidden[:, 0],
+    "max": lambda hidden: hidden.max(axis=1),
+    "mean": lambda hidden: hidden.mean(axis=1),
+    "mean_sqrt_len_tokens": lambda hidden: hidden.sum(axis=1) / hidden.shape[1] ** 0.5,
+    "weightedmean": lambda hidden: np.average(hidden, axis=1, weights=np.arange(1, hidden.shape[1] + 1)),
+    "lasttoken": lambda hidden: hidden[:, -1],
+}
+_OLDER_NAMES = {"cls_token": "cls", "max_tokens": "max", "mean_tokens": "mean", "weightedmean_tokens": "weightedmean"}
 
 
-def from_encoder(name: str, terms: Sequence[str]) -> np.ndarray:
-    """Mean-pooled hidden states."""
+@dataclass(frozen=True)
+class Encoder:
+    tokenizer: Any
+    run: Callable[[np.ndarray], np.ndarray]  # the ids of texts of one length, to hidden states or pooled vectors
+    poolings: list[str]
+    longest: int
+
+    def terms(self, terms: Sequence[str]) -> np.ndarray:
+        """A row for each short phrase."""
+        pieces = self._pieces(terms, min(_LONGEST_TERM, self.longest))
+        order, pooled = sorted(range(len(terms)), key=lambda at: len(pieces[at])), []
+        for _, places in groupby(order, lambda at: len(pieces[at])):
+            alike = np.array([pieces[at] for at in places], np.int64)
+            pooled += [self._pooled(alike[start : start + _BATCH]) for start in range(0, len(alike), _BATCH)]
+        return np.vstack(pooled)[np.argsort(order)]
+
+    def document(self, text: str) -> np.ndarray:
+        """The vector of a text's opening. Texts go one at a time, so that none can change how another is rounded."""
+        pieces = self._pieces([text[: _CHARACTERS_A_PIECE * self.longest]], self.longest)
+        return self._pooled(np.array(pieces, np.int64))[0]
+
+    def probe(self) -> np.ndarray:
+        """A vector by which to know this encoder again."""
+        return self.document(_PROBE)
+
+    def _pieces(self, texts: Sequence[str], most: int) -> list[list[int]]:
+        """A text that is cut short keeps its last piece, which marks the end."""
+        encoded = (list(one.ids) or [0] for one in self.tokenizer.encode_batch(texts, padding=None, truncation=None))
+        return [ids if len(ids) <= most else [*ids[: most - 1], ids[-1]] for ids in encoded]
+
+    def _pooled(self, ids: np.ndarray) -> np.ndarray:
+        found = self.run(ids)
+        if found.ndim == 3:
+            found = np.hstack([_POOLINGS[name](found) for name in self.poolings])
+        return found.astype(np.float32)
+
+
+@lru_cache(maxsize=1)
+def load_encoder(name: str) -> Encoder:
+    """`name` is a folder, or a model on Hugging Face."""
+    from termloom._context.bert import Bert
+
     _, tokenizers = (import_extra(module, "encoder", "--encoder") for module in ("onnxruntime", "tokenizers"))
     folder = Path(name) if Path(name).is_dir() else _download(name)
     graph = next((folder / file for file in _GRAPHS if (folder / file).is_file()), None)
     try:
         tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        encode = _onnx(graph) if graph else _bert(folder)
+        config = _read(folder / _CONFIG)
+        declared = _read(folder / _LENGTHS).get("max_seq_length"), config.get("max_position_embeddings")
+        run = _onnx(graph) if graph else Bert(folder / _WEIGHTS, config)
+        encoder = Encoder(tokenizer, run, _poolings(folder, name), min([_LONGEST_DOCUMENT, *filter(None, declared)]))
+        encoder.probe()  # a missing weight shows only in use
+    except TermloomError:
+        raise
     except Exception:  # these libraries raise bare exceptions
         raise TermloomError(
             f"--encoder: {name} needs tokenizer.json, with onnx/model.onnx or a BERT model's {_WEIGHTS}, undamaged."
         ) from None
-    order, pooled = np.argsort([len(term) for term in terms], kind="stable"), []
-    for start in range(0, len(terms), _BATCH):
-        batch = tokenizer.encode_batch([terms[at] for at in order[start : start + _BATCH]], padding=None)
-        pieces = [list(one.ids)[:_LONGEST] for one in batch]
-        mask = (np.arange(max(map(len, pieces))) < np.array(list(map(len, pieces)))[:, None]).astype(np.int64)
-        ids = np.zeros_like(mask)
-        ids[mask > 0] = np.concatenate(pieces)
-        hidden = encode(ids, mask)
-        pooled.append((hidden * mask[:, :, None]).sum(axis=1) if hidden.ndim == 3 else hidden)
-    return np.vstack(pooled).astype(np.float32)[np.argsort(order)]
+    return encoder
+
+
+def _read(path: Path) -> Any:
+    return json.loads(path.read_bytes()) if path.is_file() else {}
+
+
+def _poolings(folder: Path, name: str) -> list[str]:
+    """The poolings that a model declares in the files of sentence-transformers; the mean if it has none."""
+    modules = {module["type"].rpartition(".")[2]: module["path"] for module in _read(folder / _MODULES)}
+    if others := sorted(modules.keys() - {"Transformer", "Pooling", "Normalize"}):
+        raise TermloomError(f"--encoder: {name} has a {others[0]} module, which termloom cannot run. Choose another.")
+    config = _read(folder / modules.get("Pooling", _POOLING_FOLDER) / _CONFIG)
+    chosen = config.get("pooling_mode") or [
+        key.removeprefix("pooling_mode_") for key, on in config.items() if key.startswith("pooling_mode_") and on
+    ]
+    modes = {_OLDER_NAMES.get(mode, mode) for mode in ([chosen] if isinstance(chosen, str) else chosen)}
+    if unknown := sorted(modes - _POOLINGS.keys()):
+        raise TermloomError(f"--encoder: {name} pools by {unknown[0]}, which termloom cannot do. Choose another.")
+    return [mode for mode in _POOLINGS if mode in modes] or ["mean"]
 
 
 def _download(name: str) -> Path:
     """Only the model's name is sent."""
     hub = import_extra("huggingface_hub", "encoder", "--encoder")
     repository = name if "/" in name else f"sentence-transformers/{name}"
-    for files in (_GRAPHS[:1], (_WEIGHTS, "config.json")):
+    for weights in (_GRAPHS[0], _WEIGHTS):
         try:
-            return Path([hub.hf_hub_download(repository, file) for file in (*files, "tokenizer.json")][-1]).parent
+            paths = [hub.hf_hub_download(repository, file) for file in (weights, "tokenizer.json")]
         except Exception:  # the hub's errors share no base class
             continue
+        for file in (_CONFIG, _MODULES, _LENGTHS, f"{_POOLING_FOLDER}/{_CONFIG}"):
+            with suppress(Exception):  # many models have none of these
+                hub.hf_hub_download(repository, file)
+        return Path(paths[-1]).parent
     raise TermloomError(
         f"--encoder: {name} is no folder, and could not be fetched from Hugging Face. "
         "Without a network, copy the model here and give its folder."
     )
 
 
-def _onnx(graph: Path) -> Encode:
+def _onnx(graph: Path) -> Callable[[np.ndarray], np.ndarray]:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
-    session = onnxruntime.InferenceSession(str(graph), providers=["CPUExecutionProvider"])
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # how a sum is split must not depend on the machine's cores
+    session = onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
 
-    def encode(ids: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+    def run(ids: np.ndarray) -> np.ndarray:
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return session.run(None, {wanted.name: given[wanted.name] for wanted in session.get_inputs()})[0]
 
-    return encode
-
-
-def _bert(folder: Path) -> Encode:
-    """Many encoders have no ONNX export, and most of those are plain BERT."""
-    from safetensors.numpy import load_file
-
-    config = json.loads((folder / "config.json").read_bytes())
-    if (config["model_type"], config["hidden_act"]) != ("bert", "gelu"):
-        raise ValueError
-    weights = {name.removeprefix("bert."): array for name, array in load_file(folder / _WEIGHTS).items()}
-    word, place, kind = (weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type"))
-
-    def dense(values: np.ndarray, name: str) -> np.ndarray:
-        flat = values.reshape(-1, values.shape[-1]) @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
-        return flat.reshape(*values.shape[:-1], -1)
-
-    def normed(values: np.ndarray, name: str) -> np.ndarray:
-        values = values - values.mean(axis=-1, keepdims=True)
-        values /= np.sqrt(values.var(axis=-1, keepdims=True) + config["layer_norm_eps"])
-        return values * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
-
-    def attend(hidden: np.ndarray, mask: np.ndarray, name: str) -> np.ndarray:
-        by_head = (*mask.shape, config["num_attention_heads"], -1)
-        query, key, value = (
-            dense(hidden, f"{name}.{role}").reshape(by_head).swapaxes(1, 2) for role in ("query", "key", "value")
-        )
-        scores = np.where(mask[:, None, None], query @ key.swapaxes(2, 3) / key.shape[-1] ** 0.5, -np.inf)
-        return (softmax(scores, axis=-1) @ value).swapaxes(1, 2).reshape(hidden.shape)
-
-    def encode(ids: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        hidden = normed((word[ids] + place[: ids.shape[1]] + kind[0]).astype(np.float32), "embeddings")
-        for layer in (f"encoder.layer.{number}" for number in range(config["num_hidden_layers"])):
-            attended = dense(attend(hidden, mask, f"{layer}.attention.self"), f"{layer}.attention.output.dense")
-            hidden = normed(hidden + attended, f"{layer}.attention.output")
-            wide = dense(hidden, f"{layer}.intermediate.dense")
-            hidden = normed(
-                hidden + dense(wide * (1 + erf(wide / 2**0.5)) / 2, f"{layer}.output.dense"), f"{layer}.output"
-            )
-        return hidden
-
-    return encode
+    return run

@@ -93,7 +93,7 @@ def _local_vectors(bags: Bags, terms: Sequence[str], settings: ContextSettings, 
     if settings.vectors:
         return pretrained.from_file(settings.vectors, terms)
     if settings.encoder:
-        return encoders.from_encoder(settings.encoder, terms)
+        return encoders.load_encoder(settings.encoder).terms(terms)
     if settings.embedding == "ppmi":
         return embeddings.ppmi_svd(bags, size)
     return embeddings.trained(bags, [term.lower() for term in terms], size, settings.embedding == "fasttext", seed)

@@ -19,6 +19,9 @@ _SHEETS = {
     "acronyms": "Each acronym's senses. An empty long form is unresolved.",
     "topics": "The topics, largest first. Higher UMass and NPMI mean more coherent.",
     "topic_terms": "Each topic's best words and phrases.",
+    "topic_tree": "The topics, grouped into broad themes.",
+    "changes": "The terms and topics that are new or commoner in the new documents.",
+    "novelty": "How unlike the fitted documents each new one is.",
     "groups": "The groups and periods, with their distinct documents.",
     "group_topics": "Topic shares by group and period, with 95% intervals.",
     "group_terms": "The terms that set each group and period apart.",
@@ -76,7 +79,7 @@ def _with_names(table: pl.DataFrame, names: dict[int, str]) -> pl.DataFrame:
 def _write_sheet(sheet: Any, table: pl.DataFrame, styles: dict[str, Any]) -> None:
     for at, column in enumerate(table):
         width = max([len(column.name) + 4, 11, *(len(cell) + 2 for cell in column.head(200) if isinstance(cell, str))])
-        share = column.name in ("share", "low", "high") or column.name.startswith("topic_")
+        share = column.name in ("share", "new_share", "low", "high") or column.name.startswith("topic_")
         sheet.set_column(
             at, at, min(width, 60), styles["share" if share else "real"] if column.dtype.is_float() else None
         )

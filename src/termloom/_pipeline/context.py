@@ -13,12 +13,17 @@ from termloom._store.stage import Stage
 _FEW_NEIGHBOURS = 0.05  # of the tokens
 
 
-def find_neighbours(job: Job, stage: Stage, bags: Bags) -> None:
+def links_of(job: Job, bags: Bags) -> pl.DataFrame:
+    """The promotion matrix that these documents give."""
     settings, method, seed = job.settings.context, job.settings.preset.context, job.settings.method.seed
     job.progress("Finding neighbours", 0, 0)
     items = job.stages["vocabulary"].read("items")
     parts = constituents(items, job.stages["dictionary"].read("forms"))
-    links = promotion_links(bags, items, parts, settings, method, seed, job.threads)
+    return promotion_links(bags, items, parts, settings, method, seed, job.threads)
+
+
+def find_neighbours(job: Job, stage: Stage, bags: Bags) -> None:
+    settings, items, links = job.settings.context, job.stages["vocabulary"].read("items"), links_of(job, bags)
     stage.write("links", links)
 
     pairs = links.filter(pl.col("source") != pl.col("target")).sort("source", -pl.col("weight"), "target")

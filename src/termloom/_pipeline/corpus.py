@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -13,6 +14,7 @@ from termloom._corpus.records import Log
 from termloom._corpus.shards import Sharder
 from termloom._corpus.sources import read_source
 from termloom._errors import TermloomError
+from termloom._pipeline.earlier import earlier_shards
 from termloom._pipeline.job import Job
 from termloom._present.groups import check_groups
 from termloom._settings.reading import ReadSettings
@@ -26,15 +28,20 @@ def read_corpus(job: Job, source: Any, allow_empty: bool = False) -> None:
     sharder, incoming = Sharder(settings.date_column), job.folder.scratch("corpus")
     try:
         documents = read_source(source, settings, log, incoming.path, LOCK)
-        for shard, (rows, texts) in enumerate(sharder.shards(documents)):
+        # An earlier run's shards keep their cuts, so that they need not be tagged again.
+        runs = chain(earlier_shards(job.earlier) if job.earlier else [], [documents])
+        for shard, (rows, texts) in enumerate(chain.from_iterable(map(sharder.shards, runs))):
             job.progress(f"Reading ({sharder.counts['documents']:,} documents)", 0, 0)
             incoming.write("documents", rows, shard)
             incoming.write("texts", texts, shard)
-        if not sharder.counts["documents" if allow_empty else "distinct"]:
+        adds_nothing = job.earlier and sharder.counts["shards"] == job.earlier.shards
+        if adds_nothing or not sharder.counts["documents" if allow_empty else "distinct"]:
             message = ["The input holds no usable text.", *log.skip_warnings(), "Check the path and --text-column."]
             raise TermloomError(" ".join(message))
         metadata = list(sharder.columns.values())
         dates = parse_dates(sharder.date_places, settings.date_order)
+        if job.earlier and not log.patient_column:
+            log.patient_column = job.earlier.summary["corpus"]["patient_column"]
         summary = _counts(sharder, log) | _column_roles(metadata, dates, settings, log)
         if summary["group_column"]:
             check_groups(_values(incoming, summary["group_column"], summary["shards"]))

@@ -29,7 +29,9 @@ def finish(
         folder.keep_edits(edits)
 
     stages = {name: job.stages[name] for name in LAYOUT if name in job.stages}
-    result = Result(folder.path, kind, settings, edits, folder.versions, stages, warnings)
+    result = Result(
+        folder.path, kind, settings, edits, folder.versions, stages, warnings, files=job.settings.files(folder.path)
+    )
     with ExitStack() as reports:
         if report:
             job.progress("Writing the report", 0, 0)

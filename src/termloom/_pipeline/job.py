@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from termloom._settings.edits import Edits
 from termloom._settings.resolve import Settings
 from termloom._store.folder import RunFolder
+from termloom._store.result import Result
 from termloom._store.stage import Stage
 
 Value = TypeVar("Value")
@@ -36,6 +37,12 @@ class Job:
     resources: ExitStack  # closed when the run ends
     stages: dict[str, Stage] = field(default_factory=dict)
     text_digests: list[str] = field(default_factory=list)  # of each shard's texts, once they are read
+    themes: dict[str, list[str]] = field(default_factory=dict)
+    earlier: Result | None = None  # the run that is being updated
+
+    @property
+    def earlier_topics(self) -> bool:
+        return self.earlier is not None and "topics" in self.earlier.stages
 
     @property
     def shards(self) -> int:
@@ -46,19 +53,21 @@ class Job:
         self.stages[name] = self.folder.stage(name, key)
         return self.stages[name]
 
-    def map_shards(self, activity: str, task: Callable[..., Value], *arguments: Any) -> Iterator[Value]:
-        """Yield `task(shard, *arguments)` for each shard in order, with few results waiting at a time.
+    def map_shards(
+        self, activity: str, task: Callable[..., Value], *arguments: Any, only: Sequence[int] | None = None
+    ) -> Iterator[Value]:
+        """Yield `task(shard, *arguments)` for each shard (or `only` some) in order, with few results waiting at a time.
 
         A task may run twice or on another machine: it is an idempotent module-level function of stages and
         settings.
         """
         waiting: deque[Future[Value]] = deque()
-        submitted = 0
+        shards, submitted = range(self.shards) if only is None else only, 0
         try:
-            for done in range(self.shards):
-                self.progress(activity, done, self.shards)
-                while submitted < self.shards and len(waiting) < 2 * self.slots:
-                    waiting.append(self.executor.submit(task, submitted, *arguments))
+            for done in range(len(shards)):
+                self.progress(activity, done, len(shards))
+                while submitted < len(shards) and len(waiting) < 2 * self.slots:
+                    waiting.append(self.executor.submit(task, shards[submitted], *arguments))
                     submitted += 1
                 yield waiting.popleft().result()
         except BrokenExecutor:

@@ -16,6 +16,7 @@ from termloom._pipeline.loading import Shards
 from termloom._present.counts import COUNTED_BY, count_mentions, terms_table, variants_table
 from termloom._present.mentions import added_phrases, named_mentions
 from termloom._present.patients import count_patients, patient_numbers
+from termloom._present.topic_edits import shown_shares
 from termloom._qualify.scopes import with_flags
 from termloom._settings.cues import ABSENT
 from termloom._store.stage import Stage
@@ -95,7 +96,8 @@ def _present_shard(shard: int, sources: _Sources, stage: Stage) -> pl.DataFrame:
     stage.write("sections", with_ids(shards.text.read("headings", shard)), shard)
     stage.write("definitions", with_ids(shards.text.read("brackets", shard)), shard)
     if sources.shares:
-        stage.write("document_topics", sources.shares.read("mixtures", shard).insert_column(0, ids), shard)
+        shares = shown_shares(sources.shares.read("mixtures", shard), sources.names.read("topic_map"))
+        stage.write("document_topics", shares.insert_column(0, ids), shard)
     counts = count_mentions(mentions.filter(shards.counts(shard, mentions)))
     # An acronym may take another sense in a copy than in the original. That term must still have its row.
     unlisted = mentions.filter(shards.copied(shard, mentions)).join(counts, on="term_id", how="anti")

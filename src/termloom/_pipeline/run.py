@@ -13,10 +13,12 @@ from termloom._errors import TermloomError
 from termloom._pipeline import (
     abbreviations,
     bags,
+    changes,
     corpus,
     lexicon,
     names,
     present,
+    profiles,
     qualify,
     rules,
     screen,
@@ -24,6 +26,7 @@ from termloom._pipeline import (
     terms,
     text,
     topics,
+    vectors,
 )
 from termloom._pipeline.cluster import cluster
 from termloom._pipeline.finish import finish
@@ -32,6 +35,7 @@ from termloom._pipeline.loading import forget_tokens
 from termloom._pipeline.processes import use_processes_if_large
 from termloom._settings.edits import Edits, parse_edits
 from termloom._settings.resolve import Settings
+from termloom._settings.themes import parse_themes
 from termloom._store.folder import writing
 from termloom._store.layout import MODEL_STAGES, STAGES
 from termloom._store.result import Result
@@ -41,11 +45,27 @@ _TOO_SMALL = "There is too little text for topics, so the run has terms only."
 
 
 def fit(
-    source: Any, out: Path, settings: Settings, with_topics: bool, report: bool, progress: Progress, client: Any = None
+    source: Any,
+    out: Path,
+    settings: Settings,
+    with_topics: bool,
+    report: bool,
+    progress: Progress,
+    client: Any = None,
+    earlier: Result | None = None,
 ) -> Result:
-    """Learn a model from `source`, and save it in `out` with all that it finds there."""
+    """Learn a model from `source`, and save it in `out` with all that it finds there.
+
+    With an `earlier` run this is an update: its documents come first, and its edits and topics are carried on.
+    """
+    if earlier and out.resolve() == earlier.path.resolve():
+        raise TermloomError("-o names the run that is being updated. Give a new folder.")
+    themes = _themes(settings, with_topics)
     with _job(out, settings, progress, client) as job:
         rules.settle_rules(job)
+        job.earlier, job.themes = earlier, themes
+        if earlier and not settings.method.edits:
+            job.edits = parse_edits(earlier.edits, "the earlier run")
         corpus.read_corpus(job, source)
         use_processes_if_large(job)
         text.analyse_text(job, settings.terms.spacy)
@@ -67,9 +87,14 @@ def fit(
             else:
                 del job.stages["vocabulary"], job.stages["bags"]
                 warnings.append(_TOO_SMALL)
+        profiles.keep_baseline(job)
         names.give_names(job)
         present.present(job)
-        return finish(job, "fit", settings.record(recorded), job.edits.stated(), warnings, report)
+        record = settings.record(recorded)
+        if earlier:
+            changes.compare(job)
+            record |= {name: earlier.settings.get(name) for name in ("edits", "themes") if not record.get(name)}
+        return finish(job, "update" if earlier else "fit", record, job.edits.stated(), warnings, report)
 
 
 def apply(
@@ -89,11 +114,25 @@ def apply(
         abbreviations.resolve_abbreviations(job)
         terms.mark_up(job)
         qualify.qualify(job)
+        vectors.embed_as_fitted(job, model)
         if "topics" in job.stages:
             bags.fill_bags(job)
             shares.infer_shares(job)
         present.present(job)
+        changes.compare(job)
         return finish(job, "apply", model.settings | settings.record(["reading"]), model.model_edits, [], report)
+
+
+def _themes(settings: Settings, with_topics: bool) -> dict[str, list[str]]:
+    path, topics = settings.topics.themes, settings.topics.topics
+    if path is None:
+        return {}
+    if not with_topics:
+        raise TermloomError("themes are topics, so they cannot go with topics=False.")
+    themes = parse_themes(read_toml(path), path.name)
+    if isinstance(topics, int) and topics < len(themes):
+        raise TermloomError(f"--topics counts the themes too, and {path.name} has {len(themes)}. Ask for more.")
+    return themes
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import polars as pl
 
 from termloom._bags.bags import Bags
 from termloom._pipeline.job import Job
+from termloom._pipeline.vectors import as_matrix
 from termloom._store.stage import Stage, damaged
 
 if TYPE_CHECKING:
@@ -16,29 +17,41 @@ if TYPE_CHECKING:
 
 
 def infer_shares(job: Job) -> None:
-    bags, topics = job.stages["bags"], job.stages["topics"]
-    stage = job.stage("shares", bags, topics)
+    bags, vectors, topics = job.stages["bags"], job.stages.get("vectors"), job.stages["topics"]
+    stage = job.stage("shares", bags, vectors, topics)
     if not stage.finished:
         size = job.stages["vocabulary"].read("items").height
-        unknown = sum(job.map_shards("Inferring topics", _infer_shard, bags, topics, size, stage))
+        unknown = sum(job.map_shards("Inferring topics", _infer_shard, bags, vectors, topics, size, stage))
         stage.finish({"no_known_tokens": unknown})
 
 
 @lru_cache(maxsize=1)
 def _load_model(topics: Stage, size: int) -> Model:
-    from termloom._topics.inference import Model  # it loads Numba
+    from termloom._topics.guide import Guide  # these load SciPy and Numba
+    from termloom._topics.inference import Model
 
     phi, alpha = topics.read_array("phi"), topics.read_array("alpha")
     if phi.shape != (size, topics.summary["topics"]) or alpha.shape != phi.shape[1:] or not (alpha > 0).all():
         raise damaged(topics.path)
-    return Model(phi, alpha)
+    if not topics.holds("guide"):
+        return Model(phi, alpha)
+    try:
+        guide = Guide.from_tables(topics.read("token_features"), topics.read("guide"), topics.summary["leaning"])
+    except ValueError:
+        raise damaged(topics.path) from None
+    if (guide.features.of_tokens.shape[0], guide.weights.shape[1]) != phi.shape:
+        raise damaged(topics.path)
+    return Model(phi, alpha, guide)
 
 
-def _infer_shard(shard: int, bags: Stage, topics: Stage, size: int, stage: Stage) -> int:
+def _infer_shard(shard: int, bags: Stage, vectors: Stage | None, topics: Stage, size: int, stage: Stage) -> int:
     """Gives the number of documents with no known tokens."""
-    rows = bags.read("bags", shard)
-    shares = _load_model(topics, size).shares(Bags.from_lists(rows["tokens"], size))
+    lists = bags.read("bags", shard)["tokens"]
+    encoded = as_matrix(vectors.read("document_vectors", shard)) if vectors else None
+    shares = _load_model(topics, size).shares(Bags.from_lists(lists, size), encoded)
+    blank = lists.list.len().to_numpy() == 0
+    if not topics.summary["blank_gets_prior"]:
+        shares[blank] = 0
     columns = {f"topic_{topic}": column for topic, column in enumerate(shares.round(9).T, 1)}
-    table = rows.select(**columns, no_known_tokens=pl.col("tokens").list.len() == 0)
-    stage.write("mixtures", table, shard)
-    return int(table["no_known_tokens"].sum())
+    stage.write("mixtures", pl.DataFrame(columns | {"no_known_tokens": blank}), shard)
+    return int(blank.sum())

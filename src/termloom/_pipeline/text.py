@@ -27,7 +27,7 @@ from termloom._text.tokens import Tokens, concatenate
 _SAMPLE_SHARDS = 12  # contexts and boilerplate are judged on this many, evenly spread
 _TABLES = "tokens", "types", "brackets", "headings", "sizes"  # the last is written last, and so marks a shard as done
 
-Place = tuple[Stage, int]  # a text stage, and one of its shards
+Place = tuple[Stage, int]  # a stage, and one of its shards
 
 
 def analyse_text(job: Job, spacy_model: str | None, allow_empty: bool = False) -> None:
@@ -48,12 +48,7 @@ def analyse_text(job: Job, spacy_model: str | None, allow_empty: bool = False) -
 
 
 def _fill_text(job: Job, stage: Stage, keys: list[str], spacy_model: str | None, headings: Headings) -> None:
-    earlier = {
-        key: (other, shard)
-        for other in job.folder.finished_stages("text")
-        for shard, key in enumerate(other.summary.get("shard_keys", []))
-    }
-    tagged = {shard: earlier[key] for shard, key in enumerate(keys) if key in earlier}
+    tagged = borrowable_shards(job, "text", keys)
     arguments = job.stages["corpus"], stage, spacy_model, headings, tagged
     totals = sum(job.map_shards("Tagging", _analyse_shard, *arguments), Counter[str]())
     foreign, sections = totals["foreign"], {kind: totals[kind] for kind in SECTION_KINDS if totals[kind]}
@@ -61,6 +56,15 @@ def _fill_text(job: Job, stage: Stage, keys: list[str], spacy_model: str | None,
     if foreign:
         warnings.append(f"Documents that do not look like English, the only language that termloom knows: {foreign:,}.")
     stage.finish({"words": totals["words"], "sections": sections, "not_english": foreign, "shard_keys": keys}, warnings)
+
+
+def borrowable_shards(job: Job, name: str, keys: list[str]) -> dict[int, Place]:
+    """For the shards with these `keys`, where a stage of this folder or of the run being updated has them."""
+    stages = job.folder.finished_stages(name)
+    if job.earlier and name in job.earlier.stages:
+        stages.append(job.earlier.stages[name])
+    places = {key: (stage, at) for stage in stages for at, key in enumerate(stage.summary.get("shard_keys") or [])}
+    return {shard: places[key] for shard, key in enumerate(keys) if key in places}
 
 
 def _analyse_shard(

@@ -35,4 +35,4 @@ def topic_terms(best_tokens: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataF
 def token_topics(main_topics: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataFrame:
     """Each token's main topics. Those of "no fever" are not the term fever's, so a denial has no `term_id` here."""
     shown = vocabulary.filter(~pl.col("rejected")).select("token", term_id=pl.when(~pl.col("negated")).then("term_id"))
-    return main_topics.join(shown, on="token", maintain_order="left")
+    return main_topics["token", "topic_id", "share"].join(shown, on="token", maintain_order="left")

@@ -1,7 +1,7 @@
 """Finding the topic that a user named, though the topics may have been fitted again since.
 
-A name comes with its topic's leading tokens, and perhaps the ids of its best documents. Nothing of an earlier run is
-used, so a rerun equals a fresh run.
+A name comes with its topic's leading tokens, and perhaps the ids of its best documents. Only an update uses anything of
+an earlier run, so a rerun equals a fresh run.
 """
 
 from __future__ import annotations
@@ -39,17 +39,24 @@ def place_names(
     best_tokens: pl.DataFrame,
     vocabulary: pl.DataFrame,
     shards: Iterable[TopicDocuments],
+    settled: Mapping[str, int],
 ) -> tuple[dict[int, str], list[str]]:
-    """The name of each named topic by its id, and warnings about the names that are left over."""
+    """The name of each named topic by its id, and warnings about the names that are left over.
+
+    `settled` has the topics of the names that an update carries on.
+    """
     if not names:
         return {}, []
     spellings = _spellings(vocabulary)
     listed, typical = _shares_of_documents(names, spellings, shards)
-    ranked = best_tokens.join(vocabulary.with_row_index("id")["token", "id"], on="token", maintain_order="left")
+    ranked = _with_ids(best_tokens, vocabulary)
     matches = [
         _by_documents(listed[at]) or _by_tokens(named["tokens"], spellings, ranked) or _by_documents(typical[at])
         for at, named in enumerate(names)
     ]
+    for at, named in enumerate(names):
+        if topic := settled.get(named["name"].strip()):
+            matches[at] = _Match(1, topic)
 
     warnings = [
         unmatched("topic clearly, so its name is unused", named["name"])
@@ -67,6 +74,16 @@ def place_names(
         else:
             placed[topic] = name
     return placed, warnings
+
+
+def topic_by_tokens(tokens: Sequence[str], best_tokens: pl.DataFrame, vocabulary: pl.DataFrame) -> int | None:
+    """The id of the topic that clearly leads with some tokens, if one does."""
+    match = _by_tokens(tokens, _spellings(vocabulary), _with_ids(best_tokens, vocabulary))
+    return match.topic_id if match else None
+
+
+def _with_ids(best_tokens: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataFrame:
+    return best_tokens.join(vocabulary.with_row_index("id")["token", "id"], on="token", maintain_order="left")
 
 
 def _spelling(token: str) -> str:
@@ -101,7 +118,7 @@ def _by_documents(shares: np.ndarray) -> _Match | None:
     if len(shares) < _FEWEST_DOCUMENTS:
         return None
     mean = shares.mean(axis=0)
-    second, best = np.sort(mean)[-2:]
+    second, best = np.sort([0, *mean])[-2:]
     if best >= _LEAST_SHARE and best >= _CLEAR_RATIO * second:
         return _Match(float(best), int(mean.argmax()) + 1)
     return None

@@ -36,7 +36,17 @@ def read_content(result: Result) -> Content:
     tables = {name: result.table(name) if result.has(name) else empty(name) for name in optional}
     tables |= {name: result.table(name) for name in ("terms", "variants", "hierarchy", "acronyms")}
     tables["terms"] = tables["terms"].join(_written(result), on="term_id", maintain_order="left")
+    if result.has("topics"):
+        tables["topics"] = shown_topics(result)
     return Content(describe(result), result.warnings, result.settings, result.edits, **tables)
+
+
+def shown_topics(result: Result) -> pl.DataFrame:
+    """The topics table, in which `share` describes this run's documents, even where a model was applied to them."""
+    topics = result.table("topics")
+    if result.kind == "apply" and result.has("new_shares"):
+        return topics.with_columns(share=pl.col("new_share").fill_null(0))
+    return topics
 
 
 def _written(result: Result) -> pl.DataFrame:

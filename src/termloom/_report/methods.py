@@ -56,6 +56,8 @@ def methods(result: Result) -> tuple[str, list[str]]:
         sentences.append(f"Acronyms defined in brackets were found after Schwartz and Hearst {cite(_ACRONYMS)}.")
     if settings["acronyms"] != "explicit":
         sentences.append("Undefined acronyms were matched to phrases of the corpus by their letters and contexts.")
+    if summary.get("screen", {}).get("words"):
+        sentences.append("Passages that an earlier document had word for word were counted once.")
     sentences.append("Negated and uncertain mentions were flagged by cue phrases.")
     sentences += ["A lexicon supplied further terms."] * bool(settings["lexicon"])
     sentences += ["The results were then corrected through an edits file."] * bool(settings["edits"])
@@ -71,6 +73,23 @@ def methods(result: Result) -> tuple[str, list[str]]:
             sentences.append(
                 f"Tokens promoted their neighbours in {_EMBEDDINGS[summary['context']['embedding']]}{both}."
             )
-        sentences += ["The number of topics was chosen on held-out documents."] * (settings["topics"] == "auto")
+        sentences += _steering(result)
         sentences.append(f"Mean UMass coherence {cite(_URN)} of the top ten tokens was {topics['umass']:.1f}.")
     return " ".join(sentences), references
+
+
+def _steering(result: Result) -> list[str]:
+    """Sentences on what shaped the topics besides the sampler."""
+    topics, sentences = result.summary["topics"], []
+    if topics["leaning"]:
+        space = "a sentence encoder's space and " if result.has("probe") else ""
+        sentences.append(f"Each document's prior leant towards its cluster in {space}latent semantic space.")
+    if topics["themes"]:
+        sentences.append(f"{len(topics['themes'])} of the topics were seeded with phrases.")
+    if topics["carried"]:
+        sentences.append(f"{topics['carried']} of the topics were carried on from a fit to the earlier documents.")
+    elif result.settings["topics"] == "auto":
+        sentences.append("The number of topics was chosen on held-out documents.")
+    if (shown := result.table("topics").height) < topics["topics"]:
+        sentences.append(f"Hiding and merging then left {shown}; the coherence is that of all the fitted topics.")
+    return sentences

@@ -41,13 +41,23 @@ def describe(result: Result) -> list[tuple[str, str]]:
         vocabulary = summary["vocabulary"]
         linked = summary["context"]["tokens_with_neighbours"]
         sample = f"; fitted on a sample of {topics['fitted_documents']:,} documents" * topics["sampled"]
-        rows.append(
-            ("Topics", f"{topics['topics']:,}; mean UMass {topics['umass']:.1f}, NPMI {topics['npmi']:.2f}{sample}")
-        )
+        shown = result.table("topics")
+        edited = f" ({topics['topics']:,} before hiding and merging)" if shown.height < topics["topics"] else ""
+        umass, npmi = shown["umass", "npmi"].mean().row(0)
+        rows.append(("Topics", f"{shown.height:,}{edited}; mean UMass {umass:.1f}, NPMI {npmi:.2f}{sample}"))
         rows.append(
             (
                 "Tokens",
                 f"{vocabulary['size']:,}; {vocabulary['phrases']:,} are phrases, and {linked:,} have neighbours",
             )
         )
+    if result.has("changes"):
+        rows.append(("New", _changes(result)))
     return rows
+
+
+def _changes(result: Result) -> str:
+    summary = result.summary["changes"]
+    counts = result.table("changes").group_by("kind", "change").len().sort("kind", "change")
+    found = "".join(f"; {change} {kind}s: {count:,}" for kind, change, count in counts.rows())
+    return f"{summary['documents']:,} documents, of which {summary['unusual']:,} are unlike the fitted ones{found}"

@@ -21,6 +21,8 @@ class Edits:
     rename: dict[str, str] = field(default_factory=dict)
     kinds: dict[str, str] = field(default_factory=dict)  # an empty kind leaves the term without one
     topics: list[dict[str, Any]] = field(default_factory=list)  # `name`, `tokens`, and perhaps `documents`
+    hide_topics: list[str] = field(default_factory=list)  # by name or label
+    merge_topics: list[list[str]] = field(default_factory=list)  # the others join the first
     # These change what is found.
     split: list[str] = field(default_factory=list)
     acronyms: dict[str, str] = field(default_factory=dict)  # an empty long form leaves it unresolved
@@ -73,6 +75,8 @@ _SHAPES = {
         '[acronyms], then PE = "pulmonary embolism"; lists go above the first [section]',
     ),
     "senses": (_list_of(_is_sense), '[[senses]], then acronym = "PE", was = "..." and means = "..."'),
+    "hide_topics": (_is_texts, 'hide_topics = ["a topic\'s label"]'),
+    "merge_topics": (_list_of(_is_texts), 'merge_topics = [["a topic\'s label", "another\'s"]]'),
     "topics": (_list_of(_is_topic), '[[topics]], then name = "..." and tokens = [...]'),
 }
 

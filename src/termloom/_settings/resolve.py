@@ -27,7 +27,7 @@ class MethodSettings:
     """Method"""
 
     preset: Literal["default", "published"] = setting("default", "Use both papers' methods and settings as printed.")
-    edits: Path | None = setting(None, "Your corrections to terms, acronyms and topic names.")
+    edits: Path | None = setting(None, "Your corrections to terms, acronyms and topics.")
     seed: int = setting(1, "The seed of every random choice.", minimum=0, maximum=2**32 - 1)
 
 
@@ -62,6 +62,17 @@ class Settings:
                 values[name] = Path(values[name])
         return {name: _without_folders(value) for name, value in values.items()}
 
+    def files(self, folder: Path) -> dict[str, list[str]]:
+        """By setting, the ways from a run's `folder` to the files and models that were given, for an update."""
+        found = {}
+        for option in options():
+            value = getattr(getattr(self, option.group), option.name)
+            if option.name in ("spacy", "encoder") and value and Path(value).is_dir():
+                value = Path(value)
+            if value and isinstance(value, Path | tuple) and option.name not in ("edits", "themes"):
+                found[option.name] = [_way(folder, path) for path in (value if isinstance(value, tuple) else [value])]
+        return found
+
 
 class Option(NamedTuple):
     group: str
@@ -74,7 +85,12 @@ class Option(NamedTuple):
     @property
     def applies(self) -> bool:
         """Whether it can differ when a run is applied to new documents."""
-        return self.group in ("reading", "machine") or self.name == "spacy"
+        return self.group in ("reading", "machine") or self.name in ("spacy", "encoder")
+
+    @property
+    def updates(self) -> bool:
+        """Whether an update takes it: new notes may be read otherwise, and files may have moved or grown."""
+        return self.applies or (self.holds_names and self.name != "themes")
 
     @property
     def holds_names(self) -> bool:
@@ -155,6 +171,13 @@ def _file(option: Option, value: Any) -> Path:
     if not Path(value).is_file():
         raise TermloomError(f"{option.flag}: there is no file {os.fspath(value)}.")
     return Path(value)
+
+
+def _way(folder: Path, path: Path) -> str:
+    try:
+        return os.path.relpath(path.resolve(), folder.resolve())
+    except ValueError:  # on another drive
+        return str(path.resolve())
 
 
 def _without_folders(value: Any) -> Any:

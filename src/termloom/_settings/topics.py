@@ -39,7 +39,9 @@ class ContextSettings:
         "ppmi", "The window embedding that is trained on the corpus.", published="fasttext"
     )
     vectors: Path | None = setting(None, "Pretrained vectors instead: fastText .bin or word2vec format.")
-    encoder: str | None = setting(None, "A Hugging Face sentence encoder instead.", metavar="NAME_OR_FOLDER")
+    encoder: str | None = setting(
+        None, "A Hugging Face sentence encoder instead, which reads the documents too.", metavar="NAME_OR_FOLDER"
+    )
     local_threshold: float = setting(
         0.4, "The least window cosine of neighbours.", published=0.7, minimum=-1, maximum=1
     )
@@ -61,6 +63,7 @@ class TopicSettings:
         minimum=2,
         maximum=MOST_TOPICS,
     )
+    themes: Path | None = setting(None, 'Topics to look for, as TOML: name = ["phrase", ...]. --topics counts them.')
     iterations: int = setting(1000, "Gibbs sweeps.", published=1500, minimum=1, maximum=1_000_000)
     stability_seeds: int = setting(0, "Refit with this many other seeds, to score stability.", minimum=0, maximum=100)
     fit_sample: int = setting(

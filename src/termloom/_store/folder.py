@@ -82,6 +82,7 @@ class RunFolder:
             "kind": result.kind,
             "settings": result.settings,
             "edits": result.edits,
+            "files": result.files,
             "versions": result.versions,
             "warnings": result.own_warnings,
             "stages": {name: stage.path.name for name, stage in result.stages.items()},

@@ -111,8 +111,9 @@ def migrated(old: Mapping[str, Stage]) -> dict[str, Stage]:
             extra_stop_words=[],
         )
         add("context", "context", unchanged("context", "links", "neighbours"))
-        add("topics", "topics", unchanged("topics", "trace", "topic_choice"))
+        add("topics", "topics", unchanged("topics", "trace", "topic_choice"), themes={}, blank_gets_prior=True)
         names |= {"vocabulary": model.items} | unchanged("labels", "topics")
+        names["topic_map"] = lambda _: old["labels"].read("topics").select("topic_id", fitted_id="topic_id")
         names |= unchanged("topics", "topic_terms", "token_topics")
     named_topics = [topic["name"] for topic in edits_of(old).get("topics", [])]
     add("names", "labels" if with_topics else "dictionary", names, warns=with_topics, named_topics=named_topics)

@@ -264,6 +264,11 @@ _CONTEXT = StageLayout(
     in_model=True,
 )
 
+_VECTORS = StageLayout(
+    {"document_vectors": Table({"vector": pl.List(pl.Float32())}, sharded=True)},
+    summary=("shard_keys",),
+)
+
 _TOPICS = StageLayout(
     {
         "quality": Table(
@@ -276,15 +281,33 @@ _TOPICS = StageLayout(
                 "flags": _TEXT,
                 "x": _REAL,
                 "y": _REAL,
+                "place": pl.List(_REAL),  # similar topics have similar vectors
             }
         ),
         "best_tokens": Table({"topic_id": _COUNT, "token": _TEXT, "weight": _REAL, "frequency": _REAL}),
-        "main_topics": Table({"token": _TEXT, "topic_id": _COUNT, "share": _REAL}),
+        "token_counts": Table({"id": _COUNT, "topic_id": _COUNT, "count": _REAL}),
+        # The linear model of documents' leanings, if the fit had one. Row i has the features of token id i.
+        "token_features": Table({"features": pl.List(pl.UInt32())}),
+        # A row for each feature, scaled by its IDF; then one for each of an encoder's dimensions, with its mean.
+        "guide": Table({"from_encoder": _FLAG, "scale": pl.Float32(), "weights": pl.List(pl.Float32())}),
+        # The encoder's vector of a fixed sentence, if it read the documents.
+        "probe": Table({"value": pl.Float32()}),
         "trace": Table({"iteration": _COUNT, "log_likelihood": _REAL}, public=True),
         # Empty unless the number of topics was chosen by comparison.
         "topic_choice": Table({"topics": _COUNT, "score": _REAL, "chosen": _FLAG}, public=True),
     },
-    summary=("topics", "fitted_documents", "sampled", "umass", "npmi"),
+    summary=(
+        "topics",
+        "fitted_documents",
+        "sampled",
+        "umass",
+        "npmi",
+        "themes",  # each one's topic id, by name
+        "carried",  # how many of the topics come from the run that this one updates
+        "leaning",  # the guide's worth
+        "encoder_is_folder",
+        "blank_gets_prior",  # as in format 1; otherwise a document with no known tokens has shares of 0
+    ),
     arrays=("phi", "alpha"),
     in_model=True,
 )
@@ -294,6 +317,17 @@ _SHARES = StageLayout(
         "mixtures": Table({"no_known_tokens": _FLAG}, sharded=True, further="topic_\\d+"),
     },
     summary=("no_known_tokens",),
+)
+
+_BASELINE = StageLayout(
+    {
+        # The fitted documents that have each word (by its hash), affirm each term, and are mainly about each topic.
+        "word_documents": Table({"word": pl.UInt64(), "documents": _COUNT}),
+        "term_documents": Table({"key": _TEXT, "documents": _COUNT}),
+        "topic_documents": Table({"topic_id": _COUNT, "documents": _COUNT}),
+    },
+    summary=("documents", "unknown_share"),
+    in_model=True,
 )
 
 _NAMES = StageLayout(
@@ -341,9 +375,13 @@ _NAMES = StageLayout(
                 "flags": _TEXT,
                 "x": _REAL,
                 "y": _REAL,
+                "new_share": _REAL,  # filled from `new_shares` as it is read
             },
             public=True,
         ),
+        # The shown topic that each fitted one is part of. A hidden one has no row.
+        "topic_map": Table({"fitted_id": _COUNT, "topic_id": _COUNT}),
+        "topic_tree": Table({"node_id": _COUNT, "parent_id": _COUNT, "label": _TEXT, "topic_id": _COUNT}, public=True),
         "topic_terms": Table(
             {
                 "topic_id": _COUNT,
@@ -358,7 +396,8 @@ _NAMES = StageLayout(
         ),
         "token_topics": Table({"token": _TEXT, "term_id": _COUNT, "topic_id": _COUNT, "share": _REAL}, public=True),
     },
-    summary=("named_topics",),
+    # For an update: our own label for each fitted topic, and the fitted topic that each text in the edits meant.
+    summary=("named_topics", "topic_labels", "topic_references"),
     in_model=True,
 )
 
@@ -476,6 +515,28 @@ _PRESENT = StageLayout(
     summary=("terms", "mentions", "acronyms_resolved", "acronyms_unresolved", "patients"),
 )
 
+_CHANGES = StageLayout(
+    {
+        "novelty": Table({"document_id": _TEXT, "novelty": _REAL}, sharded=True, public=True),
+        "changes": Table(
+            {
+                "kind": _TEXT,
+                "change": _TEXT,
+                "name": _TEXT,
+                "term_id": _COUNT,
+                "topic_id": _COUNT,
+                "documents": _COUNT,
+                "before": _REAL,
+                "after": _REAL,
+                "z_score": _REAL,
+            },
+            public=True,
+        ),
+        "new_shares": Table({"topic_id": _COUNT, "new_share": _REAL}),
+    },
+    summary=("documents", "unusual"),
+)
+
 # In the order in which they are made. docs/inputs-and-outputs.md explains the public tables' columns.
 LAYOUT = {
     "corpus": _CORPUS,
@@ -492,15 +553,19 @@ LAYOUT = {
     "vocabulary": _VOCABULARY,
     "bags": _BAGS,
     "context": _CONTEXT,
+    "vectors": _VECTORS,
     "topics": _TOPICS,
     "shares": _SHARES,
+    "baseline": _BASELINE,
     "names": _NAMES,
     "present": _PRESENT,
+    "changes": _CHANGES,
 }
 TABLES = {name: table for stage in LAYOUT.values() for name, table in stage.tables.items()}
 STAGE_OF = {table: name for name, stage in LAYOUT.items() for table in stage.tables}
 MODEL_STAGES = tuple(name for name, stage in LAYOUT.items() if stage.in_model)
 TOPIC_STAGES = ("vocabulary", "bags", "context", "topics", "shares")
+OPTIONAL_STAGES = ("vectors", "baseline", "changes")
 
 
 def table_file(table: str, shard: int | None) -> str:

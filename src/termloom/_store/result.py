@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +12,31 @@ import polars as pl
 
 from termloom._errors import TermloomError
 from termloom._store import format_1
-from termloom._store.layout import FORMAT, LAYOUT, MANIFEST, MODEL_STAGES, STAGE_OF, STAGES, TABLES, TOPIC_STAGES
+from termloom._store.layout import (
+    FORMAT,
+    LAYOUT,
+    MANIFEST,
+    MODEL_STAGES,
+    OPTIONAL_STAGES,
+    STAGE_OF,
+    STAGES,
+    TABLES,
+    TOPIC_STAGES,
+)
 from termloom._store.stage import Stage, damaged, read_json
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
     path: Path
-    kind: str  # "fit", "apply", or "model" for a model shared without its notes
+    kind: str  # "fit", "update", "apply", or "model" for a model shared without its notes
     settings: dict[str, Any]  # flat, as JSON; a file is given by its name alone
     edits: dict[str, Any]  # as an edits file states them
     versions: dict[str, str]
     stages: dict[str, Stage]
     own_warnings: list[str]
     format: int = FORMAT  # as it stands on disk
+    files: dict[str, list[str]] = field(default_factory=dict)  # by setting, relative to the run; a model has none
 
     @staticmethod
     def exists(path: Path) -> bool:
@@ -59,7 +70,8 @@ class Result:
         else:
             raise damaged(path / MANIFEST)
         settings, versions = dict(manifest["settings"]), dict(manifest["versions"])
-        return cls(path, kind, settings, edits, versions, stages, list(manifest["warnings"]), manifest["format"])
+        warnings, files = list(manifest["warnings"]), dict(manifest.get("files", {}))
+        return cls(path, kind, settings, edits, versions, stages, warnings, manifest["format"], files)
 
     @property
     def summary(self) -> dict[str, dict[str, Any]]:
@@ -91,10 +103,20 @@ class Result:
         topics = [{"name": topic["name"], "tokens": topic["tokens"]} for topic in self.edits.get("topics", [])]
         return self.edits | {"topics": topics} if topics else self.edits
 
+    def files_of(self, setting: str) -> list[Path]:
+        """The files or the folder that a setting named, if they are still where they were."""
+        paths = [(self.path.resolve() / way).resolve() for way in self.files.get(setting, [])]
+        if not (paths and all(path.exists() for path in paths)):
+            flag = "--" + setting.replace("_", "-")
+            raise TermloomError(f"The run was made with {flag}, whose files termloom cannot find. Give {flag} again.")
+        return paths
+
     def has(self, table: str) -> bool:
         return STAGE_OF[table] in self.stages and self.stages[STAGE_OF[table]].holds(table)
 
     def scan(self, table: str) -> pl.LazyFrame:
+        if table == "topics":
+            return self.table(table).lazy()
         return self.require(table).scan(table, self.shards if TABLES[table].sharded else None)
 
     def table(self, table: str) -> pl.DataFrame:
@@ -103,6 +125,9 @@ class Result:
     def parts(self, table: str) -> Iterator[pl.DataFrame]:
         """A table in pieces that fit in memory."""
         stage = self.require(table)
+        if table == "topics" and self.has("new_shares"):  # the model's own table knows nothing of new documents
+            yield stage.read(table).with_columns(self.table("new_shares")["new_share"])
+            return
         for shard in range(self.shards) if TABLES[table].sharded else [None]:
             yield stage.read(table, shard)
 
@@ -114,6 +139,10 @@ class Result:
             reason = "it is a model shared without its notes. Apply it to documents first"
         elif self.format == 1 and table in format_1.LATER_TABLES:
             reason = "it was saved by a release that had none. Run it again"
+        elif STAGE_OF[table] == "changes" and self.kind == "fit":
+            reason = "it has no new documents. Use `termloom apply` or `termloom update`"
+        elif STAGE_OF[table] == "changes" or (table == "topic_tree" and self.has("topics")):
+            reason = "its model was fitted by an earlier release. Fit it again"
         elif table.startswith("group"):
             reason = "it was made without --group-by or --date-column"
         else:
@@ -135,4 +164,5 @@ def _is_whole(kind: str, stages: set[str]) -> bool:
     possible = set(MODEL_STAGES if kind == "model" else LAYOUT)
     if kind == "apply":
         possible.remove("lexicon")  # the dictionary holds all that a model needs of it
-    return stages in (possible, possible - set(TOPIC_STAGES))
+    required = possible - set(OPTIONAL_STAGES)
+    return stages <= possible and stages & required in (required, required - set(TOPIC_STAGES))

@@ -55,4 +55,5 @@ SHARED_SUMMARY = (
     "Acronyms",
     "Topics",
     "Tokens",
+    "New",
 )

@@ -76,10 +76,10 @@ class SeenWindows:
 @kernel
 def _slot(slots: np.ndarray, value: np.uint64) -> int:
     """Where a hash table holds a value, or else where it would."""
-    at = np.int64(value % np.uint64(len(slots)))
+    at = int(np.int64(value % np.uint64(len(slots))))
     while slots[at] != 0 and slots[at] != value:
         at = at + 1 if at + 1 < len(slots) else 0
-    return int(at)
+    return at
 
 
 @kernel

@@ -15,6 +15,14 @@ def shared_documents(bags: Bags, tokens: np.ndarray) -> np.ndarray:
     return (rows @ rows.T).toarray().astype(np.float64)
 
 
+def shared_by_scanning(bags: Bags, tokens: np.ndarray) -> np.ndarray:
+    """The same, without SciPy or an index of the whole corpus, for when only a few topics are measured."""
+    present, document = np.zeros((len(tokens), len(bags))), bags.document
+    for row, token in zip(present, tokens, strict=True):
+        row[document[bags.tokens == token]] = 1
+    return present @ present.T
+
+
 def umass(shared: np.ndarray) -> float:
     """Mimno et al. (2011): the sum of log((D(i, j) + 1) / D(j)), with j ranked above i."""
     above, below = np.triu_indices(len(shared), 1)

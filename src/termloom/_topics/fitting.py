@@ -1,92 +1,67 @@
-"""Whole fits: one model, the comparison of several sizes, and agreement between seeds."""
+"""Whole fits: one model, and its agreement with those of other seeds."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from termloom._bags.bags import Bags
-from termloom._settings.presets import TopicMethod
 from termloom._topics.inference import Model
-from termloom._topics.kernels import Urn
+from termloom._topics.kernels import NO_ANCHORS, Anchors, Urn
+from termloom._topics.planning import Plan
 from termloom._topics.sampler import Sampler, State, probabilities
-from termloom._topics.sizes import most_topics, usual_topics
-from termloom._topics.start import document_clusters
-
-_TRIAL_SWEEPS, _ENOUGH_GAIN = 300, 0.95
-_TRIAL_SIZES = (1 / 3, 1 / 2, 3 / 4, 1, 3 / 2, 2, 3)
 
 
 class Fit(NamedTuple):
-    """Its largest topic comes first."""
-
     model: Model
     counts: np.ndarray  # tokens by topics, without promotion
     trace: np.ndarray
+
+    def by_size(self) -> np.ndarray:
+        """The topics' columns, largest first."""
+        return np.argsort(-self.counts.sum(axis=0, dtype=np.float64), kind="stable")
+
+    def reordered(self, columns: np.ndarray) -> Fit:
+        model = self.model
+        guide = model.guide and replace(model.guide, weights=model.guide.weights[:, columns])
+        return Fit(Model(model.phi[:, columns], model.alpha[columns], guide), self.counts[:, columns], self.trace)
 
 
 @dataclass(frozen=True)
 class Fitter:
     urn: Urn
-    method: TopicMethod
+    averages_states: bool
     threads: Executor
     workers: int
 
     def fit(
         self,
         bags: Bags,
-        topics: int,
+        plan: Plan,
         sweeps: int,
         seed: int,
         after_round: Callable[[State], None],
         resumed: State | None = None,
-        random_start: bool = False,
+        anchors: Anchors = NO_ANCHORS,
     ) -> Fit:
-        sampler = Sampler(bags, self.urn, topics, seed, self.threads, self.workers)
-        from_clusters = self.method.start == "clusters" and not random_start
-        state = resumed or sampler.start(document_clusters(bags, topics) if from_clusters else None)
-        counts = sampler.run(state, sweeps, after_round, average=self.method.averages_states)
-        order = np.argsort(-counts.sum(axis=0, dtype=np.float64), kind="stable")
+        sampler = Sampler(
+            bags, self.urn, plan.topics, seed, self.threads, self.workers, leanings=plan.leanings, anchors=anchors
+        )
+        state = resumed or sampler.start(plan.clusters)
+        counts = sampler.run(state, sweeps, after_round, average=self.averages_states)
         return Fit(
-            Model(probabilities(counts[:, order], self.urn, state.beta), state.alpha[order]),
-            counts[:, order],
-            state.trace,
+            Model(probabilities(counts, self.urn, state.beta, anchors), state.alpha, plan.guide), counts, state.trace
         )
 
-    def compare_sizes(
-        self, bags: Bags, sweeps: int, seed: int, after_round: Callable[[State], None]
-    ) -> tuple[dict[int, float], int]:
-        """Each size's gain, in nats per held-out token, over a single topic; and the least with nearly the best gain.
-
-        A fifth of the documents are held out. Half of each gives its shares, and the other half is predicted.
-        """
-        held = np.random.default_rng(seed).permutation(len(bags)) < max(1, len(bags) // 5)
-        train, test = bags.take(np.flatnonzero(~held)), bags.take(np.flatnonzero(held))
-        test = test.where(train.frequency[test.tokens] > 0)
-        odd = np.arange(len(test.tokens)) % 2 == 1
-        seen, hidden = test.where(~odd), test.where(odd)
-        baseline = np.log(train.frequency[hidden.tokens] / len(train.tokens))
-        gains = {}
-        for topics in sorted(
-            {max(2, min(round(usual_topics(bags) * size), most_topics(train))) for size in _TRIAL_SIZES}
-        ):
-            model = self.fit(train, topics, min(sweeps, _TRIAL_SWEEPS), seed, after_round).model
-            shares, document = model.shares(seen), hidden.document
-            predicted = sum(shares[document, topic] * model.phi[hidden.tokens, topic] for topic in range(topics))
-            gains[topics] = float((np.log(predicted) - baseline).sum() / max(len(baseline), 1))
-        best = max(gains.values())
-        return gains, min(topics for topics, gain in gains.items() if gain >= best - (1 - _ENOUGH_GAIN) * abs(best))
-
     def stability(
-        self, fit: Fit, bags: Bags, sweeps: int, seeds: list[int], after_round: Callable[[State], None]
+        self, shares: np.ndarray, bags: Bags, sweeps: int, seeds: list[int], after_round: Callable[[State], None]
     ) -> np.ndarray:
-        """Each topic's mean agreement with other fits. They start at random, or they would agree by construction."""
-        shares = fit.model.shares(bags)
-        refits = (self.fit(bags, shares.shape[1], sweeps, seed, after_round, random_start=True) for seed in seeds)
+        """Each topic's mean agreement with other fits. They have no plan, or they would agree by construction."""
+        refits = (self.fit(bags, Plan(shares.shape[1]), sweeps, seed, after_round) for seed in seeds)
         return np.mean([_agreement(shares, refit.model.shares(bags)) for refit in refits], axis=0)
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from termloom._bags.bags import Bags
+from termloom._topics.guide import Guide
 from termloom._topics.kernels import fold_in
 from termloom._topics.sampler import padded
 
@@ -16,28 +17,34 @@ _ROUNDS = 30
 
 @dataclass(frozen=True)
 class Model:
-    """Fitted topics: all that is needed to give any document its shares."""
+    """Fitted topics: all that is needed to give any document its shares.
+
+    `vectors` has an encoder's row for each document, where the guide was learnt with one.
+    """
 
     phi: np.ndarray  # tokens by topics; each column sums to 1
     alpha: np.ndarray  # each topic's prior weight in a document
+    guide: Guide | None = None
 
-    def expected_counts(self, bags: Bags) -> np.ndarray:
+    def expected_counts(self, bags: Bags, vectors: np.ndarray | None = None) -> np.ndarray:
         """Documents by topics: how many of the document's tokens each topic is expected to hold."""
-        counts = bags.counts
-        found = fold_in(
-            counts.indptr.astype(np.int64),
-            counts.indices.astype(np.uint32),
-            counts.data,
-            self._padded_phi,
-            padded(self.alpha),
-            _ROUNDS,
-        )
-        return found[:, : len(self.alpha)]
+        return self._fold_in(bags, self._priors(bags, vectors))
 
-    def shares(self, bags: Bags) -> np.ndarray:
+    def shares(self, bags: Bags, vectors: np.ndarray | None = None) -> np.ndarray:
         """Documents by topics, in rows that sum to 1. A document with no tokens gets the prior."""
-        weights = self.expected_counts(bags) + self.alpha
+        priors = self._priors(bags, vectors)
+        weights = self._fold_in(bags, priors) + priors
         return weights / weights.sum(axis=1, keepdims=True)
+
+    def _priors(self, bags: Bags, vectors: np.ndarray | None) -> np.ndarray:
+        if self.guide is None:
+            return np.tile(self.alpha, (len(bags), 1))
+        return self.alpha + self.guide.leanings(bags, np.zeros((len(bags), 0)) if vectors is None else vectors)
+
+    def _fold_in(self, bags: Bags, priors: np.ndarray) -> np.ndarray:
+        counts = bags.counts
+        bounds, tokens = counts.indptr.astype(np.int64), counts.indices.astype(np.uint32)
+        return fold_in(bounds, tokens, counts.data, self._padded_phi, padded(priors), _ROUNDS)[:, : len(self.alpha)]
 
     @cached_property
     def _padded_phi(self) -> np.ndarray:

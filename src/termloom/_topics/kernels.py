@@ -32,17 +32,33 @@ class Urn(NamedTuple):
     weights: np.ndarray  # by link: what each occurrence of that neighbour lends
 
 
+class Anchors(NamedTuple):
+    """Counts that some tokens have in some topics whatever the documents say: a prior beside beta."""
+
+    tokens: np.ndarray
+    topics: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, tokens: np.ndarray, topics: np.ndarray, weights: np.ndarray) -> Anchors:
+        return cls(tokens.astype(np.int64), topics.astype(np.int64), weights.astype(np.float32))
+
+
+NO_ANCHORS = Anchors.of(np.zeros(0), np.zeros(0), np.zeros(0))
+
+
 class Chain(NamedTuple):
     """The corpus, its current topics and the counts that follow from them. The kernels change it in place."""
 
     tokens: np.ndarray  # every occurrence, document after document
     bounds: np.ndarray  # document d's occurrences are those from bounds[d] up to bounds[d + 1]
     topics: np.ndarray  # each occurrence's
-    by_document: np.ndarray  # raw counts, always current
+    by_document: np.ndarray  # raw counts, always current, with the documents' leanings
     by_token: np.ndarray  # raw counts, as of the last recount
     promoted: np.ndarray  # by token and topic: its own count, what its neighbours lend it, and beta
     totals: np.ndarray  # each topic's mass, and beta for each token
     moves: np.ndarray  # room for one per occurrence, packed as token << 32 | old topic << 16 | new topic
+    anchors: Anchors  # they are part of `promoted` and `totals`
 
 
 class Plan(NamedTuple):
@@ -78,6 +94,10 @@ def recount(chain: Chain, urn: Urn, beta: float) -> None:
         chain.by_token[chain.tokens[at], chain.topics[at]] += 1
         chain.totals[chain.topics[at]] += urn.mass[chain.tokens[at]]
     promote(chain.by_token, urn, beta, chain.promoted)
+    anchors = chain.anchors
+    for at in range(len(anchors.tokens)):
+        chain.promoted[anchors.tokens[at], anchors.topics[at]] += anchors.weights[at]
+        chain.totals[anchors.topics[at]] += anchors.weights[at]
 
 
 @_fast
@@ -177,17 +197,18 @@ def _apply_moves(moves: np.ndarray, chain: Chain, urn: Urn) -> None:
 
 @_fast
 def fold_in(
-    bounds: np.ndarray, tokens: np.ndarray, repeats: np.ndarray, phi: np.ndarray, alpha: np.ndarray, rounds: int
+    bounds: np.ndarray, tokens: np.ndarray, repeats: np.ndarray, phi: np.ndarray, priors: np.ndarray, rounds: int
 ) -> np.ndarray:
     """Expected counts, documents by topics, under the fixed topics `phi` (tokens by topics). Nothing is random.
 
     `bounds`, `tokens` and `repeats` are a CSR matrix of counts, documents by tokens. Each round divides every token
-    among the topics in proportion to phi times theta, the document's topic weights, and then sets theta to alpha plus
-    the shrunken counts.
+    among the topics in proportion to phi times theta, the document's topic weights, and then sets theta to the
+    document's row of `priors` plus the shrunken counts.
     """
-    expected = np.zeros((len(bounds) - 1, len(alpha)), np.float32)
-    theta, gathered, lanes = np.empty_like(alpha), np.empty_like(alpha), np.empty(LANES, np.float32)
+    expected, width = np.zeros_like(priors), priors.shape[1]
+    theta, gathered, lanes = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(LANES, np.float32)
     for document in range(len(bounds) - 1):
+        alpha = priors[document]
         theta[:] = alpha > 0
         for _ in range(rounds):
             gathered[:] = 0

@@ -18,7 +18,7 @@ import polars as pl
 
 from termloom._bags.bags import Bags
 from termloom._topics import kernels
-from termloom._topics.kernels import Chain, Plan, Urn
+from termloom._topics.kernels import NO_ANCHORS, Anchors, Chain, Plan, Urn
 from termloom._topics.lanes import LANES, aligned_zeros
 from termloom._topics.priors import Histograms
 
@@ -56,11 +56,12 @@ def padded(values: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(np.pad(values, spare), np.float32)
 
 
-def probabilities(counts: np.ndarray, urn: Urn, beta: float) -> np.ndarray:
+def probabilities(counts: np.ndarray, urn: Urn, beta: float, anchors: Anchors = NO_ANCHORS) -> np.ndarray:
     """Each topic's distribution over tokens, from raw `counts` after promotion. Both are tokens by topics."""
     wide = padded(counts)
     phi = np.empty_like(wide)
     kernels.promote(wide, urn, beta, phi)
+    np.add.at(phi, (anchors.tokens, anchors.topics), anchors.weights)
     phi = phi[:, : counts.shape[1]]
     return (phi / phi.sum(axis=0, dtype=np.float64)).astype(np.float32)
 
@@ -79,16 +80,31 @@ class State:
 
 
 class Sampler:
-    """Runs chains over one corpus, on the calling thread and up to `workers - 1` of `threads`."""
+    """Runs chains over one corpus, on the calling thread and up to `workers - 1` of `threads`.
+
+    `leanings`, documents by topics, are added to each document's prior.
+    """
 
     def __init__(
-        self, bags: Bags, urn: Urn, topics: int, seed: int, threads: Executor, workers: int, batches: int | None = None
+        self,
+        bags: Bags,
+        urn: Urn,
+        topics: int,
+        seed: int,
+        threads: Executor,
+        workers: int,
+        batches: int | None = None,
+        leanings: np.ndarray | None = None,
+        anchors: Anchors = NO_ANCHORS,
     ) -> None:
+        self._anchors = anchors
         self._urn, self._topics, self._seed, self._threads = urn, topics, seed, threads
         self._small = len(bags.tokens) <= _SMALL_CORPUS
         batches = min(len(bags), batches or (4 if self._small else 2))
         # Each batch spans the whole corpus; within a document, equal tokens stand together for the cache's sake.
         self._order = np.argsort(np.arange(len(bags)) % batches, kind="stable")
+        # They stand among the documents' counts, where only fractions of a power of two survive adding and taking 1.
+        self._leanings = np.float32(0) if leanings is None else padded(np.round(leanings[self._order] * 16) / 16)
         self._bags = bags = bags.take(self._order)
         bags.tokens[:] = np.sort(bags.document.astype(np.int64) << 32 | bags.tokens) & 0xFFFFFFFF
         self._workers = max(1, min(workers, len(bags.tokens) // (batches * _TOKENS_A_THREAD)))
@@ -137,9 +153,12 @@ class Sampler:
         bags, width = self._bags, self._topics + -self._topics % LANES
         by_document = np.zeros((len(bags), width), np.float32)
         np.add.at(by_document, (bags.document, state.topics), np.float32(1))
+        by_document += self._leanings
         by_token, promoted = aligned_zeros(2, bags.size, width)
         tokens, moves = bags.tokens.view(np.uint32), np.empty(len(bags.tokens), np.uint64)
-        chain = Chain(tokens, bags.bounds, state.topics, by_document, by_token, promoted, np.zeros(width), moves)
+        chain = Chain(
+            tokens, bags.bounds, state.topics, by_document, by_token, promoted, np.zeros(width), moves, self._anchors
+        )
         kernels.recount(chain, self._urn, state.beta)
         return chain
 
@@ -168,7 +187,7 @@ class Sampler:
 
     def _optimise_and_trace(self, chain: Chain, state: State, optimise: bool) -> None:
         """Update the priors if asked to, and add the likelihood to the trace."""
-        histograms = Histograms(chain.by_document, chain.by_token, self._topics)
+        histograms = Histograms(chain.by_document - self._leanings, chain.by_token, self._topics)
         if optimise:
             state.alpha, state.beta = histograms.better_alpha(state.alpha), histograms.better_beta(state.beta)
             kernels.recount(chain, self._urn, state.beta)

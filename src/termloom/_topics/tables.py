@@ -6,15 +6,17 @@ import numpy as np
 import polars as pl
 
 from termloom._bags.bags import Bags
+from termloom._context.embeddings import unit
 from termloom._topics import coherence, diagnostics
+from termloom._topics.features import Features
 from termloom._topics.fitting import Fit
 from termloom._topics.ranking import RANKINGS
 
-_LEAST_SHARE = 0.05
+_PLACE_DIMENSIONS = 100
 
 
 def describe_topics(
-    fit: Fit, bags: Bags, vocabulary: pl.DataFrame, stability: np.ndarray | None, ranking: str
+    fit: Fit, bags: Bags, vectors: np.ndarray, vocabulary: pl.DataFrame, stability: np.ndarray | None, ranking: str
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A row for each topic, and a row for each of its best tokens."""
     phrase = vocabulary["token"].str.contains("_").to_numpy()
@@ -29,23 +31,34 @@ def describe_topics(
     )
     shared = [coherence.shared_documents(bags, tokens[: coherence.TOP]) for tokens, _ in ranked]
     sizes, points = fit.counts.sum(axis=0, dtype=np.float64), diagnostics.topic_map(fit.counts)
+    expected = fit.model.expected_counts(bags, vectors)
     quality = {
         "topic_id": np.arange(1, len(ranked) + 1),
         "share": sizes / sizes.sum(),
         "umass": np.round([coherence.umass(some) for some in shared], 6),
         "npmi": np.round([coherence.npmi(some, len(bags)) for some in shared], 6),
         "stability": None if stability is None else stability.round(3),
-        "flags": pl.Series(diagnostics.flags(fit.counts, fit.model.expected_counts(bags), shared), dtype=pl.String),
+        "flags": pl.Series(diagnostics.flags(fit.counts, expected, shared), dtype=pl.String),
         "x": points[:, 0].round(3),
         "y": points[:, 1].round(3),
+        "place": _places(expected, bags, vocabulary),
     }
     return pl.DataFrame(quality), best
 
 
-def main_topics(fit: Fit, bags: Bags, vocabulary: pl.DataFrame) -> pl.DataFrame:
-    """For each token, the topics that hold most of its uses."""
-    within = fit.counts / np.maximum(bags.frequency, 1)[:, None].astype(np.float32)
-    token, topic = np.nonzero(within >= _LEAST_SHARE)
-    share = within[token, topic].astype(np.float64).round(4)
-    held = vocabulary[token].with_columns(row=token, topic_id=topic + 1, share=share)
-    return held.sort("row", -pl.col("share"), "topic_id")
+def _places(expected: np.ndarray, bags: Bags, vocabulary: pl.DataFrame) -> pl.Series:
+    """A vector for each topic, such that two are near if their documents have much the same words and stems."""
+    words = Features.learn(bags, vocabulary["token"].to_list(), np.zeros((len(bags), 0))).words(bags)
+    shares = expected / np.maximum(expected.sum(axis=1, keepdims=True), 1e-9)
+    centres = unit((words.T @ shares).T).astype(np.float64)
+    centres -= centres.mean(axis=0)
+    values, axes = np.linalg.eigh(centres @ centres.T)
+    return pl.Series((axes * np.sqrt(values.clip(0)))[:, -_PLACE_DIMENSIONS:].round(5)).arr.to_list()
+
+
+def token_counts(fit: Fit) -> pl.DataFrame:
+    """The `count` of each token's `id` in each topic that has any."""
+    token, topic = np.nonzero(fit.counts)
+    return pl.DataFrame(
+        {"id": token, "topic_id": topic + 1, "count": fit.counts[token, topic].astype(np.float64).round(4)}
+    )

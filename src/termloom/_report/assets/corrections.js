@@ -76,11 +76,16 @@ export function editsFile() {
     ...(run.edits.topics ?? []).filter((topic) => !replaced.includes(topic.name)),
     ...ofKind("topic").map((one) => ({ name: one.value, tokens: run.topics[one.subject - 1].leading, documents: run.topics[one.subject - 1].documents })),
   ];
+  const renamed = new Map(ofKind("topic").map((one) => [run.topics[one.subject - 1].label, one.value]));
+  const hadName = (label) => (run.edits.topics ?? []).some((topic) => topic.name === label);
+  const current = (label) => (hadName(label) && renamed.get(label)) || label;
   return [
     "# Corrections for termloom. Give this file to --edits.",
     listed("reject", (one) => [one.subject, ...(one.value ?? [])]),
     listed("merge", (one) => [[one.value, one.subject]]),
     listed("split", (one) => one.subject),
+    `hide_topics = ${list(run.edits.hide_topics ?? [])}`,
+    `merge_topics = ${list((run.edits.merge_topics ?? []).map((labels) => labels.map(current)))}`,
     ...section("rename", "rename"),
     ...section("acronyms", "acronym"),
     ...senses.flatMap((sense) => entry("senses", sense)),

@@ -1,0 +1,143 @@
+"""The changes stage: how the new documents of an applied or updated run differ from the fitted ones."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import polars as pl
+
+from termloom._pipeline.job import Job
+from termloom._pipeline.loading import Shards
+from termloom._pipeline.profiles import Profile, originals, profile_of, words_of_shard
+from termloom._present import novelty
+from termloom._present.changes import FEWEST_DOCUMENTS, changes_of
+from termloom._present.topic_edits import renumbered, shown_shares
+from termloom._qualify.scopes import with_flags
+from termloom._store.layout import empty
+from termloom._store.stage import Stage
+from termloom._terms.candidates import CLOSES, OPENS, default_stoplist, noun_phrases
+from termloom._terms.matching import Matcher
+from termloom._terms.spellings import count_spellings
+from termloom._text.analyse import lemmas_of
+from termloom._text.counts import add_up
+from termloom._text.hashing import hash_strings
+
+
+def compare(job: Job) -> None:
+    """An update's new documents are its later shards. An applied run's are compared with its model's baseline."""
+    stages, earlier = job.stages, job.earlier
+    stage = job.stage("changes", stages["present"], stages.get("baseline"), earlier and earlier.stages)
+    if stage.finished:
+        return
+    new = range(earlier.shards if earlier else 0, job.shards)
+    if "shares" in stages:
+        stage.write("new_shares", _topic_shares(job, new))
+    if "baseline" not in stages:  # a model of format 1 kept no counts
+        stage.finish({"documents": None, "unusual": None})
+        return
+    before = profile_of(job, range(earlier.shards)) if earlier else Profile.read(stages["baseline"])
+    after = profile_of(job, new)
+    sizes = before.documents, after.documents
+
+    words = _side_by_side(before.known_words, after.word_documents, "word").filter(pl.col("after") > 0)
+    known = words.with_columns(pl.col("before").replace(0, None))
+    scoring = Shards.of(stages), stage, new, known, sizes, before.unknown_share
+    unusual = sum(job.map_shards("Scoring novelty", _score_shard, *scoring))
+
+    terms = _terms(job, before, after)
+    if not earlier and after.documents >= FEWEST_DOCUMENTS:
+        terms = pl.concat([terms, _phrases_that_the_model_lacks(job, before)], how="diagonal_relaxed")
+    found = [changes_of("topic", _topics(job, before, after), sizes)] if "shares" in stages else []
+    found.append(changes_of("term", terms, sizes))
+    stage.write("changes", pl.concat([empty("changes"), *found], how="diagonal_relaxed"))
+    stage.finish({"documents": after.documents, "unusual": unusual})
+
+
+def _side_by_side(before: pl.DataFrame, after: pl.DataFrame, key: str) -> pl.DataFrame:
+    both = before.rename({"documents": "before"}).join(after.rename({"documents": "after"}), key, "full", coalesce=True)
+    return both.with_columns(pl.col("before", "after").fill_null(0)).sort(key)
+
+
+def _score_shard(
+    shard: int, shards: Shards, stage: Stage, new: range, words: pl.DataFrame, sizes: tuple[int, int], unknown: float
+) -> int:
+    """Gives the number of unusual documents."""
+    if shard not in new:
+        stage.write("novelty", empty("novelty"), shard)
+        return 0
+    ids = shards.corpus.read("documents", shard, ["document_id"])
+    scores = novelty.novelty_of(words_of_shard(shards, shard), ids.height, words, sizes, unknown)
+    stage.write("novelty", ids.with_columns(scores), shard)
+    return int((scores.filter(originals(shards, shard)) >= novelty.UNUSUAL).sum())
+
+
+def _topic_shares(job: Job, shards: Sequence[int]) -> pl.DataFrame:
+    """Each topic's share of the tokens that count in some shards. It is null if they have none."""
+    stages, totals, tokens = job.stages, np.zeros(job.stages["names"].read("topics").height), 0
+    for shard in shards:
+        lengths = stages["bags"].read("bags", shard)["copied"].list.count_matches(False).to_numpy()
+        lengths = lengths * Shards.of(stages).counted(shard)
+        shares = shown_shares(stages["shares"].read("mixtures", shard), stages["names"].read("topic_map"))
+        totals += (shares.drop("no_known_tokens").to_numpy() * lengths[:, None]).sum(axis=0)
+        tokens += int(lengths.sum())
+    table = pl.DataFrame({"topic_id": np.arange(1, len(totals) + 1)})
+    return table.with_columns(new_share=pl.Series((totals / tokens).round(9)) if tokens else None)
+
+
+def _topics(job: Job, before: Profile, after: Profile) -> pl.DataFrame:
+    names, fitted = job.stages["names"], job.stages["topics"].summary
+    everyone = pl.DataFrame({"topic_id": range(1, fitted["topics"] + 1)})
+    counts = _side_by_side(before.topic_documents, after.topic_documents, "topic_id")
+    counts = renumbered(everyone.join(counts, on="topic_id", how="left").fill_null(0), names.read("topic_map"))
+    newest_earlier = fitted["carried"] if job.earlier else fitted["topics"]
+    counts = counts.group_by("topic_id").agg(
+        pl.col("before", "after").sum(), new=(pl.col("fitted_id") > newest_earlier).all()
+    )
+    return counts.join(names.read("topics").select("topic_id", name="label"), on="topic_id")
+
+
+def _terms(job: Job, before: Profile, after: Profile) -> pl.DataFrame:
+    """A document may have several members of a merged term, so the one that is commonest now stands for it."""
+    names = job.stages["names"]
+    known = job.earlier.table("entries") if job.earlier else job.stages["dictionary"].read("entries")
+    counts = _side_by_side(before.term_documents, after.term_documents, "key")
+    counts = counts.with_columns(new=(pl.col("before") == 0) & ~pl.col("key").is_in(known["key"].implode()))
+    counts = counts.join(names.read("members")["key", "term_id"], on="key")
+    counts = counts.sort("after", "key", descending=[True, False]).unique("term_id", keep="first")
+    return counts.join(names.read("named_terms").select("term_id", name="term"), on="term_id")
+
+
+def _phrases_that_the_model_lacks(job: Job, before: Profile) -> pl.DataFrame:
+    """The new documents' whole noun phrases that are no term. None was in more documents than its rarest word."""
+    shards, stoplist = Shards.of(job.stages), default_stoplist(job.settings.preset.terms)
+    spellings = add_up(job.map_shards("Looking for new terms", _noun_phrases, shards, stoplist), "form", "written")
+    by_form = spellings.sort("count", descending=True, maintain_order=True).group_by("form", maintain_order=True)
+    phrases = by_form.agg(pl.col("count").sum(), name=pl.col("written").first())
+    phrases = phrases.filter(pl.col("count") >= FEWEST_DOCUMENTS)
+    phrases = phrases.join(job.stages["dictionary"].read("forms"), on="form", how="anti", maintain_order="left")
+    if phrases.is_empty():
+        return phrases.select("name")
+
+    matcher = Matcher(phrases["form"], phrases["form"])
+    counts = add_up(job.map_shards("Looking for new terms", _count, shards, job.stages["qualify"], matcher), "form")
+    spread = dict(before.known_words.rows())
+    rarest = [
+        min((spread.get(int(word), 1) for word in hash_strings([w for w in words if w.isalpha()])), default=None)
+        for words in lemmas_of(phrases["name"].to_list())
+    ]
+    phrases = phrases.with_columns(at_most=pl.Series(rarest, dtype=pl.Int64), new=True).drop_nulls("at_most")
+    return phrases.join(counts, on="form")
+
+
+def _noun_phrases(shard: int, shards: Shards, stoplist: Collection[str]) -> pl.DataFrame:
+    tokens = shards.counted_tokens(shard)
+    candidates = noun_phrases(tokens, stoplist)
+    return count_spellings(tokens, candidates.where(candidates.value == OPENS | CLOSES))["form", "written", "count"]
+
+
+def _count(shard: int, shards: Shards, qualify: Stage, matcher: Matcher) -> pl.DataFrame:
+    """By `form`, the documents that have it undenied, as `after`."""
+    found = with_flags(matcher.mark_up(shards.tokens(shard), shards.texts(shard)), qualify.read("scopes", shard))
+    found = found.filter(originals(shards, shard)[found["document"].to_numpy()], ~pl.col("negated"), "longest")
+    return found.group_by(form="key").agg(after=pl.col("document").n_unique())

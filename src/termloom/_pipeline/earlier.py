@@ -1,0 +1,47 @@
+"""What an update takes from the run that it carries on: the documents and the settings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from termloom._corpus.records import Document
+from termloom._errors import TermloomError
+from termloom._settings.resolve import options
+from termloom._store.result import Result
+
+
+def carried_settings(earlier: Result, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The run's settings, under those that were `given`. Its edits and themes are in the run itself."""
+    if earlier.kind not in ("fit", "update"):
+        raise TermloomError("update needs a run that was fitted on its own notes. Give the folder of that run.")
+    carried = {}
+    for option in options():
+        value = earlier.settings.get(option.name)
+        if option.name in given or option.name in ("edits", "themes") or value is None or value == []:
+            continue
+        if {Path, tuple} & set(option.kinds) or option.name in earlier.files:
+            paths = earlier.files_of(option.name)
+            value = paths if tuple in option.kinds else paths[0]
+        carried[option.name] = value
+    return carried | dict(given)
+
+
+def earlier_shards(earlier: Result) -> Iterator[list[Document]]:
+    """A run's documents as they would be read again, shard by shard."""
+    corpus = earlier.summary["corpus"]
+    for rows, texts in zip(earlier.parts("documents"), earlier.parts("texts"), strict=True):
+        documents = []
+        for row, text in zip(rows.drop("duplicate_of").iter_rows(named=True), texts["text"], strict=True):
+            identifier, precision = row.pop("document_id"), row.pop(corpus["precision_column"], None)
+            if day := row.get(corpus["date_column"]):
+                row[corpus["date_column"]] = _spelled(day, precision)
+            documents.append(Document(identifier, text, row, "the earlier run"))
+        yield documents
+
+
+def _spelled(day: date, precision: str | None) -> str:
+    spellings = {"year": f"{day.year}", "quarter": f"{day.year}-Q{(day.month + 2) // 3}", "month": day.isoformat()[:7]}
+    return spellings.get(precision or "day", day.isoformat())

@@ -1,0 +1,97 @@
+"""What steers a fit besides its documents: the user's themes, or the topics of the run that is being updated."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from termloom._bags.items import IDENTITY
+from termloom._bags.themes import phrases_of, tokens_of
+from termloom._pipeline.bags import Sample
+from termloom._pipeline.job import Job
+from termloom._pipeline.loading import Shards, load_speller
+from termloom._qualify.scopes import with_flags
+from termloom._store.result import Result
+from termloom._store.stage import Stage
+from termloom._terms.search import find_phrases
+from termloom._topics.kernels import NO_ANCHORS, Anchors
+from termloom._topics.start import UNCLAIMED
+
+_CARRIED = 0.5  # of an earlier topic's counts of its best tokens
+
+
+@dataclass(frozen=True)
+class Steering:
+    themes: dict[str, int] = field(default_factory=dict)  # each one's column among the topics
+    anchors: Anchors = NO_ANCHORS
+    hits: np.ndarray | None = None  # documents by themes: how often each has the theme's phrases
+    carried: int = 0  # how many topics the earlier run had
+    claims: np.ndarray | None = None  # each document's main topic in the earlier run
+    warnings: list[str] = field(default_factory=list)
+
+
+def find_themes(job: Job, sample: Sample) -> Steering:
+    """Look for the themes' phrases in the fitted documents. A theme with none of them gets no topic."""
+    if not job.themes:
+        return Steering()
+    shards = Shards.of(job.stages)
+    speller = load_speller(shards.words)
+    phrases = phrases_of(job.themes, speller)
+    wanted = phrases.filter(pl.col("words") != "").select("words", key="words").unique(maintain_order=True)
+    found = job.map_shards("Looking for your themes", _mentions, shards, job.stages["qualify"], wanted)
+    parts, before = [], 0
+    for mentions, rows in zip(found, sample.rows, strict=True):
+        fitted = pl.DataFrame({"document": rows.astype(np.int32)}).with_row_index("row", before)
+        parts.append(mentions.join(fitted, on="document"))
+        before += len(rows)
+    mentions = pl.concat(parts).join(phrases, on="words")
+
+    occurs = pl.col("words").is_in(mentions["words"].implode())
+    warnings = [
+        f"No fitted document has this phrase of the theme {theme}, unless to deny it: {phrase}."
+        for theme, phrase in phrases.filter(~occurs)["theme", "phrase"].rows()
+    ]
+    phrases = phrases.filter(occurs)
+    themes = {name: column for column, name in enumerate(phrases["theme"].unique(maintain_order=True))}
+    warnings += [f"A theme has no phrase that occurs, so it has no topic: {n}." for n in job.themes if n not in themes]
+    if not themes:
+        return Steering(warnings=warnings)
+
+    hits = np.zeros((len(sample.bags), len(themes)), np.float32)
+    np.add.at(hits, (mentions["row"].to_numpy(), mentions["theme"].replace_strict(themes).to_numpy()), 1)
+    named = tokens_of(phrases, job.stages["vocabulary"].read("items"), job.stages["dictionary"].read("forms"), speller)
+    tokens = named["id"].to_numpy()
+    anchors = Anchors.of(tokens, np.array([themes[name] for name in named["theme"]]), sample.bags.frequency[tokens])
+    return Steering(themes, anchors, hits, warnings=warnings)
+
+
+def _mentions(shard: int, shards: Shards, qualify: Stage, phrases: pl.DataFrame) -> pl.DataFrame:
+    """The `document` and `words` of each mention that is neither denied nor copied."""
+    if phrases.is_empty():
+        return pl.DataFrame(schema={"document": pl.Int32, "words": pl.String})
+    found = find_phrases(shards.tokens(shard), shards.texts(shard), phrases)
+    found = with_flags(found.filter(shards.counts(shard, found)), qualify.read("scopes", shard))
+    return found.filter(~pl.col("negated")).select("document", words="key")
+
+
+def carried_topics(job: Job, earlier: Result, sample: Sample) -> Steering:
+    """An earlier run's topics hold on to their documents and their best tokens. Its shards are this run's first."""
+    # A run of format 1 has only the public tables, but then no edit can have hidden or merged its topics.
+    mixtures = "mixtures" if earlier.has("mixtures") else "document_topics"
+    best = earlier.table("best_tokens" if earlier.has("best_tokens") else "topic_terms")
+
+    claims = [np.full(len(rows), UNCLAIMED) for rows in sample.rows]
+    for some, rows, shares in zip(claims, sample.rows, earlier.parts(mixtures), strict=False):
+        some[:] = shares.select(r"^topic_\d+$").to_numpy()[rows].argmax(axis=1)
+
+    ids = job.stages["vocabulary"].read("items").with_row_index("id").select("id", *IDENTITY)
+    best = best.join(earlier.table("items").select("token", *IDENTITY), on="token", maintain_order="left")
+    best = best.join(ids, on=IDENTITY, nulls_equal=True, maintain_order="left")
+    anchors = Anchors.of(
+        best["id"].to_numpy(), best["topic_id"].to_numpy() - 1, _CARRIED * best["frequency"].to_numpy()
+    )
+    summary = earlier.summary["topics"]
+    themes = {name: topic - 1 for name, topic in summary["themes"].items()}
+    return Steering(themes, anchors, carried=summary["topics"], claims=np.concatenate(claims))

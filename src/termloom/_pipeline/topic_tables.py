@@ -1,0 +1,113 @@
+"""The topics' part of the names stage: their labels and lists, with the user's names, merges and hidden topics."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from termloom._pipeline.bags import fitted_sample
+from termloom._pipeline.job import Job
+from termloom._present import merged_topics, topic_edits
+from termloom._present.curation import Curated
+from termloom._present.labels import label_topics, lasting_labels
+from termloom._present.topic_lists import named_vocabulary, token_topics, topic_terms
+from termloom._present.topic_names import TopicDocuments, place_names, topic_by_tokens
+from termloom._present.topic_tree import topic_tree
+from termloom._store.result import Result
+from termloom._store.stage import Stage
+from termloom._topics import coherence
+
+NO_TOPICS: dict[str, Any] = {"named_topics": [], "topic_labels": [], "topic_references": {}}
+
+
+def write_topic_tables(
+    job: Job, stage: Stage, items: pl.DataFrame, curated: Curated
+) -> tuple[dict[str, Any], list[str]]:
+    """Gives the stage's summary, and warnings about the edits that found no topic."""
+    fitted, edits = job.stages["topics"], job.edits
+    quality, best, vocabulary = fitted.read("quality"), fitted.read("best_tokens"), named_vocabulary(items, curated)
+    terms = topic_terms(best, vocabulary)
+    earlier_labels, settled = _carried(job.earlier) if job.earlier and job.earlier_topics else ([], {})
+
+    # The edits are matched to the topics as they were fitted, so that hiding one does not change what another means.
+    alone = topic_edits.topic_map([[topic] for topic in quality["topic_id"]])
+    names, warnings = place_names(edits.topics, best, vocabulary, _documents(job, alone), settled)
+    themes = fitted.summary["themes"]
+    usual = label_topics(quality, terms, lasting_labels(earlier_labels, terms))["label"].to_list()
+    given = {topic: name for name, topic in themes.items()} | names
+    labels = label_topics(quality, terms, lasting_labels(earlier_labels, terms) | given)["label"].to_list()
+    known = {label: topic for some in (usual, labels) for topic, label in enumerate(some, 1)} | themes | settled
+    found, unmatched = topic_edits.find_references(edits, known, lambda some: topic_by_tokens(some, best, vocabulary))
+    groups, idle = topic_edits.merged_groups(quality.height, edits.merge_topics, found)
+    hidden = {found[text] for text in edits.hide_topics if text in found}
+    groups = topic_edits.shown_groups(groups, hidden, quality["share"].to_list(), not fitted.summary["carried"])
+
+    mapping = topic_edits.topic_map(groups)
+    counts = merged_topics.merged_counts(fitted.read("token_counts"), items, mapping)
+    best = merged_topics.merged_tokens(best, quality, counts, mapping)
+    if warnings and len(groups) < mapping.height:  # a name may have been given to a merged topic as a whole
+        left = [named for named in edits.topics if named["name"].strip() not in names.values()]
+        later, warnings = place_names(left, best, vocabulary, _documents(job, mapping), {})
+        names |= {groups[topic - 1][0]: name for topic, name in later.items()}
+    shown_labels, unused = _group_labels(groups, [names, given, dict(enumerate(labels, 1))])
+
+    topics = _with_coherence(job, merged_topics.merged_quality(quality, mapping), best, items)
+    topics = topics.with_columns(label=pl.Series(shown_labels), new_share=None)
+    terms = topic_terms(best, vocabulary)
+    stage.write("vocabulary", vocabulary)
+    stage.write("topic_map", mapping)
+    stage.write("topics", topics)
+    stage.write("topic_terms", terms)
+    stage.write("token_topics", token_topics(merged_topics.main_topics(counts), vocabulary))
+    stage.write("topic_tree", topic_tree(topics, terms))
+    summary = {
+        "named_topics": [*themes, *names.values()],
+        "topic_labels": usual,
+        "topic_references": found | {name: topic for topic, name in names.items()},
+    }
+    return summary, warnings + unmatched + idle + unused
+
+
+def _carried(earlier: Result) -> tuple[list[str], dict[str, int]]:
+    """An earlier run's own labels for its fitted topics, and the topic that each text in its edits meant."""
+    summary = earlier.summary["names"]
+    if summary["topic_labels"] is not None:
+        return summary["topic_labels"], summary["topic_references"]
+    labels = earlier.table("topics")["label"].to_list()  # format 1
+    return labels, {label: topic for topic, label in enumerate(labels, 1) if label in summary["named_topics"]}
+
+
+def _group_labels(groups: list[list[int]], sources: list[Mapping[int, str]]) -> tuple[list[str], list[str]]:
+    """Each group's first label from the first source that has one; and warnings about the user's other names."""
+    labels = [next(some[topic] for some in sources for topic in group if topic in some) for group in groups]
+    unused = [
+        f"Its topic is merged into {label}, so this name is unused: {sources[0][topic]}."
+        for group, label in zip(groups, labels, strict=True)
+        for topic in group
+        if sources[0].get(topic, label) != label
+    ]
+    return labels, unused
+
+
+def _with_coherence(job: Job, topics: pl.DataFrame, best: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame:
+    """Measure the merged topics, which have no coherence yet, on the fitted documents."""
+    merged = topics.filter(pl.col("umass").is_null())["topic_id"]
+    if merged.is_empty():
+        return topics
+    bags, rows = fitted_sample(job).bags, []
+    ids = best.join(items.with_row_index("id")["token", "id"], on="token", maintain_order="left")
+    for topic in merged:
+        shared = coherence.shared_by_scanning(bags, ids.filter(topic_id=topic)["id"].head(coherence.TOP).to_numpy())
+        rows.append((topic, round(coherence.umass(shared), 6), round(coherence.npmi(shared, len(bags)), 6)))
+    measured = pl.DataFrame(rows, schema=["topic_id", "umass", "npmi"], orient="row")
+    return topics.update(measured, on="topic_id").sort("topic_id")
+
+
+def _documents(job: Job, mapping: pl.DataFrame) -> Iterator[TopicDocuments]:
+    for shard in range(job.shards):
+        documents = job.stages["corpus"].read("documents", shard, ["document_id", "duplicate_of"])
+        shares = topic_edits.shown_shares(job.stages["shares"].read("mixtures", shard), mapping)
+        bags = job.stages["bags"].read("bags", shard)["tokens"]
+        yield TopicDocuments(documents, bags, shares.drop("no_known_tokens").to_numpy())

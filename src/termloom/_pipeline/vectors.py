@@ -1,0 +1,68 @@
+"""The vectors stage: each document, as a sentence encoder reads it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from termloom._context.encoders import load_encoder
+from termloom._errors import TermloomError
+from termloom._pipeline.job import Job
+from termloom._pipeline.text import Place, borrowable_shards
+from termloom._store.folder import model_key
+from termloom._store.result import Result
+from termloom._store.stage import Stage
+from termloom._text.noise import without_noise
+
+_SAME_ENCODER = 0.999  # the cosine of two probes; ONNX and our own BERT round differently
+
+
+def embed_documents(job: Job, encoder: str) -> None:
+    """A shard that an earlier run embedded is copied."""
+    identity = job.folder.digest(model_key(encoder))
+    keys = [job.folder.digest([identity, digest]) for digest in job.text_digests]
+    stage = job.stage("vectors", keys)
+    if stage.finished:
+        return
+    from threadpoolctl import threadpool_limits
+
+    load_encoder(encoder)  # once, before several threads would each fetch it
+    with threadpool_limits(1):  # how BLAS splits a sum must not depend on the machine's cores
+        earlier = borrowable_shards(job, "vectors", keys)
+        list(job.map_shards("Embedding documents", _embed_shard, job.stages["corpus"], stage, encoder, earlier))
+    stage.finish({"shard_keys": keys})
+
+
+def _embed_shard(shard: int, corpus: Stage, stage: Stage, name: str, earlier: Mapping[int, Place]) -> None:
+    from threadpoolctl import threadpool_limits
+
+    if shard in earlier:
+        stage.borrow("document_vectors", shard, *earlier[shard])
+    elif not stage.has_written("document_vectors", shard):
+        encoder, texts = load_encoder(name), without_noise(corpus.read("texts", shard)["text"].to_list())
+        with threadpool_limits(1):  # this may be another process
+            by_text = {text: encoder.document(text) for text in set(texts)}
+        vectors = pl.Series("vector", np.array([by_text[text] for text in texts]))
+        stage.write("document_vectors", vectors.arr.to_list().to_frame(), shard)
+
+
+def as_matrix(document_vectors: pl.DataFrame) -> np.ndarray:
+    return document_vectors["vector"].explode().to_numpy().reshape(document_vectors.height, -1)
+
+
+def embed_as_fitted(job: Job, model: Result) -> None:
+    """If the model's topics rest on an encoder, embed the job's documents with that same one."""
+    given, fitted = job.settings.context.encoder, model.settings.get("encoder")
+    if given and not fitted:
+        raise TermloomError("--encoder: the run was fitted without one, so apply has no use for it.")
+    if not model.has("probe"):
+        return
+    if not given and model.summary["topics"]["encoder_is_folder"]:
+        given = str(model.files_of("encoder")[0])
+    name = str(given or fitted)
+    then, now = model.table("probe")["value"].to_numpy(), load_encoder(name).probe()
+    if then.shape != now.shape or then @ now < _SAME_ENCODER * np.linalg.norm(then) * np.linalg.norm(now):
+        raise TermloomError(f"--encoder: this is not the encoder that the run was fitted with, which was {fitted}.")
+    embed_documents(job, name)
