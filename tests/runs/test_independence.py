@@ -26,7 +26,8 @@ NOTES = st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map(" ".join), mi
 
 
 def by_document(run, number):
-    with_ids = (table for name, table in tables(run).items() if "document_id" in table and name != "documents")
+    about_the_batch = "documents", "novelty"  # which notes repeat another, and which words have become common
+    with_ids = (table for name, table in tables(run).items() if "document_id" in table and name not in about_the_batch)
     return [table.filter(pl.col("document_id") == str(number)).drop("document_id").rows() for table in with_ids]
 
 

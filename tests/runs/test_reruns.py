@@ -17,6 +17,8 @@ FILES = {
     "cues": ("cues.toml", '[negated]\nbefore = ["with"]\n[headings]\nfamily = ["findings"]'),
     "stoplist": ("stop.txt", "the a pain\n"),
     "topic_stoplist": ("stop.txt", "the a troponin\n"),
+    "extra_stoplist": ("more.txt", "pain\n"),
+    "themes": ("themes.toml", 'Heart = ["chest pain"]'),
     "vectors": ("vectors.vec", "3 2\npain 1 0\nchest 1 0.1\nknee 0 1\n"),
 }
 VALUES = {

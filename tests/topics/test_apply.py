@@ -1,4 +1,3 @@
-import numpy as np
 import polars as pl
 import pytest
 from helpers import shares
@@ -20,11 +19,10 @@ def test_a_document_has_one_result_alone_in_any_batch_and_after_reloading(demo, 
         assert alone.document_topics.equals(batch.document_topics.filter(document_id=note["id"]))
 
 
-def test_a_document_with_no_known_tokens_gets_the_prior_and_a_flag(demo):
+def test_a_document_with_no_known_tokens_gets_no_topics_and_a_flag(demo):
     new = demo.apply(["", "Zyzzyva quokka.", "Chest pain."])
     assert new.document_topics["no_known_tokens"].to_list() == [True, True, False]
-    assert np.array_equal(shares(new)[0], shares(new)[1])
-    assert shares(new)[0].max() < 0.3 < shares(new)[2].max()
+    assert shares(new).sum(axis=1) == pytest.approx([0, 0, 1])
 
 
 def test_apply_cannot_change_the_model_or_overwrite_it(demo, refused):

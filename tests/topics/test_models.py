@@ -49,6 +49,24 @@ def test_auto_finds_the_planted_number_and_keeps_the_curve():
     assert run.topic_choice.filter("chosen")["topics"].item() == run.topics.height == 4
 
 
+def test_auto_widens_its_search_while_the_score_rises():
+    generator, words = random.Random(0), [word for theme in THEMES for word in theme]
+    pairs = [words[at : at + 2] for at in range(0, 28, 2)]
+    texts = [" ".join(f"The {word}." for word in generator.choices(pair, k=12)) for pair in pairs * 5]
+    run = termloom.fit(texts, topics="auto", iterations=50)  # its first sizes end at 12
+    assert run.topics.height == len(pairs)
+    assert "still rising" in run.warnings[-1]
+
+
+def test_auto_keeps_its_held_out_documents_out_of_the_urn(monkeypatch):
+    from termloom._pipeline import context
+
+    sizes, links = [], context.promotion_links
+    monkeypatch.setattr(context, "promotion_links", lambda bags, *more: sizes.append(len(bags)) or links(bags, *more))
+    termloom.fit(planted()[0], topics="auto", iterations=5)
+    assert sizes == [120, 96]
+
+
 def test_the_demos_topics_are_its_specialties(demo, notes):
     pairs = pl.DataFrame({"specialty": [note["specialty"] for note in notes], "topic": shares(demo).argmax(axis=1)})
     usual = pairs.group_by("specialty").agg(pl.col("topic").mode().first())

@@ -35,7 +35,7 @@ def test_edits_of_terms_leave_the_fit_alone_and_show_in_its_lists(demo, write):
     before, after = (one.topic_terms.filter(topic_id=heart_topic(demo)) for one in (demo, run))
     edited = {"atrial fibrillation", "troponin", "ankle swelling", "chest pain"}
     assert edited <= set(before["term"])
-    assert set(after["term"]) == set(before["term"]) - edited | {"CP"}
+    assert set(after["term"]) == set(before["term"]) - edited - {"no chest pain"} | {"CP", "no CP"}
     joined = before.filter(pl.col("term").is_in(["heart failure", "ankle swelling"]))["frequency"].sum()
     assert after.filter(term="heart failure")["frequency"].item() == pytest.approx(joined)
     assert after["rank"].to_list() == list(range(1, after.height + 1))
