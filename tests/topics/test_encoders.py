@@ -96,6 +96,17 @@ def test_apply_agrees_with_the_fit_whatever_the_batch(fitted, marked):
     assert shares(fitted.apply(marked[7:8])).tolist() == shares(fitted)[7:8].tolist()
 
 
+def test_the_encoder_reads_only_the_prose_of_the_chosen_sections(fitted, monkeypatch):
+    read, document = [], termloom._context.encoders.Encoder.document
+    monkeypatch.setattr(
+        "termloom._context.encoders.Encoder.document", lambda self, text: read.append(text) or document(self, text)
+    )
+    note = "FAMILY HISTORY: Gout.\nPLAN: Aspirin, see www.example.org/leaflet and a {} scan.\nSOCIAL HISTORY: Sings."
+    texts = [note.format(organ) for organ in ("liver", "thyroid") * 2]
+    termloom.fit(texts + ["PLAN: Rest the knee. Ice the knee. Rest. Ice."], encoder=fitted.path.parent / "bert", sections="plan", iterations=1)
+    assert "PLAN: Aspirin, see and a liver scan." in read
+
+
 def test_a_shared_model_needs_its_own_encoder(fitted, marked, demo, tmp_path):
     model = termloom.load(fitted.export(tmp_path / "model", "model"))
     copy = shutil.copytree(fitted.path.parent / "bert", tmp_path / "copy")

@@ -5,7 +5,7 @@ import shutil
 
 import polars as pl
 import pytest
-from helpers import ROOT, differences, shares, write_lines
+from helpers import ROOT, shares, write_lines
 
 import termloom
 
@@ -102,7 +102,8 @@ def test_a_run_without_topics_has_changes_too(old, new):
 def test_an_update_has_the_terms_of_a_fit_to_all_the_notes(fitted, updated, old, new):
     files = {"edits": fitted.path.parent / "edits.toml", "lexicon": fitted.path.parent / "lexicon.csv"}
     whole = termloom.fit(old + new, group_by="specialty", date_column="date", **files, **QUICK)
-    assert not {"documents", "terms", "mentions", "groups", "vocabulary"} & set(differences(updated, whole))
+    for table in "documents", "terms", "mentions", "groups", "vocabulary":
+        assert getattr(updated, table).equals(getattr(whole, table))
     assert updated.terms.filter(key="chest_pain")["term"].item() == "CP"
     assert updated.settings == fitted.settings
 
@@ -132,6 +133,14 @@ def test_only_the_new_notes_are_tagged_update_after_update(fitted, new, monkeypa
     assert tagged == [note["text"] for note in new]
     assert run.topics["label"][1] == "Second"
     assert run.novelty.height == len(new) - 10
+
+
+def test_numbered_rows_go_on_and_coarse_dates_stay_coarse(write):
+    first = write("first.csv", "text,when\nChest pain.,2021\nKnee pain.,2022-Q3\n")
+    run = termloom.fit(first, topics=False, date_column="when")
+    documents = run.update(write("second.csv", "text,when\nChest pain.,2023-05-17\n")).documents
+    assert documents.head(2).equals(run.documents)
+    assert documents["document_id", "duplicate_of", "date_precision"].row(2) == ("3", "1", "day")
 
 
 def test_themes_and_hidden_topics_outlast_an_update(old, new, write, cli, tmp_path):

@@ -107,7 +107,8 @@ class Reader:
         name = one.file.name
         for number, document in documents_of(rows, name, self._settings, self._selection, self._log, verbatim=verbatim):
             if document.id is None:
-                document = document._replace(id=f"{name}:{number}" if one.among_others else str(number))
+                identifier = f"{name}:{number}" if one.among_others else str(number)
+                document = document._replace(id=identifier, numbered=not one.among_others)
             yield document
 
     def _counted_if_empty(self, rows: Iterator[Row], file: File) -> Iterator[Row]:

@@ -28,6 +28,7 @@ class Document(NamedTuple):
     text: str
     metadata: dict[str, str | None]
     place: str
+    numbered: bool = False  # its id is only the number of its row
 
 
 class Unreadable(TermloomError):

@@ -55,7 +55,7 @@ def _read_items(
         else:  # the caller holds these very strings, and will cut them at our offsets
             numbered = documents_of(rows, "the list", ReadSettings(), selection, log, verbatim=True)
     for number, document in numbered:
-        yield document._replace(id=document.id or str(number))
+        yield document._replace(id=document.id or str(number), numbered=not document.id)
 
 
 def _item_row(number: int, item: Any) -> Row:

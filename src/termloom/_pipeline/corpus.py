@@ -14,7 +14,7 @@ from termloom._corpus.records import Log
 from termloom._corpus.shards import Sharder
 from termloom._corpus.sources import read_source
 from termloom._errors import TermloomError
-from termloom._pipeline.earlier import earlier_shards
+from termloom._pipeline.earlier import after_earlier
 from termloom._pipeline.job import Job
 from termloom._present.groups import check_groups
 from termloom._settings.reading import ReadSettings
@@ -29,7 +29,7 @@ def read_corpus(job: Job, source: Any, allow_empty: bool = False) -> None:
     try:
         documents = read_source(source, settings, log, incoming.path, LOCK)
         # An earlier run's shards keep their cuts, so that they need not be tagged again.
-        runs = chain(earlier_shards(job.earlier) if job.earlier else [], [documents])
+        runs = after_earlier(job.earlier, documents) if job.earlier else [documents]
         for shard, (rows, texts) in enumerate(chain.from_iterable(map(sharder.shards, runs))):
             job.progress(f"Reading ({sharder.counts['documents']:,} documents)", 0, 0)
             incoming.write("documents", rows, shard)
@@ -41,7 +41,7 @@ def read_corpus(job: Job, source: Any, allow_empty: bool = False) -> None:
         metadata = list(sharder.columns.values())
         dates = parse_dates(sharder.date_places, settings.date_order)
         if job.earlier and not log.patient_column:
-            log.patient_column = job.earlier.summary["corpus"]["patient_column"]
+            log.patient_column = job.earlier.summary["corpus"]["patient_column"]  # one that its format declared
         summary = _counts(sharder, log) | _column_roles(metadata, dates, settings, log)
         if summary["group_column"]:
             check_groups(_values(incoming, summary["group_column"], summary["shards"]))

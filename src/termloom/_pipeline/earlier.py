@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any
+
+import polars as pl
 
 from termloom._corpus.records import Document
 from termloom._errors import TermloomError
@@ -29,7 +31,15 @@ def carried_settings(earlier: Result, given: Mapping[str, Any]) -> dict[str, Any
     return carried | dict(given)
 
 
-def earlier_shards(earlier: Result) -> Iterator[list[Document]]:
+def after_earlier(earlier: Result, new: Iterable[Document]) -> Iterator[Iterable[Document]]:
+    """Each of a run's shards, and then the `new` documents. Those with no ids of their own go on from its numbers."""
+    yield from _earlier_shards(earlier)
+    numbers = earlier.scan("documents").select(pl.col("document_id").cast(pl.Int64, strict=False).max())
+    last = numbers.collect().item() or 0
+    yield (one._replace(id=str(last + int(one.id))) if one.id and one.numbered else one for one in new)
+
+
+def _earlier_shards(earlier: Result) -> Iterator[list[Document]]:
     """A run's documents as they would be read again, shard by shard."""
     corpus = earlier.summary["corpus"]
     for rows, texts in zip(earlier.parts("documents"), earlier.parts("texts"), strict=True):

@@ -15,6 +15,7 @@ from termloom._qualify.scopes import with_flags
 from termloom._store.layout import empty
 from termloom._store.stage import Stage
 from termloom._text.counts import add_up
+from termloom._text.sections import only_sections
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def originals(shards: Shards, shard: int) -> np.ndarray:
 
 
 def words_of_shard(shards: Shards, shard: int) -> pl.DataFrame:
-    tokens = load_tokens(shards.text, shard)
+    tokens = only_sections(load_tokens(shards.text, shard), shards.rules.summary["sections"])
     return novelty.words_in(tokens.where(~shards.noise(shard, tokens)))
 
 

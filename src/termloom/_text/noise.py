@@ -54,12 +54,3 @@ def find_noise(texts: Sequence[str]) -> pl.DataFrame:
 def _is_encoded(run: str) -> bool:
     """Unlike "nausea/vomiting/diarrhoea/constipation/pain", whose pieces are short words."""
     return any(len(piece) > 24 for piece in re.split("[/+\n]", run))
-
-
-def without_noise(texts: Sequence[str]) -> list[str]:
-    """The texts with a space in place of each such stretch."""
-    cleaned = list(texts)
-    for (document,), stretches in find_noise(texts).group_by("document"):
-        starts, ends = [0, *stretches["end"]], [*stretches["start"], None]
-        cleaned[document] = " ".join(texts[document][start:end] for start, end in zip(starts, ends, strict=True))
-    return cleaned
