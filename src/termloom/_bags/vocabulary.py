@@ -51,6 +51,13 @@ def keys_naming(entries: pl.DataFrame, listed: frozenset[str], speller: Speller)
     return [key for key, bases in zip(entries["key"], names, strict=True) if listed & {*bases, " ".join(bases)}]
 
 
+def turns_of_speech(entries: pl.DataFrame) -> list[str]:
+    """The keys of the phrases that name the patient, other than in a compound such as "patient-controlled"."""
+    words = pl.col("term").str.to_lowercase().str.split(" ")
+    names_patient = words.list.eval(pl.element().is_in(list(word_list("topics.patient_words")))).list.any()
+    return entries.filter(names_patient)["key"].to_list()
+
+
 def usual_spellings(words: pl.DataFrame, speller: Speller) -> dict[str, str]:
     """Each base as the corpus mostly has it: in the singular, and in lower case unless it is like ECG or C5."""
     words = words.with_columns(base=pl.Series(speller.bases(words["lemma"].to_list()), dtype=pl.String))

@@ -16,6 +16,7 @@ from termloom._bags.vocabulary import (
     keys_naming,
     least_frequency,
     topic_stop_words,
+    turns_of_speech,
     usual_spellings,
     with_their_bases,
 )
@@ -78,8 +79,11 @@ def build_vocabulary(job: Job) -> None:
         totals = counts.drop_nulls("key").group_by("key", maintain_order=True).agg(pl.col("frequency").sum())
         return totals.filter(pl.col("frequency") >= least)["key"]
 
+    unwanted = keys_naming(entries, barred, speller)
+    if settings.clinical_stoplist and method.content_words_only:
+        unwanted += turns_of_speech(entries)
     # A term that is seldom the longest gives way to the terms and words within it.
-    terms = markup.read("found_variants").filter(~pl.col("key").is_in(keys_naming(entries, barred, speller)))
+    terms = markup.read("found_variants").filter(~pl.col("key").is_in(unwanted))
     phrases = frequent_keys(count(frequent_keys(terms)))
 
     users = read_words(settings.topic_stoplist) if settings.topic_stoplist else None

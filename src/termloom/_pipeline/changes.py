@@ -123,7 +123,7 @@ def _phrases_that_the_model_lacks(job: Job, before: Profile) -> pl.DataFrame:
     counts = add_up(job.map_shards("Looking for new terms", _count, shards, job.stages["qualify"], matcher), "form")
     spread = dict(before.known_words.rows())
     rarest = [
-        min((spread.get(int(word), 1) for word in hash_strings([w for w in words if w.isalpha()])), default=None)
+        min((spread.get(int(word), 1) for word in hash_strings(list(filter(novelty.is_word, words)))), default=None)
         for words in lemmas_of(phrases["name"].to_list())
     ]
     phrases = phrases.with_columns(at_most=pl.Series(rarest, dtype=pl.Int64), new=True).drop_nulls("at_most")

@@ -6,16 +6,29 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-_PARTS, _CONSIDERED = 3, 10
+from termloom._english.lists import word_list
+
+_PARTS, _LEADING = 3, 10
+_TERM_BONUS, _FIRST_BONUS, _RIVAL_COST = 4, 4, 2  # in places of the topic's list
 
 
 def label_topics(topics: pl.DataFrame, topic_terms: pl.DataFrame, names: Mapping[int, str]) -> pl.DataFrame:
     """`topics` with a `label`. `names` are the user's, by topic id."""
-    terms = dict(topic_terms.group_by("topic_id").agg("term").rows())
+    terms = dict(_in_order_of_use(topic_terms).group_by("topic_id").agg("term").rows())
     ids = topics["topic_id"].to_list()
     labels = default_labels([terms.get(topic, []) for topic in ids], set(names.values()))
     chosen = [names.get(topic, label) for topic, label in zip(ids, labels, strict=True)]
     return topics.with_columns(label=pl.Series(chosen, dtype=pl.String))
+
+
+def _in_order_of_use(topic_terms: pl.DataFrame) -> pl.DataFrame:
+    """For a label, a term beats a plain word such as "brought", and what leads other topics too says little."""
+    place = pl.int_range(pl.len()).over("topic_id")
+    table = topic_terms.with_columns(place=place, leads=place < _LEADING)
+    rivals = pl.col("leads").sum().over("term").cast(pl.Int64) - pl.col("leads")
+    promoted = pl.col("leads") & pl.col("term_id").is_not_null()
+    merit = _TERM_BONUS * promoted + _FIRST_BONUS * (pl.col("place") == 0) - _RIVAL_COST * rivals - pl.col("place")
+    return table.with_columns(merit=merit).sort("topic_id", "merit", descending=[False, True], maintain_order=True)
 
 
 def lasting_labels(labels: Sequence[str], topic_terms: pl.DataFrame) -> dict[int, str]:
@@ -28,19 +41,16 @@ def lasting_labels(labels: Sequence[str], topic_terms: pl.DataFrame) -> dict[int
     return lasting
 
 
-def default_labels(ranked: Sequence[Sequence[str]], taken: set[str], prefer_phrases: bool = True) -> list[str]:
-    """Three of a topic's leading terms that share no word: its first, and then phrases by preference."""
+def default_labels(ranked: Sequence[Sequence[str]], taken: set[str]) -> list[str]:
+    """For each list of terms, its first three that share no word; more if that label is `taken`."""
     labels = []
     for number, terms in enumerate(ranked, 1):
-        leaders = list(terms[1:_CONSIDERED])
-        if prefer_phrases:
-            leaders.sort(key=lambda term: terms.index(term) - 4 * (" " in term))
         parts: list[str] = []
         used: set[str] = set()
-        for term in (*terms[:1], *leaders, *terms[_CONSIDERED:]):
+        for term in terms:
             if len(parts) >= _PARTS and ", ".join(parts) not in taken:
                 break
-            words = {word[:5] for word in term.lower().split()}
+            words = {word[:5] for word in term.lower().split()} - word_list("topics.denial")
             if not words & used:
                 parts.append(term)
                 used |= words

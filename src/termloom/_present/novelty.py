@@ -14,9 +14,13 @@ _PRIOR_DOCUMENTS = 1000  # the fitted documents outweigh a small batch, whose wo
 _PRIOR_WORDS = 5  # of no novelty, so that a note of a few words does not lead the list
 
 
+def is_word(text: str) -> bool:
+    return len(text) > 1 and text.isalpha()
+
+
 def words_in(tokens: Tokens) -> pl.DataFrame:
     """Each `document` with the hash of each distinct `word` in it."""
-    words = tokens.where(tokens.written(lambda text: len(text) > 1 and text.isalpha()))
+    words = tokens.where(tokens.written(is_word))
     pairs = pl.DataFrame({"document": words.document, "word": hash_strings(words.lemmas)[words.type]})
     return pairs.unique(maintain_order=True)
 

@@ -13,6 +13,7 @@ from termloom._present.labels import default_labels
 _ROOT = "All topics"
 _BRANCHING = 4  # each level has about this many times fewer nodes than the one below
 _LEADING = 25  # terms of each topic
+_PLAIN_WORD = 0.6
 _COLUMNS = {"node_id": pl.Int64, "parent_id": pl.Int64, "label": pl.String, "topic_id": pl.Int64}
 
 
@@ -22,6 +23,7 @@ def topic_tree(topics: pl.DataFrame, topic_terms: pl.DataFrame) -> pl.DataFrame:
     shares, labels = topics["share"].to_list(), topics["label"].to_list()
     terms = dict(topic_terms.group_by("topic_id").agg(pl.col("term").head(_LEADING)).rows())
     leading = [terms.get(topic, []) for topic in topics["topic_id"]]
+    plain = set(topic_terms.filter(pl.col("term_id").is_null())["term"])
     rows: list[tuple[int, int | None, str, int | None]] = [(1, None, _ROOT, None)]
 
     def add_children(parent: int, members: frozenset[int], depth: int) -> None:
@@ -32,8 +34,8 @@ def topic_tree(topics: pl.DataFrame, topic_terms: pl.DataFrame) -> pl.DataFrame:
             elif group == members:
                 add_children(parent, group, depth + 1)
             else:
-                ranked = _shared_terms([leading[at] for at in sorted(group)], leading)
-                [label] = default_labels([ranked], {*labels, *(row[2] for row in rows)}, prefer_phrases=False)
+                ranked = _shared_terms([leading[at] for at in sorted(group)], leading, plain)
+                [label] = default_labels([ranked], {*labels, *(row[2] for row in rows)})
                 rows.append((len(rows) + 1, parent, label, None))
                 add_children(len(rows), group, depth + 1)
 
@@ -63,8 +65,8 @@ def _levels(places: np.ndarray) -> list[list[frozenset[int]]]:
     return levels[::-1]
 
 
-def _shared_terms(inside: Sequence[Sequence[str]], everywhere: Sequence[Sequence[str]]) -> list[str]:
-    """The terms that lead several of a theme's topics, and few others, best first."""
+def _shared_terms(inside: Sequence[Sequence[str]], everywhere: Sequence[Sequence[str]], plain: set[str]) -> list[str]:
+    """The terms that lead several of a theme's topics and few others, best first. `plain` words count for less."""
 
     def prominence(lists: Sequence[Sequence[str]]) -> Counter[str]:
         found: Counter[str] = Counter()
@@ -73,4 +75,5 @@ def _shared_terms(inside: Sequence[Sequence[str]], everywhere: Sequence[Sequence
         return found
 
     here, overall = prominence(inside), prominence(everywhere)
-    return sorted(here, key=lambda term: -(here[term] ** 2) / overall[term])
+    merit = {term: here[term] ** 3 / overall[term] ** 2 * (_PLAIN_WORD if term in plain else 1) for term in here}
+    return sorted(merit, key=lambda term: -merit[term])

@@ -8,9 +8,10 @@ from termloom._bags.bags import Bags
 from termloom._topics.coherence import TOP, npmi_pairs, shared_documents
 
 SHOWN = 60
-_PHRASE_BONUS = 2.15  # a phrase is rarer than its words, and says more
-_EXCLUSIVITY, _SPREAD, _COOCCURRENCE = 0.22, 0.25, 3.0
-_FEW_MEETINGS = 5  # two tokens that share about this many documents may have met by chance
+_PHRASE_BONUS = 2.9  # a phrase is rarer than its words, and says more
+_EXCLUSIVITY, _SPREAD, _COOCCURRENCE, _ROUNDS = 0.08, 0.5, 6.0, 4
+_TAKEN = 0.52  # what is left of a token's weight if it leads another topic that has more of it
+_FEW_MEETINGS = 4  # two tokens that share about this many documents may have met by chance
 
 
 Ranking = list[tuple[np.ndarray, np.ndarray]]  # for each topic, its best tokens and their weights
@@ -27,16 +28,25 @@ def rank_by_appeal(counts: np.ndarray, phi: np.ndarray, bags: Bags, phrase: np.n
 
     `counts` and `phi` are tokens by topics, and `phrase` says which tokens have several words.
     """
-    ranked = []
     frequency = np.maximum(bags.frequency, 1)
     appeal = np.where(phrase, _PHRASE_BONUS, 1) * (bags.document_frequency / frequency) ** _SPREAD
+    ranked = []
     for topic in range(counts.shape[1]):
         promoted, own = phi[:, topic].astype(np.float64) * (bags.frequency > 0), counts[:, topic] + 1e-3
         best, weight = _best(np.sqrt(promoted * own) * (own / frequency) ** _EXCLUSIVITY * appeal, bags)
-        weight = _favour_cooccurrence(weight, shared_documents(bags, best), len(bags))
+        ranked.append((best, weight, _affinity(shared_documents(bags, best), len(bags))))
+
+    # Topics that all lead with the same tokens cannot be told apart.
+    leading = np.zeros(counts.shape, bool)
+    for topic, (best, weight, affinity) in enumerate(ranked):
+        leading[best[np.argsort(-_favour_cooccurrence(weight, affinity), kind="stable")[:TOP]], topic] = True
+    final = []
+    for topic, (best, weight, affinity) in enumerate(ranked):
+        rivals = (leading[best] & (counts[best] > counts[best, topic, None])).sum(axis=1)
+        weight = _favour_cooccurrence(weight * _TAKEN ** np.sqrt(rivals), affinity)
         order = np.argsort(-weight, kind="stable")
-        ranked.append((best[order], weight[order]))
-    return ranked
+        final.append((best[order], weight[order]))
+    return final
 
 
 RANKINGS = {"probability": rank_by_probability, "appeal": rank_by_appeal}
@@ -47,12 +57,17 @@ def _best(weight: np.ndarray, bags: Bags) -> tuple[np.ndarray, np.ndarray]:
     return best, weight[best]
 
 
-def _favour_cooccurrence(weight: np.ndarray, shared: np.ndarray, documents: int) -> np.ndarray:
-    """Raise the tokens that reliably share documents with the topic's leaders; then again, with the new leaders."""
+def _affinity(shared: np.ndarray, documents: int) -> np.ndarray:
+    """The NPMI of each pair of tokens, drawn towards -1 where they met too seldom to tell."""
     affinity = (npmi_pairs(shared, documents) + 1) * -np.expm1(-shared / _FEW_MEETINGS) - 1
     np.fill_diagonal(affinity, 0)
+    return affinity
+
+
+def _favour_cooccurrence(weight: np.ndarray, affinity: np.ndarray) -> np.ndarray:
+    """Raise the tokens that reliably share documents with the topic's leaders; then again, with the new leaders."""
     raised = weight
-    for _ in range(2):
+    for _ in range(_ROUNDS):
         leads = np.argsort(np.argsort(-raised, kind="stable")) < TOP
         raised = weight * np.exp(_COOCCURRENCE * affinity[:, leads].sum(axis=1) / np.maximum(leads.sum() - leads, 1))
     return raised / raised.sum()
