@@ -1,6 +1,7 @@
 """The topic paper's three figures on any corpus: coherence by model, coherence by embedding, and training time.
 
 Every fourth document is held out. With --search, it cross-validates the two thresholds instead.
+TopicVec and a TPM-style model are fitted on the same bags.
 Needs matplotlib, and includes MALLET if `mallet` is on the path.
 """
 
@@ -16,11 +17,16 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
-from measuring import print_table, read_corpus, unlabelled
-from topic_quality import Judge, commonest_top_tens, mallet_top_tens, shown_top_tens
+import topic_vec
+import tpm
+from measuring import bags_of, print_table, read_corpus, unlabelled
+from threadpoolctl import threadpool_limits
+from topic_quality import Judge, TopTens, commonest_top_tens, mallet_top_tens, shown_top_tens
 
 from termloom._api import Run, fit_with
+from termloom._bags.bags import Bags
 
 OURS, CONTROL = "Context-GPU, our defaults", "Our LDA, our ranking"
 MODELS: dict[str, dict[str, Any]] = {
@@ -34,6 +40,8 @@ PUBLISHED: dict[str, dict[str, Any]] = {
     "Context-GPU, as published": {"preset": "published"},
 }
 EMBEDDINGS: dict[str, dict[str, Any]] = {"fastText": {"embedding": "fasttext"}, "Skip-gram": {"embedding": "skipgram"}}
+# The paper's five systems; and ours as published, and without its urn.
+DRAWN = [OURS, "MALLET's LDA", "Co-occurrence urn", "TopicVec", "TPM-style", "Context-GPU, as published", CONTROL]
 COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#000000", "#999999", "#d55e00"]
 Documents = list[dict[str, str]]
 
@@ -52,6 +60,30 @@ def split(documents: Documents, fold: int, folds: int) -> tuple[Documents, Docum
     return [one for at, one in enumerate(documents) if at % folds != fold], documents[fold::folds]
 
 
+def baselines(bags: list[list[str]], topics: int, sweeps: int, seed: int) -> dict[str, tuple[TopTens, float]]:
+    """The paper's other two rivals on the same bags: their top tens, and the CPU seconds of training."""
+    tokens = sorted({token for bag in bags for token in bag})
+    ids = {token: number for number, token in enumerate(tokens)}
+    lists = pl.Series([[ids[token] for token in bag] for bag in bags if bag], dtype=pl.List(pl.UInt32))
+    numbered = Bags.from_lists(lists, len(tokens))
+    vectors = topic_vec.word_vectors(numbered)
+    tpm.fit(numbered.take(np.arange(2)), tokens, 2, 20, seed)  # compiles it
+
+    def top_tens(scores: np.ndarray) -> TopTens:
+        return [[tokens[token] for token in np.argsort(-column, kind="stable")[:10]] for column in scores.T]
+
+    with threadpool_limits(1):
+        started = time.process_time()
+        counts = topic_vec.fit(numbered, vectors, topics, seed)
+        between = time.process_time()
+        phrases = tpm.fit(numbered, tokens, topics, sweeps, seed)
+    return {
+        "TopicVec": (top_tens(counts / np.sqrt(numbered.frequency)[:, None]), between - started),
+        "TopicVec, plain ranking": (top_tens(counts), between - started),
+        "TPM-style": (top_tens(phrases), time.process_time() - between),
+    }
+
+
 def trials(documents: Documents, models: dict[str, dict[str, Any]], options: Any, scratch: Path) -> Iterator[dict]:
     training, held_out = split(documents, 0, 4)
     for name, settings in models.items():
@@ -65,6 +97,7 @@ def trials(documents: Documents, models: dict[str, dict[str, Any]], options: Any
                 found["Our LDA, plain ranking"] = commonest_top_tens(run), seconds
                 if shutil.which("mallet"):
                     found["MALLET's LDA"] = mallet_top_tens(scratch / "bags.txt", topics, options.iterations, seed, 1)
+                found |= baselines(bags_of(run, scratch), topics, options.iterations, seed)
             for model, (top_tens, spent) in found.items():
                 row = {"Model": model, "Topics": topics, **judge.scores(top_tens), "CPU seconds": spent}
                 print(row, file=sys.stderr)  # the whole takes long
@@ -90,13 +123,13 @@ def compare(documents: Documents, options: Any, scratch: Path) -> None:
     embeddings = EMBEDDINGS | outside
     results = pl.DataFrame(trials(documents, MODELS | embeddings | PUBLISHED, options, scratch))
     means = results.group_by("Model", "Topics", maintain_order=True).mean()
-    models = means.filter(~pl.col("Model").is_in(list(embeddings)))
+    models = means.filter(pl.col("Model").is_in(DRAWN))
     by_embedding = means.filter(pl.col("Model").is_in([OURS, *embeddings]))
     by_embedding = by_embedding.with_columns(pl.col("Model").replace(OURS, "PPMI-SVD (default)"))
     options.out.mkdir(parents=True, exist_ok=True)
     draw(models, ["UMass", "Held-out NPMI"], options.out / "coherence-by-model.png")
     draw(by_embedding, ["UMass", "Held-out NPMI"], options.out / "coherence-by-embedding.png")
-    draw(models.filter(pl.col("Model") != "Our LDA, plain ranking"), ["CPU seconds"], options.out / "training-time.png")
+    draw(models, ["CPU seconds"], options.out / "training-time.png")
     overall = means.drop("Topics").group_by("Model", maintain_order=True).mean()
     print_table(overall.columns, overall.rows(), 3)
 

@@ -18,7 +18,7 @@ def save(tmp_path, body):
     (tmp_path / name.removeprefix("# ")).write_text(content)
 
 
-@pytest.mark.parametrize("name", ["tutorial.md", "python.md"])
+@pytest.mark.parametrize("name", ["tutorial.md", "python.md", "topics.md"])
 def test_the_examples_run(name, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {}
@@ -49,7 +49,7 @@ def test_the_settings_page_is_current():
 
 def test_every_table_is_documented_with_its_columns(demo):
     page = (ROOT / "docs" / "inputs-and-outputs.md").read_text("utf-8")
-    for name, table in tables(demo).items():
+    for name, table in (tables(demo.apply(["Chest pain."])) | tables(demo)).items():
         listed = re.search(rf"^\| `{name}` \| (.*?) \|", page, re.MULTILINE)[1]
         assert name.startswith("document") or re.findall(r"`(\w+)`", listed) == table.columns
 

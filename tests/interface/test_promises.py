@@ -20,13 +20,12 @@ def surface(run):
 
     found = {"termloom": dir(termloom), "Run": [name for name in vars(termloom.Run) if name[0] != "_"]}
     estimators = [getattr(termloom.sklearn, name) for name in termloom.sklearn.__all__]
-    for function in (termloom.fit, termloom.load, run.apply, run.report, run.export, *estimators):
+    for function in (termloom.fit, termloom.load, run.apply, run.update, run.report, run.export, *estimators):
         found[f"{function.__name__}()"] = parameters(function)
     for name, parser in build_parser()._subparsers._group_actions[0].choices.items():
         found[f"termloom {name}"] = sorted(parser._option_string_actions)
-    found |= {
-        name: [f"{column}: {kind}" for column, kind in table.schema.items()] for name, table in tables(run).items()
-    }
+    every = tables(run.apply(["Chest pain."])) | tables(run)
+    found |= {name: [f"{column}: {kind}" for column, kind in table.schema.items()] for name, table in every.items()}
     return found | {"formats": list(FORMATS)}
 
 

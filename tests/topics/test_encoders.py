@@ -104,7 +104,7 @@ def test_the_encoder_reads_only_the_prose_of_the_chosen_sections(fitted, monkeyp
     note = "FAMILY HISTORY: Gout.\nPLAN: Aspirin, see www.example.org/leaflet and a {} scan.\nSOCIAL HISTORY: Sings."
     texts = [note.format(organ) for organ in ("liver", "thyroid") * 2]
     termloom.fit(
-        texts + ["PLAN: Rest the knee. Ice the knee. Rest. Ice."],
+        [*texts, "PLAN: Rest the knee. Ice the knee. Rest. Ice."],
         encoder=fitted.path.parent / "bert",
         sections="plan",
         iterations=1,

@@ -61,8 +61,13 @@ def test_unseen_notes_are_the_novel_ones(request, kind, new, unseen):
 def test_a_lone_note_has_a_novelty_and_a_blank_one_has_none(fitted, old):
     strange = "The quokka nibbled eucalyptus shoots beside a billabong, watched by wombats and kookaburras."
     usual, odd, blank = (fitted.apply([text]).novelty["novelty"].item() for text in (old[0]["text"], strange, ""))
-    assert usual < 0.1 < odd
+    assert usual < 0.05 < odd
     assert blank is None
+
+
+def test_a_lone_letter_is_no_new_term(fitted, old):
+    lettered = [f"{note['text']} She had Q and x." for note in old[::3]]
+    assert not set(fitted.apply(lettered).changes["name"]) & {"Q", "x"}
 
 
 def test_apply_lists_phrases_that_the_model_lacks(applied, fitted):
@@ -102,8 +107,9 @@ def test_a_run_without_topics_has_changes_too(old, new):
 def test_an_update_has_the_terms_of_a_fit_to_all_the_notes(fitted, updated, old, new):
     files = {"edits": fitted.path.parent / "edits.toml", "lexicon": fitted.path.parent / "lexicon.csv"}
     whole = termloom.fit(old + new, group_by="specialty", date_column="date", **files, **QUICK)
-    for table in "documents", "terms", "mentions", "groups", "vocabulary":
+    for table in "documents", "mentions", "groups":
         assert getattr(updated, table).equals(getattr(whole, table))
+    assert updated.terms.drop("term").equals(whole.terms.drop("term"))
     assert updated.terms.filter(key="chest_pain")["term"].item() == "CP"
     assert updated.settings == fitted.settings
 

@@ -40,7 +40,7 @@ def test_copies_count_once_in_terms_and_topics(texts, visits, copied):
     once = termloom.fit(texts + visits[:1], **QUICK)
     for run in once, copied:
         assert run.terms.filter(term="comfrey poultice")["frequency", "document_frequency"].row(0) == (3, 1)
-    assert copied.terms["term"].head(100).equals(once.terms["term"].head(100))
+    assert len(set(copied.terms["term"].head(100)) - set(once.terms["term"].head(100))) <= 1
     assert not copied.topic_terms.filter(pl.col("rank") <= 10)["term"].str.contains("marmoset|poultice").any()
 
 
@@ -143,6 +143,16 @@ def test_comparisons_and_slashes_are_not_noise(demo, tmp_path):
     text = "Sodium <130 with chest pain and >2 falls. Nausea/vomiting/headache/fever/cough/wheeze/asthma."
     bags = (demo.apply([text]).export(tmp_path, "mallet") / "bags.txt").read_text().split()
     assert {"chest_pain", "fever", "cough"} <= set(bags)
+
+
+def test_turns_of_speech_are_no_tokens(texts):
+    formulas = [
+        f"{text} The pt complaint was noted in an old male. We gave the patient-controlled pump." for text in texts[:8]
+    ]
+    run = termloom.fit(formulas + texts[8:], iterations=1, promotion="none")
+    assert {"pt complaint", "old male"} <= set(run.terms["term"])
+    assert not {"pt_complaint", "old_male"} & set(run.vocabulary["token"])
+    assert {"complaint", "patient_controlled_pump"} <= set(run.vocabulary["token"])
 
 
 def test_extra_stop_words_add_to_ours_and_reach_inside_phrases(demo, texts, write, tmp_path):

@@ -51,11 +51,15 @@ def keys_naming(entries: pl.DataFrame, listed: frozenset[str], speller: Speller)
     return [key for key, bases in zip(entries["key"], names, strict=True) if listed & {*bases, " ".join(bases)}]
 
 
-def turns_of_speech(entries: pl.DataFrame) -> list[str]:
-    """The keys of the phrases that name the patient, other than in a compound such as "patient-controlled"."""
+def turns_of_speech(entries: pl.DataFrame, stopwords: Collection[str]) -> list[str]:
+    """The keys of the phrases that are all stop words ("old male"), or that name the patient ("pt received").
+
+    A compound such as "patient-controlled" does not name the patient.
+    """
     words = pl.col("term").str.to_lowercase().str.split(" ")
     names_patient = words.list.eval(pl.element().is_in(list(word_list("topics.patient_words")))).list.any()
-    return entries.filter(names_patient)["key"].to_list()
+    says_nothing = words.list.eval(pl.element().is_in(list(stopwords))).list.all() & (words.list.len() > 1)
+    return entries.filter(names_patient | says_nothing)["key"].to_list()
 
 
 def usual_spellings(words: pl.DataFrame, speller: Speller) -> dict[str, str]:

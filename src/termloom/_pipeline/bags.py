@@ -79,15 +79,15 @@ def build_vocabulary(job: Job) -> None:
         totals = counts.drop_nulls("key").group_by("key", maintain_order=True).agg(pl.col("frequency").sum())
         return totals.filter(pl.col("frequency") >= least)["key"]
 
+    users = read_words(settings.topic_stoplist) if settings.topic_stoplist else None
+    stopwords, spellings = topic_stop_words(users, settings, speller), usual_spellings(words, speller)
     unwanted = keys_naming(entries, barred, speller)
     if settings.clinical_stoplist and method.content_words_only:
-        unwanted += turns_of_speech(entries)
+        unwanted += turns_of_speech(entries, stopwords)
     # A term that is seldom the longest gives way to the terms and words within it.
     terms = markup.read("found_variants").filter(~pl.col("key").is_in(unwanted))
     phrases = frequent_keys(count(frequent_keys(terms)))
 
-    users = read_words(settings.topic_stoplist) if settings.topic_stoplist else None
-    stopwords, spellings = topic_stop_words(users, settings, speller), usual_spellings(words, speller)
     items = choose_vocabulary(count(phrases), entries, spellings, stopwords, settings, least)
     stage.write("items", items)
     stage.write("phrases", phrases.to_frame())

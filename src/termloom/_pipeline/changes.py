@@ -122,11 +122,14 @@ def _phrases_that_the_model_lacks(job: Job, before: Profile) -> pl.DataFrame:
     matcher = Matcher(phrases["form"], phrases["form"])
     counts = add_up(job.map_shards("Looking for new terms", _count, shards, job.stages["qualify"], matcher), "form")
     spread = dict(before.known_words.rows())
-    rarest = [
-        min((spread.get(int(word), 1) for word in hash_strings(list(filter(novelty.is_word, words)))), default=None)
-        for words in lemmas_of(phrases["name"].to_list())
-    ]
-    phrases = phrases.with_columns(at_most=pl.Series(rarest, dtype=pl.Int64), new=True).drop_nulls("at_most")
+
+    def rarest(words: list[str]) -> int:
+        return min((spread.get(int(one), 1) for one in hash_strings(list(filter(novelty.is_word, words)))), default=0)
+
+    # A rare spelling may stand for a common word, so its bases are asked too.
+    spelled = zip(lemmas_of(phrases["name"].to_list()), phrases["form"], strict=True)
+    bounds = pl.Series([max(rarest(lemmas), rarest(form.split(" "))) for lemmas, form in spelled])
+    phrases = phrases.with_columns(at_most=bounds, new=True).filter(pl.col("at_most") > 0)
     return phrases.join(counts, on="form")
 
 

@@ -22,12 +22,17 @@ def label_topics(topics: pl.DataFrame, topic_terms: pl.DataFrame, names: Mapping
 
 
 def _in_order_of_use(topic_terms: pl.DataFrame) -> pl.DataFrame:
-    """For a label, a term beats a plain word such as "brought", and what leads other topics too says little."""
+    """For a label, a term beats a plain word such as "brought", and one that is more another topic's says little."""
     place = pl.int_range(pl.len()).over("topic_id")
     table = topic_terms.with_columns(place=place, leads=place < _LEADING)
-    rivals = pl.col("leads").sum().over("term").cast(pl.Int64) - pl.col("leads")
+    rivals = pl.when("leads").then("frequency").rank("min", descending=True).over("term").cast(pl.Int64) - 1
     promoted = pl.col("leads") & pl.col("term_id").is_not_null()
-    merit = _TERM_BONUS * promoted + _FIRST_BONUS * (pl.col("place") == 0) - _RIVAL_COST * rivals - pl.col("place")
+    merit = (
+        _TERM_BONUS * promoted
+        + _FIRST_BONUS * (pl.col("place") == 0)
+        - _RIVAL_COST * rivals.fill_null(1)
+        - pl.col("place")
+    )
     return table.with_columns(merit=merit).sort("topic_id", "merit", descending=[False, True], maintain_order=True)
 
 

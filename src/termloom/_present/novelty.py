@@ -9,8 +9,9 @@ from termloom._text.hashing import hash_strings
 from termloom._text.tokens import Tokens
 
 FEWEST_DOCUMENTS = 5  # a word in fewer is unknown; a model keeps nothing of it
-UNUSUAL = 0.25
+UNUSUAL = 0.05  # the summary counts documents from this novelty on
 _PRIOR_DOCUMENTS = 1000  # the fitted documents outweigh a small batch, whose words would all look common
+_UNKNOWN_WEIGHT = 0.5
 _PRIOR_WORDS = 5  # of no novelty, so that a note of a few words does not lead the list
 
 
@@ -45,7 +46,7 @@ def novelty_of(
     others, prior = np.maximum(rows["after"].fill_null(0).to_numpy() - 1, 0), min(max(sizes[0], 1), _PRIOR_DOCUMENTS)
     rise = np.log((others / rate + prior) / (max(sizes[1] - 1, 0) + prior))
     owner = rows["document"].to_numpy()
-    totals = np.bincount(owner, rise + (unknown - usual_unknown), documents)
+    totals = np.bincount(owner, rise + _UNKNOWN_WEIGHT * (unknown - usual_unknown), documents)
     lengths = np.bincount(owner, minlength=documents)
     return pl.Series("novelty", np.where(lengths > 0, totals / (lengths + _PRIOR_WORDS), np.nan).round(4)).fill_nan(
         None
