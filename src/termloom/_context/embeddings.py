@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
+from scipy.linalg import lu, qr
 from scipy.sparse import csr_array
 
 from termloom._bags.bags import Bags
 
 WINDOW = 5
+_OVERSAMPLING, _POWER_ITERATIONS = 10, 3
 _LONGEST_SENTENCE = 10_000  # gensim drops what follows
 _TRAINED_TOKENS = 3_000_000  # epochs shrink as the corpus grows, towards this much work
 
@@ -65,11 +67,18 @@ def ppmi_svd(bags: Bags, size: int) -> np.ndarray:
 
 
 def _left_vectors(matrix: csr_array, size: int, power: float) -> np.ndarray:
-    from sklearn.utils.extmath import randomized_svd
-
+    """A randomised SVD (Halko, Martinsson and Tropp 2011). scikit-learn has one, but takes longer to load than this."""
     # This approximates one fixed answer, so its start does not follow the run's seed.
-    left, values, _ = randomized_svd(matrix, min(size, *matrix.shape), n_iter=3, random_state=0)
-    return left * values**power
+    width = min(size + _OVERSAMPLING, *matrix.shape)
+    basis = np.random.default_rng(0).standard_normal((matrix.shape[1], width), np.float32)
+    for _ in range(_POWER_ITERATIONS):
+        basis = lu(matrix @ basis, permute_l=True, check_finite=False)[0]
+        basis = lu(matrix.T @ basis, permute_l=True, check_finite=False)[0]
+    basis = qr(matrix @ basis, mode="economic", check_finite=False)[0]
+    projected = (matrix.T @ basis).astype(np.float64)
+    squares, axes = np.linalg.eigh(projected.T @ projected)
+    values = np.sqrt(squares[::-1][:size].clip(0))
+    return basis @ (axes[:, ::-1][:, :size] * values**power).astype(np.float32)
 
 
 def trained(bags: Bags, spellings: Sequence[str], size: int, subwords: bool, seed: int) -> np.ndarray:

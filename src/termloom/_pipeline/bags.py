@@ -24,7 +24,7 @@ from termloom._corpus.word_lists import read_words
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards, load_counted, load_speller
 from termloom._pipeline.text import word_counts
-from termloom._qualify.scopes import with_flags
+from termloom._qualify.scopes import is_negated
 from termloom._store.stage import Stage
 from termloom._text.counts import add_up
 
@@ -54,7 +54,7 @@ class _Itemiser:
         items = items.with_columns(copied=self.shards.copied(shard, items))
         if not (self.rules["drop_negated"] or self.rules["denials_apart"]):
             return items.with_columns(negated=False)
-        items = with_flags(items, self.qualify.read("scopes", shard))
+        items = items.with_columns(negated=is_negated(items, self.qualify.read("scopes", shard)))
         if self.rules["drop_negated"]:
             return items.filter(~pl.col("negated"))
         return items.filter(~pl.col("negated") | pl.col("noun"))  # "no focal" and "no identified" name nothing

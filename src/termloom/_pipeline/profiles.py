@@ -11,7 +11,7 @@ import polars as pl
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards, load_tokens
 from termloom._present import novelty
-from termloom._qualify.scopes import with_flags
+from termloom._qualify.scopes import is_negated
 from termloom._store.layout import empty
 from termloom._store.stage import Stage
 from termloom._text.counts import add_up
@@ -82,8 +82,8 @@ def _profile(
     def count(pairs: pl.DataFrame, by: str) -> pl.DataFrame:
         return pairs.filter(original[pairs["document"].to_numpy()]).group_by(by).agg(documents=pl.len())
 
-    spans = markup.read("spans", shard).filter("longest")
-    affirmed = with_flags(spans, qualify.read("scopes", shard)).filter(~pl.col("negated"))
+    spans = markup.read("spans", shard, ["document", "start", "key", "longest"]).filter("longest")
+    affirmed = spans.filter(~is_negated(spans, qualify.read("scopes", shard)))
     topics = empty("topic_documents")
     if shares:
         mixtures = shares.read("mixtures", shard)

@@ -21,9 +21,12 @@ def is_word(text: str) -> bool:
 
 def words_in(tokens: Tokens) -> pl.DataFrame:
     """Each `document` with the hash of each distinct `word` in it."""
-    words = tokens.where(tokens.written(is_word))
-    pairs = pl.DataFrame({"document": words.document, "word": hash_strings(words.lemmas)[words.type]})
-    return pairs.unique(maintain_order=True)
+    hashes, of_type = np.unique(hash_strings(tokens.lemmas), return_inverse=True)
+    kept = tokens.written(is_word)
+    pairs = (
+        pl.Series(tokens.document[kept].astype(np.int64) << 32 | of_type[tokens.type[kept]]).unique().sort().to_numpy()
+    )
+    return pl.DataFrame({"document": pairs >> 32, "word": hashes[pairs & 0xFFFFFFFF]})
 
 
 def unknown_share(counts: pl.DataFrame) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from termloom._settings.cues import ABSENT, FLAGS
+from termloom._text.copies import in_passages
 
 IS_PRESENT = ~pl.any_horizontal(ABSENT)  # of a mention: the patient has or had it
 
@@ -28,6 +29,11 @@ def with_flags(mentions: pl.DataFrame, scopes: pl.DataFrame) -> pl.DataFrame:
         cues[flag] = some["cue"].gather(pl.Series(np.where(inside, latest, -1)).replace(-1, None))
     joined = pl.DataFrame(cues).select(pl.concat_str(FLAGS, separator="; ", ignore_nulls=True).replace("", None))
     return mentions.with_columns(cue=joined.to_series())
+
+
+def is_negated(places: pl.DataFrame, scopes: pl.DataFrame) -> np.ndarray:
+    """For each row with a `document` and a `start`, that one flag. It is quicker than `with_flags`."""
+    return in_passages(places["document"].to_numpy(), places["start"].to_numpy(), scopes.filter(flag="negated"))
 
 
 def _places(frame: pl.DataFrame, offset: str) -> np.ndarray:

@@ -30,22 +30,23 @@ _PATTERNS = (
     r"\b(?:X{4,}|x{3,})\b",  # XXX is a karyotype
     rf"(?P<encoded>{_BASE64}{{40,}}(?:\r?\n{_BASE64}{{40,}})*(?:\r?\n{_BASE64}+=+|=*))",
 )
+# Every match of those holds one of these.
+_HINT = rf"://|(?i:www)\.|mailto:|data:|[A-Za-z0-9]@|<[/!?A-Za-z]|&#?[a-zA-Z0-9]+;|[\\\[{{]|\*\*[A-Z]|XXXX|xxx|{_BASE64}{{40}}"
 
 
 @cache
-def _pattern() -> str:
-    """In the syntax that Python and Polars share."""
+def _pattern() -> re.Pattern[str]:
     named = "|".join(sorted(word_list("layout.placeholders")))
     hidden = [rf"(?is:<{name}\b[^<>]*>[^<]*</{name}>)" for name in _ELEMENTS]
-    return "|".join([*hidden, *_PATTERNS, rf"(?i:[\[{{](?:(?:{named})[ _-]?)+[0-9]*[\]}}])"])
+    return re.compile("|".join([*hidden, *_PATTERNS, rf"(?i:[\[{{](?:(?:{named})[ _-]?)+[0-9]*[\]}}])"]), re.ASCII)
 
 
 def find_noise(texts: Sequence[str]) -> pl.DataFrame:
     """The `document`, `start` and `end` of each such stretch, in order."""
     rows = []
-    # Polars says quickly which texts have any, but not where.
-    for document in pl.Series(texts, dtype=pl.String).str.contains(_pattern()).arg_true():
-        for found in re.finditer(_pattern(), texts[document], re.ASCII):
+    # Python's search is slow, and most notes have nothing that could start a match.
+    for document in pl.Series(texts, dtype=pl.String).str.contains(_HINT).arg_true():
+        for found in _pattern().finditer(texts[document]):
             if not found["encoded"] or _is_encoded(found["encoded"]):
                 rows.append((document, *found.span()))
     return pl.DataFrame(rows, schema=dict.fromkeys(("document", "start", "end"), pl.Int32), orient="row")

@@ -7,6 +7,7 @@ linear model learns the clusters, and then serves fitted and new documents alike
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -37,13 +38,14 @@ class Guide:
     def tables(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The `token_features` and `guide` tables."""
         of_tokens, scales = self.features.of_tokens, (self.features.idf, self.features.mean_vector)
-        lists = [some.tolist() for some in np.split(of_tokens.indices, of_tokens.indptr[1:-1])]
+        columns = of_tokens.indices.tolist()
+        lists = [columns[start:stop] for start, stop in pairwise(of_tokens.indptr.tolist())]
         guide = {
             "from_encoder": np.repeat([False, True], list(map(len, scales))),
             "scale": np.concatenate(scales),
             "weights": pl.Series(self.weights).arr.to_list(),
         }
-        return pl.DataFrame({"features": lists}, schema={"features": pl.List(pl.UInt32)}), pl.DataFrame(guide)
+        return pl.DataFrame({"features": pl.Series(lists)}), pl.DataFrame(guide)
 
     @classmethod
     def from_tables(cls, token_features: pl.DataFrame, guide: pl.DataFrame, worth: float) -> Guide:

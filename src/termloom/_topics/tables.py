@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from termloom._bags.bags import Bags
 from termloom._context.embeddings import unit
@@ -31,6 +32,8 @@ def describe_topics(
     )
     shared = [coherence.shared_documents(bags, tokens[: coherence.TOP]) for tokens, _ in ranked]
     sizes, points = fit.counts.sum(axis=0, dtype=np.float64), diagnostics.topic_map(fit.counts)
+    guide = fit.model.guide
+    features = guide.features if guide else Features.learn(bags, vocabulary["token"].to_list(), vectors)
     expected = fit.model.expected_counts(bags, vectors)
     quality = {
         "topic_id": np.arange(1, len(ranked) + 1),
@@ -41,14 +44,13 @@ def describe_topics(
         "flags": pl.Series(diagnostics.flags(fit.counts, expected, shared), dtype=pl.String),
         "x": points[:, 0].round(3),
         "y": points[:, 1].round(3),
-        "place": _places(expected, bags, vocabulary),
+        "place": _places(expected, features.words(bags)),
     }
     return pl.DataFrame(quality), best
 
 
-def _places(expected: np.ndarray, bags: Bags, vocabulary: pl.DataFrame) -> pl.Series:
+def _places(expected: np.ndarray, words: csr_array) -> pl.Series:
     """A vector for each topic, such that two are near if their documents have much the same words and stems."""
-    words = Features.learn(bags, vocabulary["token"].to_list(), np.zeros((len(bags), 0))).words(bags)
     shares = expected / np.maximum(expected.sum(axis=1, keepdims=True), 1e-9)
     centres = unit((words.T @ shares).T).astype(np.float64)
     centres -= centres.mean(axis=0)
