@@ -9,7 +9,7 @@ import polars as pl
 
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards
-from termloom._pipeline.profiles import Profile, originals, profile_of, words_of_shard
+from termloom._pipeline.profiles import Profile, profile_of, words_of_shard
 from termloom._present import novelty
 from termloom._present.changes import FEWEST_DOCUMENTS, changes_of
 from termloom._present.topic_edits import renumbered, shown_shares
@@ -69,7 +69,7 @@ def _score_shard(
     ids = shards.corpus.read("documents", shard, ["document_id"])
     scores = novelty.novelty_of(words_of_shard(shards, shard), ids.height, words, sizes, unknown)
     stage.write("novelty", ids.with_columns(scores), shard)
-    return int((scores.filter(originals(shards, shard)) >= novelty.UNUSUAL).sum())
+    return int((scores.filter(shards.originals(shard)) >= novelty.UNUSUAL).sum())
 
 
 def _topic_shares(job: Job, shards: Sequence[int]) -> pl.DataFrame:
@@ -142,5 +142,5 @@ def _noun_phrases(shard: int, shards: Shards, stoplist: Collection[str]) -> pl.D
 def _count(shard: int, shards: Shards, qualify: Stage, matcher: Matcher) -> pl.DataFrame:
     """By `form`, the documents that have it undenied, as `after`."""
     found = with_flags(matcher.mark_up(shards.tokens(shard), shards.texts(shard)), qualify.read("scopes", shard))
-    found = found.filter(originals(shards, shard)[found["document"].to_numpy()], ~pl.col("negated"), "longest")
+    found = found.filter(shards.originals(shard)[found["document"].to_numpy()], ~pl.col("negated"), "longest")
     return found.group_by(form="key").agg(after=pl.col("document").n_unique())

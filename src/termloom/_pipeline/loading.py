@@ -46,6 +46,9 @@ class Shards:
     def counted(self, shard: int) -> np.ndarray:
         return load_counted(self.text, shard)
 
+    def originals(self, shard: int) -> np.ndarray:
+        return load_originals(self.text, self.screen, shard)
+
     def uses(self, shard: int) -> pl.DataFrame:
         """The abbreviations. Their places are among the tokens as they were tagged."""
         return self.abbreviations.read("uses", shard)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from termloom._pipeline.job import Job
@@ -64,11 +63,6 @@ def profile_of(job: Job, shards: Sequence[int]) -> Profile:
     return Profile(documents, novelty.unknown_share(words), words, terms, topics)
 
 
-def originals(shards: Shards, shard: int) -> np.ndarray:
-    """Which of a shard's documents are counted, and are no near-copy."""
-    return shards.counted(shard) & ~shards.screen.read("copied_sizes", shard)["mostly"].to_numpy()
-
-
 def words_of_shard(shards: Shards, shard: int) -> pl.DataFrame:
     tokens = only_sections(load_tokens(shards.text, shard), shards.rules.summary["sections"])
     return novelty.words_in(tokens.where(~shards.noise(shard, tokens)))
@@ -77,7 +71,7 @@ def words_of_shard(shards: Shards, shard: int) -> pl.DataFrame:
 def _profile(
     shard: int, shards: Shards, markup: Stage, qualify: Stage, shares: Stage | None
 ) -> tuple[int, pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    original = originals(shards, shard)
+    original = shards.originals(shard)
 
     def count(pairs: pl.DataFrame, by: str) -> pl.DataFrame:
         return pairs.filter(original[pairs["document"].to_numpy()]).group_by(by).agg(documents=pl.len())
