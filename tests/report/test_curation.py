@@ -39,3 +39,15 @@ def test_corrections_made_in_the_page_change_the_next_run_and_accumulate(reader,
 
     reader.open(run.report(tmp_path), "edits")
     assert tomllib.loads(reader.download("Download edits.toml").read_text()) == tomllib.loads(edits.read_text())
+
+
+def test_hidden_and_merged_topics_outlast_naming_a_topic_in_the_page(reader, demo, notes, write, tmp_path):
+    labels = demo.topics["label"].to_list()
+    edits = write("first.toml", f"hide_topics = {labels[:1]}\nmerge_topics = [{labels[1:3]}]")
+    reader.open(termloom.fit(notes, edits=edits).report(tmp_path / "report"), "topic/1")
+    reader.page.get_by_label("Name", exact=True).fill("Both")
+    reader.page.keyboard.press("Enter")
+    expect(reader.page.locator(".notice")).to_contain_text("Both")
+    reader.open(tmp_path / "report" / "index.html", "edits")
+    run = termloom.fit(notes, edits=reader.download("Download edits.toml"))
+    assert (run.topics["label"].to_list(), run.warnings) == (["Both", *labels[3:]], [])

@@ -141,6 +141,7 @@ def test_links_markup_placeholders_and_attachments_make_no_token_or_term(texts):
 
 def test_comparisons_and_slashes_are_not_noise(demo, tmp_path):
     text = "Sodium <130 with chest pain and >2 falls. Nausea/vomiting/headache/fever/cough/wheeze/asthma."
+    text += " <unclosed" + ' size="1"' * 60  # a careless pattern would never finish
     bags = (demo.apply([text]).export(tmp_path, "mallet") / "bags.txt").read_text().split()
     assert {"chest_pain", "fever", "cough"} <= set(bags)
 

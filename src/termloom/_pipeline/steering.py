@@ -84,7 +84,8 @@ def carried_topics(job: Job, earlier: Result, sample: Sample) -> Steering:
 
     claims = [np.full(len(rows), UNCLAIMED) for rows in sample.rows]
     for some, rows, shares in zip(claims, sample.rows, earlier.parts(mixtures), strict=False):
-        some[:] = shares.select(r"^topic_\d+$").to_numpy()[rows].argmax(axis=1)
+        main = shares.select(r"^topic_\d+$").to_numpy().argmax(axis=1)
+        some[:] = np.where(shares["no_known_tokens"].to_numpy(), UNCLAIMED, main)[rows]
 
     ids = job.stages["vocabulary"].read("items").with_row_index("id").select("id", *IDENTITY)
     best = best.join(earlier.table("items").select("token", *IDENTITY), on="token", maintain_order="left")

@@ -15,9 +15,9 @@ _ELEMENTS = "style", "script"  # HTML elements whose content is not shown
 _PATTERNS = (
     r"\b(?:(?i:https?|ftp|file)://|(?i:www)\.|mailto:|data:\w+/)[^\s<>\"]+",
     r"\b[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64})+",
-    r"<!--[^>]*>",
+    r"<!--[^<>]*>",
     # <br/>, <td class="x">, <PERSON>; but not "<5 mm" or "<normal and x>".
-    r"<[/!?]?[A-Za-z][\w:-]*(?:\s+[\w:-]+\s*=\s*(?:\"[^\"<>]*\"|'[^'<>]*'|[^\s<>]+))*\s*[/?]?>",
+    r"<[/!?]?[A-Za-z][\w:-]*(?:\s+[\w:-]+\s*=\s*(?:\"[^\"<>]*\"|'[^'<>]*'|[^\s<>\"']+))*\s*[/?]?>",
     r"<!(?i:doctype)[^<>]*>",
     r"&(?:[a-z]{2,8}|#x?[0-9A-Fa-f]{2,6});",
     r"\{\\(?:\*|fonttbl|colortbl)[^{}]*(?:\{[^{}]*\}[^{}]*)*\}",  # RTF's tables
