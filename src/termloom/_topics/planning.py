@@ -16,7 +16,7 @@ from termloom._topics.start import UNCLAIMED, Space, document_clusters, ward_cen
 
 # What a document's leanings add to its prior, as a share of its length: while sampling, and then in its shares.
 # Sampling must leave a document free to mix topics, or each topic would become a cluster's whole vocabulary.
-_WORTH_OF_CLUSTERS, _WORTH_WITH_ENCODER, _WORTH_OF_THEMES = (0.06, 0.25), (0.06, 0.8), (0.3, 0.5)
+_WORTH_OF_CLUSTERS, _WORTH_WITH_ENCODER, _WORTH_OF_THEMES = (0.02, 0.25), (0.02, 1.0), (0.3, 0.5)
 _SURE = 0.3  # a document with this score is wholly its themes'
 _SHARPNESS = 3  # how strongly a document's best theme wins over its others
 

@@ -8,10 +8,10 @@ from termloom._bags.bags import Bags
 from termloom._topics.coherence import TOP, npmi_pairs, shared_documents
 
 SHOWN = 60
-_PHRASE_BONUS = 2.9  # a phrase is rarer than its words, and says more
-_EXCLUSIVITY, _SPREAD, _COOCCURRENCE, _ROUNDS = 0.08, 0.5, 6.0, 4
-_TAKEN = 0.52  # what is left of a token's weight if it leads another topic that has more of it
-_FEW_MEETINGS = 4  # two tokens that share about this many documents may have met by chance
+_PHRASE_BONUS = 3.3  # a phrase is rarer than its words, and says more
+_EXCLUSIVITY, _SPREAD, _COOCCURRENCE, _ROUNDS = 0.05, 0.45, 6.5, 6
+_TAKEN = 0.43  # what is left of a token's weight if it leads another topic that has more of it
+_FEW_MEETINGS = 5  # two tokens that share about this many documents may have met by chance
 
 
 Ranking = list[tuple[np.ndarray, np.ndarray]]  # for each topic, its best tokens and their weights
@@ -65,7 +65,7 @@ def _affinity(shared: np.ndarray, documents: int) -> np.ndarray:
 
 
 def _favour_cooccurrence(weight: np.ndarray, affinity: np.ndarray) -> np.ndarray:
-    """Raise the tokens that reliably share documents with the topic's leaders; then again, with the new leaders."""
+    """Raise the tokens that reliably share documents with the topic's leaders; then again with the new leaders."""
     raised = weight
     for _ in range(_ROUNDS):
         leads = np.argsort(np.argsort(-raised, kind="stable")) < TOP
