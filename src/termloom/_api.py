@@ -131,7 +131,7 @@ class Run:
         return write_report(self._result, folder, with_text=text)
 
     def export(self, path: Location, format: str = "csv") -> Path:
-        """Write into a folder, as csv, parquet, xlsx, mallet, brat, flexiterm, or a model without the notes."""
+        """Write into a folder, in one of the formats of `termloom export`. A "model" is the run without its notes."""
         export(self._result, Path(path), format)
         return Path(path)
 

@@ -11,7 +11,8 @@ from termloom import __version__
 from termloom._errors import TermloomError
 from termloom._settings.resolve import Option, options
 
-FORMATS = ("csv", "parquet", "xlsx", "mallet", "brat", "flexiterm", "model")
+FORMATS: tuple[str, ...] = ("csv", "parquet", "xlsx", "mallet", "brat", "flexiterm", "model")
+FORMATS += ("texts", "omop", "glossary", "skos", "tbx")
 _INPUT_HELP = "Folders or files: text, Word, PDF, RTF, HTML, CSV, Excel, JSON, Parquet, PubMed, RIS, FHIR. - is stdin."
 _EXAMPLES = {
     "demo": "termloom demo",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from termloom._errors import TermloomError
-from termloom._export import standoff, tables, workbook
+from termloom._export import glossary, omop, standoff, tables, termbases, workbook
 from termloom._export.destination import replacing
 from termloom._present.cohort import Cohort
 from termloom._store.folder import writing
@@ -33,6 +33,11 @@ _WRITERS: dict[str, Callable[[Result, Path], None]] = {
     "brat": standoff.write_brat,
     "flexiterm": standoff.write_flexiterm,
     "model": _model,
+    "texts": tables.write_texts,
+    "omop": omop.write_omop,
+    "glossary": glossary.write_glossary,
+    "skos": termbases.write_skos,
+    "tbx": termbases.write_tbx,
 }
 
 

@@ -1,10 +1,12 @@
-"""CSV, Parquet and MALLET, a shard at a time."""
+"""CSV, Parquet, JSON Lines and MALLET, a shard at a time."""
 
 from __future__ import annotations
 
 import codecs
+import io
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO, Any, cast
 
 import polars as pl
 
@@ -37,8 +39,35 @@ def write_csv(result: Result, folder: Path) -> None:
 
 def write_parquet(result: Result, folder: Path) -> None:
     for name in result.public_tables:
-        with (folder / f"{name}.parquet").open("wb") as file:
-            result.scan(name).sink_parquet(file)
+        with (folder / f"{name}.parquet").open("wb") as opened:
+            file = _Output(opened)
+            try:
+                result.scan(name).sink_parquet(cast(IO[bytes], file))
+            except pl.exceptions.ComputeError as error:
+                raise file.failure or error from None
+
+
+class _Output(io.RawIOBase):
+    """A file that keeps the error of a failed write. Polars would report a full disk as a damaged table."""
+
+    failure: OSError | None = None
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def write(self, data: Any) -> int:
+        try:
+            return self._file.write(data)
+        except OSError as error:
+            self.failure = error
+            raise
+
+
+def write_texts(result: Result, folder: Path) -> None:
+    """As JSON Lines, where no text needs changing, so that the mentions' offsets hold."""
+    with (folder / "texts.jsonl").open("wb") as file:
+        for texts in result.parts("texts"):
+            file.write(texts.write_ndjson().encode())
 
 
 def write_mallet(result: Result, folder: Path) -> None:

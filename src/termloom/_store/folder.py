@@ -59,11 +59,13 @@ class RunFolder:
 
     def adopt(self, name: str, stage: Stage) -> Stage:
         """A copy of another run's finished stage."""
+        target = Stage(self.path / STAGES / stage.path.name)
+        if target.finished and _is_sound(target):  # the folder's last result may rest on it
+            return target
         copy = self.scratch(name)
         stage.copy_to(copy)
-        target = self.path / STAGES / stage.path.name
-        shutil.rmtree(target, ignore_errors=True)
-        return Stage(copy.path.rename(target))
+        shutil.rmtree(target.path, ignore_errors=True)
+        return Stage(copy.path.rename(target.path))
 
     def keep_edits(self, edits: Mapping[str, Any]) -> str:
         """Have an edits file with this content in the folder, and give its path there. None is ever replaced."""

@@ -1,0 +1,58 @@
+"""The terminology as one sheet to read."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import polars as pl
+
+from termloom._export.excerpts import excerpt
+from termloom._export.tables import write_frames
+from termloom._export.terminology import read_entries
+from termloom._qualify.scopes import IS_PRESENT
+from termloom._store.result import Result
+
+_LONGEST_EXAMPLE = 300  # characters
+_COUNTS = "frequency", "present_frequency", "document_frequency", "patient_frequency"
+_TEXT_COLUMNS = "term", "kind", "variants", "abbreviations", "broader_terms", "concept_id"
+
+
+def write_glossary(result: Result, folder: Path) -> None:
+    entries, terms = read_entries(result), result.table("terms")
+    rows = [
+        (
+            entry.term,
+            entry.kind,
+            _listed(entry.variants),
+            _listed(entry.abbreviations),
+            _listed([entries[term_id].term for term_id in entry.broader]),
+            entry.concept_id,
+        )
+        for entry in entries.values()
+    ]
+    sheet = pl.DataFrame(rows, dict.fromkeys(_TEXT_COLUMNS, pl.String), orient="row").with_columns(
+        *terms.select(_COUNTS),
+        example=terms["term_id"].replace_strict(_examples(result), default=None, return_dtype=pl.String),
+        key=terms["key"],
+    )
+    write_frames([sheet], folder / "glossary.csv", for_excel=True)
+
+
+def _listed(values: list[str]) -> str | None:
+    return "; ".join(values) or None
+
+
+def _examples(result: Result) -> dict[int, str]:
+    """By term: the sentence of its first mention, preferring one that stands whole and that the patient has."""
+    examples: dict[int, str] = {}
+    merits: dict[int, int] = {}
+    merit = 2 * pl.col("longest").cast(pl.Int8) + IS_PRESENT.fill_null(True).cast(pl.Int8)
+    for texts, mentions in zip(result.parts("texts"), result.parts("mentions"), strict=True):
+        text_of = dict(texts.rows())
+        best = mentions.with_columns(merit=merit).sort("merit", descending=True, maintain_order=True)
+        best = best.unique("term_id", keep="first").select("term_id", "merit", "document_id", "start", "end")
+        for term_id, its_merit, document, start, end in best.rows():
+            if its_merit > merits.get(term_id, -1):
+                merits[term_id] = its_merit
+                examples[term_id] = excerpt(text_of[document], start, end, _LONGEST_EXAMPLE)
+    return examples

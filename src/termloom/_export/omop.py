@@ -1,0 +1,80 @@
+"""Mentions as rows of NOTE_NLP, in version 5.4 of the OMOP Common Data Model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from termloom._export.excerpts import excerpt
+from termloom._export.tables import write_frames
+from termloom._qualify.scopes import IS_PRESENT
+from termloom._store.layout import MANIFEST
+from termloom._store.result import Result
+
+_LONGEST_TEXT = 249  # of varchar(250): a cell that starts like a formula gains an apostrophe
+_LONGEST_CONCEPT = 1000
+_NO_MATCHING_CONCEPT = 0
+_VOCABULARY_FILES = "concept", "concept_synonym"
+_MODIFIERS = {
+    "Negation=true": pl.col("negated"),
+    "Uncertain=true": pl.col("uncertain"),
+    "Subject=other": pl.col("other_person"),
+    "Conditional=true": pl.col("hypothetical"),
+    "Nested=true": ~pl.col("longest"),
+}
+
+
+def write_omop(result: Result, folder: Path) -> None:
+    ids = result.scan("documents").select("document_id").collect().to_series()
+    note_ids = ids.cast(pl.Int64, strict=False)
+    if not note_ids.cast(pl.String).equals(ids):  # OMOP's ids are integers
+        note_ids = pl.int_range(1, len(ids) + 1, eager=True)
+        write_frames([pl.DataFrame({"note_id": note_ids, "document_id": ids})], folder / "note_ids.csv")
+    write_frames(_rows(result, note_ids), folder / "NOTE_NLP.csv")
+
+
+def _rows(result: Result, note_ids: pl.Series) -> Iterator[pl.DataFrame]:
+    """NOTE_NLP a shard at a time. `note_ids` has one for each document."""
+    concepts = result.table("terms").select("term_id", "concept_id")
+    concept = pl.col("concept_id").cast(pl.Int64, strict=False) if _has_omop_concepts(result) else pl.lit(None)
+    made_on = date.fromtimestamp((result.path / MANIFEST).stat().st_mtime)
+    modifiers = [pl.when(holds).then(pl.lit(modifier)) for modifier, holds in _MODIFIERS.items()]
+    modifiers.append("Section=" + pl.col("section"))
+    modifiers.append("Concept=" + pl.col("concept_id").str.head(_LONGEST_CONCEPT))
+
+    documents = written = 0
+    for texts, mentions in zip(result.parts("texts"), result.parts("mentions"), strict=True):
+        notes = texts.select("document_id", note_id=note_ids.slice(documents, texts.height))
+        text_of = dict(texts.rows())
+        places = mentions["document_id", "start", "end"].iter_rows()
+        snippets = [excerpt(text_of[document], start, end, _LONGEST_TEXT) for document, start, end in places]
+        rows = mentions.join(notes, on="document_id", how="left", maintain_order="left")
+        rows = rows.join(concepts, on="term_id", how="left", maintain_order="left")
+        yield rows.with_columns(snippet=pl.Series(snippets, dtype=pl.String)).select(
+            note_nlp_id=pl.int_range(pl.len()) + written + 1,
+            note_id="note_id",
+            section_concept_id=None,
+            snippet="snippet",
+            offset="start",
+            lexical_variant=pl.col("text").str.replace_all(r"\s+", " ").str.head(_LONGEST_TEXT),
+            note_nlp_concept_id=concept.fill_null(_NO_MATCHING_CONCEPT),
+            note_nlp_source_concept_id=None,
+            nlp_system=pl.lit(f"termloom {result.versions['termloom']}"),
+            nlp_date=made_on,
+            nlp_datetime=None,
+            # The first release set only two of the flags, and the others are null in its runs.
+            term_exists=pl.when(IS_PRESENT.fill_null(True)).then(pl.lit("Y")).otherwise(pl.lit("N")),
+            term_temporal=pl.col("historical").replace_strict({True: "past", False: "present"}, return_dtype=pl.String),
+            term_modifiers=pl.concat_str(modifiers, separator=";", ignore_nulls=True).replace("", None),
+        )
+        documents += texts.height
+        written += mentions.height
+
+
+def _has_omop_concepts(result: Result) -> bool:
+    """Whether every concept id is OMOP's. SNOMED's are numbers too, and would point at other concepts."""
+    names = [name.lower().partition(".")[0] for name in result.settings["lexicon"]]
+    return all(name in _VOCABULARY_FILES for name in names)
