@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import time
 import uuid
 import warnings
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import CancelledError, Executor
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from termloom._errors import TermloomError, import_extra
 
 _PATIENCE = 10  # seconds
+_PATIENCE_FOR_WORKERS = 60  # a nanny or a batch system may be starting others
+_GO_ON = "the same command goes on from here."
+_SCHEDULER_LOST = f"The connection to the Dask scheduler was lost. Start it again, and {_GO_ON}"
 
 
 @contextmanager
@@ -27,11 +32,60 @@ def cluster(scheduler: Any, folder: Path, versions: dict[str, str]) -> Iterator[
             raise TermloomError("The Dask scheduler has no workers. Start some with `dask worker ADDRESS`.") from None
         _check_workers(client, folder, versions)
         try:
-            yield client.get_executor(pure=False), sum(client.nthreads().values())
+            yield _Cluster(client), sum(client.nthreads().values())
         except distributed.KilledWorker:
             raise TermloomError(
                 "Dask workers keep dying on one shard. Give each more memory, then run the same command again."
             ) from None
+
+
+class _Cluster(Executor):
+    """Dask's own executor would wait for ever once the last worker has gone."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def submit(self, task: Any, /, *arguments: Any, **named: Any) -> Any:
+        _check_scheduler(self._client)
+        return _Shard(self._client, self._client.submit(task, *arguments, pure=False, **named))
+
+
+@dataclass(frozen=True)
+class _Shard:
+    """As much of a future as `Job.map_shards` uses."""
+
+    client: Any
+    future: Any
+
+    def result(self) -> Any:
+        last_seen = time.monotonic()  # a worker
+        while time.monotonic() - last_seen < _PATIENCE_FOR_WORKERS:
+            try:
+                return self.future.result(timeout=1)
+            except (CancelledError, OSError):  # a timeout is an OSError too
+                if self.future.status == "error":  # the task's own, such as a full disk
+                    return self.future.result()
+                if self.future.cancelled():
+                    raise TermloomError(_SCHEDULER_LOST) from None
+            if _has_workers(self.client):
+                last_seen = time.monotonic()
+        raise TermloomError(f"The Dask scheduler has lost all its workers. Start some, and {_GO_ON}")
+
+    def cancel(self) -> None:
+        self.future.release()  # this only leaves a message, and so needs no scheduler
+
+
+def _check_scheduler(client: Any) -> None:
+    if client.status != "running":
+        raise TermloomError(_SCHEDULER_LOST)
+
+
+def _has_workers(client: Any) -> bool:
+    _check_scheduler(client)
+    try:
+        return bool(client.nthreads())
+    except (CancelledError, OSError):
+        raise TermloomError(_SCHEDULER_LOST) from None
 
 
 def _connect(distributed: Any, address: str) -> Any:

@@ -15,11 +15,12 @@ from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards, load_matcher, load_speller
 from termloom._pipeline.text import sample_tokens, word_counts
 from termloom._store.stage import Stage
-from termloom._terms.candidates import default_stoplist, noun_phrases, pattern_matches
+from termloom._terms.candidates import default_stoplist, noun_phrases
 from termloom._terms.dictionary import choose_terms, shortlist
 from termloom._terms.grouping import group_forms, sense_forms
 from termloom._terms.lexicon import entry_forms
 from termloom._terms.matching import Matcher
+from termloom._terms.patterns import pattern_matches
 from termloom._terms.spellings import count_spellings, without_negligible
 from termloom._terms.splits import splits_of
 from termloom._terms.synonyms import by_glosses, count_glosses

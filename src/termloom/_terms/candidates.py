@@ -13,14 +13,15 @@ from termloom._english.lists import stop_words, word_list
 from termloom._english.words import COMMON_WORD, LONGEST_WORD
 from termloom._settings.presets import TermMethod
 from termloom._text import tags
+from termloom._text.identifiers import find_identifiers
 from termloom._text.spans import Spans
 from termloom._text.tokens import ABBREVIATION, HEADING, JOINED, SENTENCE_START, SHOUTED, Tokens, count_in
 
 LONGEST = 7  # tokens
+_LONGEST_RUN = 100  # of nouns and modifiers. A longer one is a list of words, whose neighbours make no phrase.
 # A candidate's value says what it has of these: no word extends it on the left; none does on the right.
 OPENS, CLOSES = 1, 2
-_COARSE = {"NNS": "NN", "NNP": "NN", "VBD": "VB", "VBG": "VB", "VBN": "VB"}
-_LETTER_LABEL = re.compile(r"[A-Z]|[IVX]{2,4}|[α-ω]")
+LETTER_LABEL = re.compile(r"[A-Z]|[IVX]{2,4}|[α-ω]")
 _NUMBER_LABEL = re.compile(r"\d\d?[a-cA-C]?")
 
 
@@ -53,13 +54,13 @@ def noun_phrases(tokens: Tokens, stoplist: Collection[str]) -> Spans:
     article = tokens.among({"the"}) & tokens.before(preposition & tokens.among({"of"}))  # "base of the tongue"
 
     extends_left = tokens.before(member | possessive) & linked
-    _, run_end = tokens.runs(~(member | possessive) | ~extends_left)
+    run_start, run_end = tokens.runs(~(member | possessive) | ~extends_left)
     extends_right = count_in(noun, np.arange(1, len(tokens) + 1), run_end + 1) > 0
     can_close = noun & ~tokens.after(joined)
     goes_on = tokens.after((member | possessive | preposition | article) & linked)
 
     # Every phrase grows by a token in each round.
-    first = np.flatnonzero(member & ~joined & ~label)
+    first = np.flatnonzero(member & ~joined & ~label & (run_end - run_start < _LONGEST_RUN))
     prepositions = np.zeros(len(first), np.int8)
     found = []
     for length in range(1, LONGEST + 1):
@@ -72,7 +73,7 @@ def noun_phrases(tokens: Tokens, stoplist: Collection[str]) -> Spans:
 
 
 def _roles(tokens: Tokens, stoplist: Collection[str], linked: np.ndarray) -> _Roles:
-    tag, compound = _compound_tags(tokens)
+    tag, compound = compound_tags(tokens)
     tag[_nouns_taken_for_verbs(tokens) & linked] = tags.NN
     number = tokens.written(lambda text: text[0].isdigit())
     unit = np.array([base in word_list("terms.units") for base in tokens.lemmas], bool)[tokens.type]
@@ -82,11 +83,10 @@ def _roles(tokens: Tokens, stoplist: Collection[str], linked: np.ndarray) -> _Ro
     unresolved_acronym = np.array([base.isupper() for base in tokens.lemmas], bool)[tokens.type]
     acronym = unresolved_acronym | (tokens.flagged(ABBREVIATION) & tokens.written(str.isupper))  # AS, but not "Dr"
     stopped = tokens.among(stoplist) & ~compound & ~acronym
-    surname = tokens.written(str.istitle) & tokens.before(tokens.among(word_list("grammar.titles")), 2)  # "Dr. Rao"
     first, last = tokens.runs(~tokens.flagged(JOINED))
     placeholder = tokens.written(lambda text: text.isupper() and is_placeholder(text)) & ~tokens.flagged(ABBREVIATION)
     withheld = count_in(placeholder, first, last + 1) > 0  # "XXXX-year-old"
-    usable = ~_measures(tokens, number, unit, wordlike) & ~stopped & ~surname & ~withheld
+    usable = ~_measures(tokens, number, unit, wordlike) & ~stopped & ~withheld & ~find_identifiers(tokens)
 
     code = wordlike & np.isin(tag, (tags.CD, tags.SYM)) & tokens.written(_is_code)  # "p53"
     opens_clause = tokens.before(tokens.among({"the"}) | ~tokens.written(str.isalpha), 2)
@@ -104,7 +104,7 @@ def _roles(tokens: Tokens, stoplist: Collection[str], linked: np.ndarray) -> _Ro
     return _Roles(noun, modifier, label)
 
 
-def _compound_tags(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+def compound_tags(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     """Each token's tag, with one tag for all of a hyphenated compound; and whether it is in one."""
     first, last = tokens.runs(~tokens.flagged(JOINED))
     compound = first != last
@@ -129,7 +129,7 @@ def _labels(tokens: Tokens, tag: np.ndarray, noun: np.ndarray, amount: np.ndarra
     slash = tokens.among({"/"})
     shouted_article = tokens.flagged(SHOUTED) & (tag == tags.DT)  # "GAVE PATIENT A DOSE"
     other_reading = tokens.among({"i", "x"}) | tokens.after(slash)  # "the pain I had", "cough x 3", "pain R/O"
-    letter = tokens.written(_LETTER_LABEL.fullmatch) & tokens.before(noun) & ~shouted_article
+    letter = tokens.written(LETTER_LABEL.fullmatch) & tokens.before(noun) & ~shouted_article
     number = tokens.written(_NUMBER_LABEL.fullmatch) & classified & ~tokens.after(amount | slash)
     return (letter & (classified | ~other_reading)) | number
 
@@ -144,32 +144,3 @@ def _nouns_taken_for_verbs(tokens: Tokens) -> np.ndarray:
 
 def _is_code(text: str) -> bool:
     return not (text.isascii() and text.isalpha())
-
-
-def pattern_matches(tokens: Tokens, pattern: str, stoplist: Collection[str]) -> Spans:
-    """The matches of a regular expression over a sentence's space-separated tags, and the resolved acronyms."""
-    words = np.flatnonzero(~tokens.flagged(JOINED))  # a compound is one word
-    word_ends = np.append(words[1:], len(tokens))
-    word_tags = _compound_tags(tokens)[0][words]
-    names = [_COARSE.get(name, name) for name in tags.TAGS]
-    sentence = tokens.sentence[words]
-    gaps = np.where(np.diff(sentence, append=sentence[-1:]) > 0, "\n", " ")
-    text = "".join(names[tag] + gap for tag, gap in zip(word_tags.tolist(), gaps.tolist(), strict=True))
-    name_ends = np.cumsum(np.array([len(name) + 1 for name in names])[word_tags])
-
-    matches = [match.span() for match in re.finditer(f"\\b(?:{pattern})", text, re.MULTILINE) if match[0]]
-    starts, ends = np.array(matches, np.int64).reshape(-1, 2).T
-    first = words[np.searchsorted(name_ends, starts, "right")]
-    stop = word_ends[np.searchsorted(name_ends, ends, "left")]
-    spans = _trimmed(tokens, first, stop, stoplist)
-    alone = np.flatnonzero(tokens.flagged(ABBREVIATION) & ~spans.covers(len(tokens)))
-    return Spans.joined([spans, Spans(alone, alone + 1, np.full(len(alone), OPENS | CLOSES))])
-
-
-def _trimmed(tokens: Tokens, first: np.ndarray, stop: np.ndarray, stoplist: Collection[str]) -> Spans:
-    """Ranges without the stop words at their ends, if they are then no longer than a term may be."""
-    label = tokens.written(_LETTER_LABEL.fullmatch) & (tokens.tag != tags.DT)
-    content = np.flatnonzero(~tokens.among({*stoplist, "'s"}) | label)
-    low, high = np.searchsorted(content, first), np.searchsorted(content, stop)
-    kept = (high > low) & (high - low <= LONGEST)
-    return Spans(content[low[kept]], content[high[kept] - 1] + 1, np.full(kept.sum(), OPENS | CLOSES))

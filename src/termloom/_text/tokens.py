@@ -117,6 +117,10 @@ class Tokens:
         numbers, of_type = self._folded.numbered
         return np.where(of_type == numbers.get("'s", -1), SKIPPED, hash_strings(by_type)).take(self._index)
 
+    def word_in_document(self, chosen: np.ndarray) -> np.ndarray:
+        """For the tokens at some indexes, a number that those of the same folded word and document share."""
+        return self.document[chosen].astype(np.int64) << 32 | self._folded.numbered[1][self.type[chosen]]
+
     def before(self, values: np.ndarray, steps: int = 1) -> np.ndarray:
         """For each token, the value of the one `steps` earlier in its document; zero where there is none."""
         shifted = np.zeros_like(values)
