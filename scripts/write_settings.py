@@ -1,4 +1,4 @@
-"""Rewrites the tables of settings that end docs/command-line.md, from the settings' declarations."""
+"""From the settings' declarations, rewrites the tables of docs/command-line.md and the keywords that editors show."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ from itertools import groupby
 from pathlib import Path
 
 from termloom._cli.parser import metavar
-from termloom._settings.resolve import options
+from termloom._settings.resolve import Option, options
 from termloom._settings.spec import SAME
 
 PAGE = Path(__file__).parent.parent / "docs" / "command-line.md"
+KEYWORDS = Path(__file__).parent.parent / "src" / "termloom" / "_settings" / "keywords.py"
 MARK = "<!-- What follows is written by scripts/write_settings.py. -->\n"
 
 
@@ -32,5 +33,31 @@ def page() -> str:
     return PAGE.read_text("utf-8").partition(MARK)[0] + MARK + "\n".join(lines) + "\n"
 
 
+def annotation(option: Option) -> str:
+    """What Python may give for a setting. A file, or a value with a check of its own, comes in many shapes."""
+    if option.spec.check or {Path, tuple} & set(option.kinds) or option.name == "scheduler":
+        return "Any"
+    choices = ", ".join(f'"{kind}"' for kind in option.kinds if isinstance(kind, str))
+    types = [kind.__name__ for kind in option.kinds if isinstance(kind, type)]
+    if option.name in ("spacy", "encoder"):
+        types.append("PathLike[str]")
+    if choices:
+        types.append(f"Literal[{choices}]")
+    return " | ".join([*types, "None"])
+
+
+def keywords() -> str:
+    def fields(applies: bool) -> str:
+        return "".join(f"    {one.name}: {annotation(one)}\n" for one in options() if one.applies == applies)
+
+    return (
+        '"""The settings as keywords, for editors and type checkers. scripts/write_settings.py writes this file."""\n\n'
+        "from os import PathLike\nfrom typing import Any, Literal, TypedDict\n\n\n"
+        f"class ApplySettings(TypedDict, total=False):\n    config: str | PathLike[str] | None\n{fields(True)}\n\n"
+        f"class FitSettings(ApplySettings, total=False):\n{fields(False)}"
+    )
+
+
 if __name__ == "__main__":
+    KEYWORDS.write_text(keywords(), "utf-8")
     PAGE.write_text(page(), "utf-8")

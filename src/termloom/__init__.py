@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from termloom import _forks  # noqa: F401 - it must be watching before the first fork
 from termloom._errors import TermloomError
 
 if TYPE_CHECKING:

@@ -4,26 +4,30 @@ from __future__ import annotations
 
 import copy
 import html
+import inspect
 import os
 import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
 from termloom._corpus.config import read_config, read_toml
 from termloom._errors import TermloomError
 from termloom._export.formats import export, export_cohort
+from termloom._forks import refuse_if_stuck
 from termloom._present.cohort import Cohort
 from termloom._report.summary import describe
 from termloom._report.writer import write_report
 from termloom._settings.conditions import parse_conditions
-from termloom._settings.resolve import Settings, options, resolve
+from termloom._settings.keywords import ApplySettings, FitSettings
+from termloom._settings.resolve import Settings, help_text, options, resolve
 from termloom._store.layout import REPORT, REPORT_WITHOUT_TEXT
 from termloom._store.result import Result
+from termloom._store.table import Table
 
 if TYPE_CHECKING:
     from termloom._pipeline.job import Progress
@@ -33,7 +37,7 @@ Location = str | os.PathLike[str]
 
 def _table(name: str, about: str) -> Any:
     def read(run: Run) -> pl.DataFrame:
-        return run._result.table(name)
+        return Table(run._result.table(name))
 
     return property(read, doc=about)
 
@@ -86,9 +90,9 @@ class Run:
     def warnings(self) -> list[str]:
         return self._result.warnings
 
-    def apply(self, source: Any, out: Location | None = None, **settings: Any) -> Run:
+    def apply(self, source: Any, out: Location | None = None, **settings: Unpack[ApplySettings]) -> Run:
         """Mark up new documents with this run's terms, and infer their topics. Takes input and machine settings."""
-        return apply_with(self, source, out, settings, _quiet)
+        return apply_with(self, source, out, dict(settings), _quiet)
 
     def concordance(self, phrase: str | int) -> pl.DataFrame:
         """Every mention of a phrase, or of the term with this id, with its sentence, section and flags.
@@ -97,7 +101,7 @@ class Run:
         """
         from termloom._pipeline import searching
 
-        return searching.concordance(self._result, phrase)
+        return Table(searching.concordance(self._result, phrase))
 
     def cohort(self, conditions: Location | Mapping[str, Any], out: Location | None = None) -> Cohort:
         """Which documents and patients have each condition, given a cohort file or a dict with its content.
@@ -139,8 +143,7 @@ class Run:
         """A saved run is pickled as its path; a temporary one must take its files along."""
         if not self._temporary:
             return load, (self.path,)
-        files = (path for path in self.path.rglob("*") if path.is_file())
-        return _unpacked, ({path.relative_to(self.path).as_posix(): path.read_bytes() for path in files},)
+        return _unpacked, (files_of(self),)
 
     def __repr__(self) -> str:
         return f"<termloom.Run: {'; '.join(text for _, text in describe(self._result))}>"
@@ -159,13 +162,14 @@ class Run:
         return f"<table>{''.join(cells)}</table>"
 
 
-def fit(source: Any, out: Location | None = None, **settings: Any) -> Run:
+def fit(source: Any, out: Location | None = None, **settings: Unpack[FitSettings]) -> Run:
     """Find the terms, acronyms and topics of `source`: paths, a list of texts, or a pandas or Polars frame.
 
     Settings are the command line's options with underscores. `topics=False` finds terms only, and `scheduler`
-    may be a Dask client. With `out`, the run and its report are saved there.
+    may be a Dask client. A list, dict or frame may stand for a file. With `out`, the run and its report are
+    saved there.
     """
-    return fit_with(source, out, settings, _quiet)
+    return fit_with(source, out, dict(settings), _quiet)
 
 
 def load(path: Location) -> Run:
@@ -174,15 +178,20 @@ def load(path: Location) -> Run:
 
 
 fit.__module__ = load.__module__ = "termloom"
+fit.__doc__ = f"{inspect.getdoc(fit)}\n{help_text()}"
 
 
 def fit_with(source: Any, out: Location | None, given: dict[str, Any], progress: Progress) -> Run:
+    from termloom._corpus.given_values import as_files
     from termloom._pipeline import run
 
+    refuse_if_stuck()
     given = _with_config(given)
     with_topics = given.get("topics") is not False
-    settings, client = _resolved(given if with_topics else given | {"topics": None})
-    return _made(out, lambda folder: run.fit(source, folder, settings, with_topics, out is not None, progress, client))
+    with tempfile.TemporaryDirectory(prefix="termloom-") as lists:
+        settings, client = _resolved(as_files(given if with_topics else given | {"topics": None}, Path(lists)))
+        report = out is not None
+        return _made(out, lambda folder: run.fit(source, folder, settings, with_topics, report, progress, client))
 
 
 def apply_with(model: Run, source: Any, out: Location | None, given: dict[str, Any], progress: Progress) -> Run:
@@ -247,9 +256,19 @@ def mentions_in(run: Run, texts: list[str], spacy_model: str | None) -> pl.DataF
     return find_mentions(run._result, texts, spacy_model)
 
 
+def files_of(run: Run) -> dict[str, bytes]:
+    """The content of a run's folder, by relative path."""
+    files = (path for path in run.path.rglob("*") if path.is_file())
+    return {path.relative_to(run.path).as_posix(): path.read_bytes() for path in files}
+
+
 def _unpacked(files: dict[str, bytes]) -> Run:
+    """A temporary run with these files. Saved pickles know this function by its name."""
+
     def unpack(folder: Path) -> Result:
         for name, content in files.items():
+            if not (folder / name).resolve().is_relative_to(folder.resolve()):
+                raise TermloomError("These bytes are no saved termloom model. Save it again.")
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
         return Result.open(folder)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_matrix
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from termloom import _api
+from termloom._corpus.frames import is_missing
 from termloom._errors import TermloomError
 from termloom._qualify.scopes import IS_PRESENT
 
@@ -25,6 +27,10 @@ class _TextTransformer(TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+    def fit_transform(self, X: Iterable[str], y: Any = None) -> Any:
+        texts = list(X) if isinstance(X, Iterator) else X  # it is read twice
+        return self.fit(texts, y).transform(texts)
 
     def _fit(self, texts: Iterable[str], **named: Any) -> _api.Run:
         given = {name: value for name, value in named.items() if value is not None}
@@ -71,7 +77,8 @@ class TermVectorizer(_TextTransformer):
         self.terms_ = run.terms[: self.max_terms]
         return self
 
-    def transform(self, X: Iterable[str]) -> csr_matrix:
+    def transform(self, X: Iterable[str]) -> csr_matrix | np.ndarray:
+        """Sparse counts; dense ones if `set_output` asks for frames, which scikit-learn makes of no others."""
         run = self._apply(X)
         rows, columns = run.documents.with_row_index("row"), self.terms_.select("term_id").with_row_index("column")
         mentions = run.mentions.filter(~pl.col("negated")) if self.drop_negated else run.mentions
@@ -79,7 +86,9 @@ class TermVectorizer(_TextTransformer):
             mentions = mentions.filter(IS_PRESENT)
         cells = mentions.join(rows, on="document_id").join(columns, on="term_id")
         places = cells["row"].to_numpy(), cells["column"].to_numpy()
-        return csr_matrix((np.ones(cells.height, np.int64), places), (rows.height, columns.height))
+        counts = csr_matrix((np.ones(cells.height, np.int64), places), (rows.height, columns.height))
+        output = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
+        return counts if output == "default" else counts.toarray()
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
@@ -121,9 +130,11 @@ class TopicModel(_TextTransformer):
 
 def _records(texts: Iterable[str]) -> list[dict[str, str | None]]:
     """As records, so that no text is taken for a path."""
-    values = list(texts)
-    missing = [value is None or (isinstance(value, float) and value != value) for value in values]
-    flat = not isinstance(texts, str) and len(getattr(texts, "shape", [0])) == 1
-    if not (flat and all(gap or isinstance(value, str) for value, gap in zip(values, missing, strict=True))):
+    shape = getattr(texts, "shape", [None])
+    if tuple(shape[1:]) == (1,):  # as an earlier step of a pipeline gives a column
+        texts, shape = np.asarray(texts, object)[:, 0], shape[:1]
+    flat = not isinstance(texts, str) and len(shape) == 1
+    values = [None if is_missing(value) else value for value in texts] if flat else []
+    if not (flat and all(isinstance(value, str | None) for value in values)):
         raise TermloomError("X must be a list or a single column of texts.")
-    return [{"text": None if gap else value} for value, gap in zip(values, missing, strict=True)]
+    return [{"text": value} for value in values]

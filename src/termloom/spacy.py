@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import termloom
 from termloom._errors import import_extra
+from termloom._forks import polars_is_stuck
+from termloom._helper_process import call_in_helper
 from termloom._settings.cues import FLAGS
 
 if TYPE_CHECKING:
@@ -37,25 +39,52 @@ class _TermMarker:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
-        from termloom._api import mentions_in
-
         for batch in _spacy.util.minibatch(docs, batch_size):
-            found = mentions_in(self._run, [doc.text for doc in batch], self._tagger).rows_by_key(
-                "document", named=True
-            )
+            texts = [doc.text for doc in batch]
+            if polars_is_stuck():  # spaCy forks for n_process
+                found = call_in_helper(_mentions_by_path, self._run.path, texts, self._tagger)
+            else:
+                found = _mentions(self._run, texts, self._tagger)
             for number, doc in enumerate(batch):
                 doc.spans[self._spans_key] = [_span(doc, mention) for mention in found.get(number, [])]
                 yield doc
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         """A saved pipeline holds the model, and none of the notes."""
-        if Path(path).resolve() != self._path.resolve():
+        if Path(path).resolve() != self._run.path.resolve():
             self._run.export(path, "model")
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Self:
         self._path = Path(path)
         vars(self).pop("_run", None)
         return self
+
+    def to_bytes(self, exclude: Iterable[str] = ()) -> bytes:
+        """The model, as `to_disk` saves it."""
+        import srsly
+
+        from termloom._api import files_of, without_notes
+
+        return srsly.msgpack_dumps(files_of(without_notes(self._run)))
+
+    def from_bytes(self, content: bytes, exclude: Iterable[str] = ()) -> Self:
+        import srsly
+
+        from termloom._api import _unpacked
+
+        self._run = _unpacked(srsly.msgpack_loads(content))
+        return self
+
+
+def _mentions(run: termloom.Run, texts: list[str], tagger: str | None) -> dict[int, list[dict[str, Any]]]:
+    """By the place of their text."""
+    from termloom._api import mentions_in
+
+    return dict(mentions_in(run, texts, tagger).rows_by_key("document", named=True))
+
+
+def _mentions_by_path(path: Path, texts: list[str], tagger: str | None) -> dict[int, list[dict[str, Any]]]:
+    return _mentions(termloom.load(path), texts, tagger)
 
 
 def _span(doc: Doc, mention: dict[str, Any]) -> Any:

@@ -45,6 +45,7 @@ def test_the_sample_settings_and_edits_are_accepted(cli, tmp_path, monkeypatch):
 def test_the_settings_page_is_current():
     script = runpy.run_path(ROOT / "scripts" / "write_settings.py")
     assert script["page"]() == script["PAGE"].read_text("utf-8")
+    assert script["keywords"]() == script["KEYWORDS"].read_text("utf-8")
 
 
 def test_every_table_is_documented_with_its_columns(demo):

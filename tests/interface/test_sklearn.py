@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import shares
 from sklearn.base import clone
@@ -49,3 +50,14 @@ def test_grid_search_over_a_pipeline(notes, texts):
     search.fit(texts, [note["specialty"] for note in notes])
     assert search.best_params_ == {"topicmodel__topics": 6}
     assert search.best_score_ > 0.6
+
+
+@pytest.mark.parametrize("estimator", [TermVectorizer(max_terms=9), TopicModel(2, iterations=5)], ids=str)
+def test_iterators_missing_values_and_pandas_output(estimator, texts):
+    expected = clone(estimator).fit_transform(iter([*texts[:20], ""]))
+    column = pd.Series([*texts[:20], pd.NA], index=range(100, 121), dtype="string")
+    framed = clone(estimator).set_output(transform="pandas")
+    found = framed.fit_transform(column)
+    assert (list(found), list(found.index)) == (list(framed.get_feature_names_out()), list(column.index))
+    assert abs(found.to_numpy() - expected).max() == 0
+    assert framed.transform(column.to_frame()).equals(found)

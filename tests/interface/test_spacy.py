@@ -55,3 +55,12 @@ def test_a_pipeline_that_is_missing_or_cannot_tag_is_refused(tmp_path):
     for model, message in ("absent_model", "cannot load"), (tmp_path / "blank", "no parts of speech"):
         with pytest.raises(termloom.TermloomError, match=message):
             terms_run(sentences("chest pain"), spacy=model)
+
+
+def test_the_bytes_of_a_pipeline_hold_its_model(demo):
+    nlp, restored = spacy.blank("en"), spacy.blank("en")
+    nlp.add_pipe("termloom", config={"run": str(demo.path)})
+    restored.add_pipe("termloom", config={"run": "elsewhere"})
+    content = nlp.to_bytes()
+    assert found(restored.from_bytes(content)("No chest pain.")) == found(nlp("No chest pain.")) != []
+    assert b"texts-0" not in content

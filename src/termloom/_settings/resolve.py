@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
+from itertools import groupby
 from numbers import Integral, Real
 from pathlib import Path
 from types import NoneType, UnionType
@@ -109,6 +110,17 @@ def options() -> Iterator[Option]:
             yield Option(
                 group, holder.__doc__, field.name, _kinds(types[field.name]), field.default, field.metadata["spec"]
             )
+
+
+def help_text() -> str:
+    """Every setting under its group's title, for `help(termloom.fit)`."""
+    lines = []
+    for title, some in groupby(options(), lambda option: option.title):
+        lines += ["", f"{title}:"]
+        for option in some:
+            usual = "" if option.default in (None, ()) else f" = {option.default!r}"
+            lines += [f"    {option.name}{usual}", f"        {option.spec.help}"]
+    return "\n".join(lines)
 
 
 def resolve(given: Mapping[str, Any]) -> Settings:

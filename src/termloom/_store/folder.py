@@ -19,6 +19,7 @@ import filelock
 import tomli_w
 
 from termloom._errors import TermloomError
+from termloom._forks import refuse_if_stuck
 from termloom._store.layout import EDITS, FORMAT, LOCK, MANIFEST, STAGES
 from termloom._store.result import Result, check_format
 from termloom._store.stage import Stage, write_atomically
@@ -119,6 +120,7 @@ def _program_digest() -> int:
 @contextmanager
 def writing(path: Path) -> Iterator[RunFolder]:
     """Become a run folder's only writer. The system drops the lock when a process dies."""
+    refuse_if_stuck()
     ours = (path / LOCK).exists() or (path / MANIFEST).exists()
     if path.exists() and not ours and (not path.is_dir() or any(path.iterdir())):
         raise TermloomError(f"{path} exists and is not a termloom run, so it is left alone. Give -o a new folder.")

@@ -18,6 +18,7 @@ import numpy as np
 import polars as pl
 
 from termloom._errors import TermloomError
+from termloom._forks import refuse_if_stuck
 from termloom._store.layout import LAYOUT, STAGE_RECORD, TABLES, StageLayout, conform, table_file
 
 PARTIAL = ".partial"
@@ -111,6 +112,7 @@ class Stage:
 
     def checked(self, name: str) -> Path:
         """A file's path; in a finished stage, only if the file is as it was written."""
+        refuse_if_stuck()
         path = self.path / name
         try:
             checksum = _checksum(path)

@@ -1,0 +1,55 @@
+"""The settings as keywords, for editors and type checkers. scripts/write_settings.py writes this file."""
+
+from os import PathLike
+from typing import Any, Literal, TypedDict
+
+
+class ApplySettings(TypedDict, total=False):
+    config: str | PathLike[str] | None
+    text_column: Any
+    id_column: str | None
+    patient_column: str | None
+    where: Any
+    group_by: str | None
+    date_column: str | None
+    date_order: Literal["day-first", "month-first"] | None
+    encoding: str | None
+    spacy: str | PathLike[str] | None
+    workers: int | None
+    scheduler: Any
+
+
+class FitSettings(ApplySettings, total=False):
+    preset: Literal["default", "published"] | None
+    edits: Any
+    seed: int | None
+    sections: Any
+    cues: Any
+    min_frequency: int | None
+    min_score: float | None
+    single_words: bool | None
+    lexicon: Any
+    abbreviations: Any
+    stoplist: Any
+    pattern: str | None
+    acronyms: Literal["both", "explicit", "implicit"] | None
+    min_acronym_frequency: int | None
+    token_similarity: float | None
+    idf: bool | None
+    topics: int | Literal["auto"] | None
+    iterations: int | None
+    stability_seeds: int | None
+    fit_sample: int | None
+    topic_stoplist: Any
+    clinical_stoplist: bool | None
+    drop_commonest: int | None
+    min_token_frequency: int | None
+    drop_negated: bool | None
+    promotion: Literal["context", "local", "cooccurrence", "none"] | None
+    embedding: Literal["fasttext", "skipgram", "ppmi"] | None
+    vectors: Any
+    encoder: str | PathLike[str] | None
+    local_threshold: float | None
+    global_threshold: float | None
+    top_neighbours: int | None
+    promotion_weight: float | None
