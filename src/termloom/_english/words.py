@@ -8,15 +8,13 @@ import threading
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from importlib.util import find_spec
 from itertools import repeat
-from pathlib import Path
 
-import msgpack
 import numpy as np
 
-from termloom._english.lists import data_file
+from termloom._english.lists import FOLDER, data_file
 
+FREQUENCIES = FOLDER / "word_frequencies.txt.gz"
 LONGEST_WORD = 40
 COMMON_WORD = 3.9  # the Zipf frequency from which any reader knows a word
 GREEK = {chr(code): unicodedata.name(chr(code)).split()[-1].lower() for code in range(ord("α"), ord("ω") + 1)}
@@ -80,9 +78,10 @@ def zipfs(words: Sequence[str]) -> np.ndarray:
 
 @cache
 def general_frequencies() -> dict[str, float]:
-    """Each word's Zipf frequency, from wordfreq's documented cBpack file. Importing wordfreq would take longer."""
-    package = find_spec("wordfreq")
-    assert package and package.origin
-    packed = (Path(package.origin).parent / "data" / "large_en.msgpack.gz").read_bytes()
-    _, *by_centibel = msgpack.unpackb(gzip.decompress(packed))
-    return {word: value for drop, words in enumerate(by_centibel) for value in [(900 - drop) / 100] for word in words}
+    """Each word's Zipf frequency. scripts/write_word_frequencies.py makes the file, and explains it."""
+    _, *lines = gzip.decompress(FREQUENCIES.read_bytes()).split(b"\n")
+    frequencies: dict[str, float] = {}
+    for centibels, line in enumerate(lines):
+        if line:
+            frequencies.update(zip(line.decode().split(" "), repeat((900 - centibels) / 100)))
+    return frequencies

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
-from importlib.metadata import distributions, version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from termloom._store.layout import EDITS, FORMAT, LOCK, MANIFEST, STAGES
 from termloom._store.result import Result, check_format
 from termloom._store.stage import Stage, write_atomically
 
-_LIBRARIES = "termloom numpy scipy numba polars scikit-learn gensim simplemma wordfreq pystemmer rapidfuzz".split()
+_LIBRARIES = "termloom numpy scipy numba polars scikit-learn gensim simplemma pystemmer rapidfuzz".split()
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,11 @@ class RunFolder:
                 shutil.rmtree(path, ignore_errors=True)
 
 
+def version(library: str) -> str:
+    """A library's version, or "none": gensim is not installed on every Python."""
+    return next((found.version for found in distributions(name=library)), "none")
+
+
 def _is_sound(stage: Stage) -> bool:
     try:
         stage.verify()
@@ -112,7 +117,7 @@ def _program_digest() -> int:
     """A checksum of the code and the shipped data, on which every result depends."""
     package, checksum = Path(__file__).parent.parent, 0
     for path in sorted(package.rglob("*")):
-        if path.suffix in (".py", ".toml", ".txt", ".npz"):
+        if path.suffix in (".py", ".toml", ".txt", ".npz", ".gz"):
             checksum = zlib.crc32(path.read_bytes(), checksum)
     return checksum
 
