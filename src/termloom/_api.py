@@ -11,13 +11,14 @@ import tempfile
 import weakref
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import polars as pl
 
 from termloom._corpus.config import read_config, read_toml
 from termloom._errors import TermloomError
 from termloom._export.formats import export, export_cohort
+from termloom._export.word_list import words_of_model, words_of_report
 from termloom._forks import refuse_if_stuck
 from termloom._present.cohort import Cohort
 from termloom._report.summary import describe
@@ -134,10 +135,25 @@ class Run:
         folder = Path(path) if path is not None else self.path / (REPORT if text else REPORT_WITHOUT_TEXT)
         return write_report(self._result, folder, with_text=text)
 
-    def export(self, path: Location, format: str = "csv") -> Path:
-        """Write into a folder, in one of the formats of `termloom export`. A "model" is the run without its notes."""
-        export(self._result, Path(path), format)
+    def export(self, path: Location, format: str = "csv", *, floor: int | None = None) -> Path:
+        """Write into a folder, in one of the formats of `termloom export`. A "model" is the run without its notes.
+
+        With a `floor`, a model has nothing that looks like a name or that fewer patients (or else notes) have.
+        """
+        export(self._result, Path(path), format, floor)
         return Path(path)
+
+    def words(self, of: Literal["model", "report"] = "model") -> pl.DataFrame:
+        """Every word of this run's model, or of its report without text, to read before sharing that.
+
+        The columns are `word`, `doubtful` (capitalised, or in no dictionary), an `example`, and `where` it stands.
+        """
+        if of not in ("model", "report"):
+            raise TermloomError('The words are those of the "model" or of the "report".')
+        if of == "report":
+            return Table(words_of_report(self._result))
+        model = self if self._result.kind == "model" else without_notes(self)
+        return Table(words_of_model(model._result))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A saved run is pickled as its path; a temporary one must take its files along."""
@@ -244,9 +260,9 @@ def _made(out: Location | None, make: Callable[[Path], Result]) -> Run:
     return run
 
 
-def without_notes(run: Run) -> Run:
+def without_notes(run: Run, floor: int | None = None) -> Run:
     """A temporary copy of all that `apply` needs."""
-    return _made(None, lambda folder: Result.open(run.export(folder, "model")))
+    return _made(None, lambda folder: Result.open(run.export(folder, "model", floor=floor)))
 
 
 def mentions_in(run: Run, texts: list[str], spacy_model: str | None) -> pl.DataFrame:

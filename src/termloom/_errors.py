@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import importlib.util
 from types import ModuleType
 
 
@@ -24,9 +23,3 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
         raise TermloomError(
             f'{purpose} needs the "{extra}" extra. In termloom\'s folder, run: pip install ".[{extra}]"'
         ) from error
-
-
-def require_gensim(purpose: str, instead: str) -> None:
-    """Say what to do on a Python where termloom is installed without gensim."""
-    if importlib.util.find_spec("gensim") is None:
-        raise TermloomError(f"{purpose} needs gensim, which comes with termloom only up to Python 3.13. {instead}.")

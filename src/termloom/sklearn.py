@@ -1,4 +1,7 @@
-"""scikit-learn transformers over lists of texts. A fitted one holds no text."""
+"""scikit-learn transformers over lists of texts. A fitted one holds no text.
+
+With a `floor`, it also holds nothing that looks like a name or that fewer of the texts have.
+"""
 
 from __future__ import annotations
 
@@ -16,12 +19,19 @@ from termloom import _api
 from termloom._corpus.frames import is_missing
 from termloom._errors import TermloomError
 from termloom._qualify.scopes import IS_PRESENT
+from termloom._store.table import Table
 
 __all__ = ["TermVectorizer", "TopicModel"]
 
 
 class _TextTransformer(TransformerMixin, BaseEstimator):
     settings: dict[str, Any] | None
+    floor: int | None = None  # also for estimators that were pickled without it
+
+    def words(self) -> pl.DataFrame:
+        """Every word that this estimator holds, and its pickle with it. See `termloom.Run.words`."""
+        check_is_fitted(self)
+        return self._model.words()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -35,7 +45,7 @@ class _TextTransformer(TransformerMixin, BaseEstimator):
     def _fit(self, texts: Iterable[str], **named: Any) -> _api.Run:
         given = {name: value for name, value in named.items() if value is not None}
         run = _api.fit(_records(texts), **((self.settings or {}) | given))
-        self._model = _api.without_notes(run)
+        self._model = _api.without_notes(run, self.floor)
         return run
 
     def _apply(self, texts: Iterable[str]) -> _api.Run:
@@ -62,19 +72,22 @@ class TermVectorizer(_TextTransformer):
         drop_negated: bool = False,
         settings: dict[str, Any] | None = None,
         only_present: bool = False,
+        floor: int | None = None,
     ) -> None:
         self.max_terms = max_terms
         self.min_frequency = min_frequency
         self.single_words = single_words
         self.drop_negated = drop_negated
         self.only_present = only_present
+        self.floor = floor
         self.settings = settings
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         if self.max_terms is not None and self.max_terms < 1:
             raise TermloomError("max_terms must be at least 1.")
         run = self._fit(X, topics=False, min_frequency=self.min_frequency, single_words=self.single_words)
-        self.terms_ = run.terms[: self.max_terms]
+        kept = self._model._result.table("named_terms")["term_id"]
+        self.terms_ = Table(run.terms.filter(pl.col("term_id").is_in(kept.implode()))[: self.max_terms])
         return self
 
     def transform(self, X: Iterable[str]) -> csr_matrix | np.ndarray:
@@ -106,18 +119,20 @@ class TopicModel(_TextTransformer):
         iterations: int | None = None,
         seed: int | None = None,
         settings: dict[str, Any] | None = None,
+        floor: int | None = None,
     ) -> None:
         self.topics = topics
         self.promotion = promotion
         self.iterations = iterations
         self.seed = seed
+        self.floor = floor
         self.settings = settings
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         run = self._fit(X, topics=self.topics, promotion=self.promotion, iterations=self.iterations, seed=self.seed)
         if not run._result.has("topics"):
             raise TermloomError("There is too little text for topics.")
-        self.topics_, self.topic_terms_ = run.topics, run.topic_terms
+        self.topics_, self.topic_terms_ = self._model.topics, self._model.topic_terms
         return self
 
     def transform(self, X: Iterable[str]) -> np.ndarray:

@@ -54,6 +54,15 @@ def test_a_missing_extra_says_what_to_install(monkeypatch, settings, module, ext
         termloom.fit(DEMO, **settings)
 
 
+def test_without_gensim_only_its_settings_are_refused(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    texts = sentences("chest pain", "hip fracture")
+    with pytest.raises(termloom.TermloomError, match=r"fasttext needs gensim.*--embedding ppmi"):
+        termloom.fit(texts, preset="published")
+    assert terms_run(texts, preset="published").terms.height
+    assert termloom.fit(texts, topics=2, iterations=5).topics.height == 2
+
+
 def test_help_is_grouped_has_examples_and_loads_nothing_heavy():
     command = [COMMAND[0], "-X", "importtime", *COMMAND[1:], "run", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)

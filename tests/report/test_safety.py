@@ -58,6 +58,7 @@ def test_no_text_holds_no_note_no_id_and_nothing_rare(private, notes, tmp_path):
     rare = private.variants.filter(pl.col("document_frequency") < 5)["variant"].str.to_lowercase()
     allowed = set(private.vocabulary.filter(pl.col("term_id").is_null())["term"].str.to_lowercase())
     allowed |= set(private.acronyms.filter(pl.col("document_frequency") >= 5)["acronym"].str.to_lowercase())
+    allowed |= set(private.acronyms.filter(pl.col("document_frequency") >= 5, source="glossary")["long_form"])
     assert [variant for variant in rare if f'"{variant}"' in data and variant not in allowed] == []
 
 

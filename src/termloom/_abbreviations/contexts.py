@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -134,6 +135,18 @@ class Profiles:
     @classmethod
     def empty(cls) -> Profiles:
         return cls(pl.DataFrame(schema={"key": pl.UInt64, "weight": pl.Float32}))
+
+    def without(self, bases: Collection[str], senses: int) -> Profiles:
+        """Without some words' features, whose hashes anyone could test a guess against. `senses` counts the rows."""
+        hashes = hash_strings(sorted(bases))
+        if not len(hashes):
+            return self
+        # Dividing by _ODD, in the arithmetic of 64 bits, leaves a key its feature's quotient plus its row.
+        inverse = np.uint64(pow(int(_ODD), -1, 1 << 64))
+        features = np.sort(np.concatenate([hashes + np.uint64(side) for side in range(3)]) * inverse)
+        keys = self.table["key"].to_numpy() * inverse
+        rows = keys - features[np.searchsorted(features, keys, "right") - 1]
+        return Profiles(self.table.filter(rows >= senses))
 
     def fit(self, tokens: Tokens, spans: Spans, owner: np.ndarray, row: np.ndarray) -> np.ndarray:
         """The cosine between the context of span `owner[i]` and the profile of sense `row[i]`."""

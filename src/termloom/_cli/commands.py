@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -72,8 +72,12 @@ def update(run: Path, inputs: list[Path], out: Path, quiet: bool, **settings: An
     _conclude(result, out, quiet)
 
 
-def show(run: Path, neighbours: str | None) -> None:
+def show(run: Path, neighbours: str | None, words: Literal["model", "report"] | None) -> None:
     result = load(run)
+    if words is not None:
+        rows = result.words(words).rows()
+        _print_rows("", [(word, "?" if doubtful else " ", example) for word, doubtful, example, _ in rows])
+        return
     if neighbours is not None:
         _print_neighbours(result, neighbours)
         return
@@ -84,10 +88,12 @@ def show(run: Path, neighbours: str | None) -> None:
 
 def report(run: Path, no_text: bool, out: Path | None) -> None:
     _print_report(load(run).report(out, text=not no_text))
+    if no_text:
+        print(printable(f"This is not de-identification. Read its words first: termloom show {run} --words report"))
 
 
-def export(run: Path, format: str, out: Path) -> None:
-    print(printable(f"Exported to {load(run).export(out, format)}"))
+def export(run: Path, format: str, out: Path, floor: int | None) -> None:
+    print(printable(f"Exported to {load(run).export(out, format, floor=floor)}"))
 
 
 def _conclude(result: Run, out: Path, quiet: bool) -> None:

@@ -94,12 +94,22 @@ def build_parser() -> argparse.ArgumentParser:
     )
     show = command("show", "Print a run's summary.", "RUN")
     show.add_argument("--neighbours", metavar="TOKEN", help="List the tokens that this one promotes, instead.")
+    show.add_argument(
+        "--words",
+        choices=("model", "report"),
+        nargs="?",
+        const="model",
+        help="List every word of its model, or of its --no-text report, instead. ? marks those to check first.",
+    )
     report = command("report", "Write a run's report again.", "RUN")
     report.add_argument("--no-text", action="store_true", help="Leave out the notes, their ids, and whatever is rare.")
     report.add_argument("-o", "--out", metavar="DIR", type=Path, help="Default: RUN/report, or RUN/report-no-text.")
     export = command("export", "Write a run's tables for other programs.", "RUN", out="DIR")
     export.add_argument(
         "--format", choices=FORMATS, default="csv", help="Default: csv. A model is the run without its notes."
+    )
+    export.add_argument(
+        "--floor", metavar="N", type=int, help="Leave names, and what under N patients or notes have, out of a model."
     )
     return parser
 

@@ -22,8 +22,8 @@ def as_files(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """The settings, with a file in `folder` for each value that stands for one."""
     settings = dict(given)
     for name, (ending, write) in _WRITERS.items():
-        value = given.get(name)
-        if isinstance(value, str | bytes) or not (isinstance(value, Iterable) or is_frame(value)):
+        value: Any = given.get(name)
+        if not (_is_several(value) or is_frame(value)):
             continue
         if not (is_frame(value) or isinstance(value, Mapping)):
             value = settings[name] = _listed(value)
@@ -43,7 +43,7 @@ def _listed(values: Iterable[Any]) -> list[Any]:
 
 def _names_files(items: list[Any]) -> bool:
     """Whether a list is one of lexicons, and not of phrases."""
-    paths = [item for item in items if isinstance(item, str | os.PathLike)]
+    paths: list[Any] = [item for item in items if isinstance(item, str | os.PathLike)]
     return not items or are_paths(paths) or any(map(os.path.isfile, paths))
 
 

@@ -3,27 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from numbers import Integral
 from pathlib import Path
 
 from termloom._errors import TermloomError
 from termloom._export import glossary, omop, standoff, tables, termbases, workbook
 from termloom._export.destination import replacing
+from termloom._export.model import write_model
 from termloom._present.cohort import Cohort
-from termloom._store.folder import writing
-from termloom._store.layout import MODEL_STAGES
 from termloom._store.result import Result
-
-
-def _model(result: Result, folder: Path) -> None:
-    if folder.resolve() == result.path.resolve() or (Result.exists(folder) and Result.open(folder).kind != "model"):
-        raise TermloomError(f"{folder} holds a run with its notes. Give the model a new folder.")
-    with writing(folder) as copy:
-        stages = {name: copy.adopt(name, result.stages[name]) for name in MODEL_STAGES if name in result.stages}
-        settings = result.settings | {"where": None}  # its values are cells of the input, such as a patient's number
-        model = Result(copy.path, "model", settings, result.model_edits, result.versions, stages, [])
-        copy.commit(model)
-        copy.remove_other_stages(model)
-
 
 _WRITERS: dict[str, Callable[[Result, Path], None]] = {
     "csv": tables.write_csv,
@@ -32,7 +20,6 @@ _WRITERS: dict[str, Callable[[Result, Path], None]] = {
     "mallet": tables.write_mallet,
     "brat": standoff.write_brat,
     "flexiterm": standoff.write_flexiterm,
-    "model": _model,
     "texts": tables.write_texts,
     "omop": omop.write_omop,
     "glossary": glossary.write_glossary,
@@ -41,14 +28,20 @@ _WRITERS: dict[str, Callable[[Result, Path], None]] = {
 }
 
 
-def export(result: Result, folder: Path, file_format: str) -> None:
-    if file_format not in _WRITERS:
-        raise TermloomError(f"There is no format {file_format!r}. There are {', '.join(_WRITERS)}.")
-    for table in {"mallet": ["bags"], "brat": ["texts"], "flexiterm": ["texts"]}.get(file_format, []):
-        result.require(table)
+def export(result: Result, folder: Path, file_format: str, floor: int | None) -> None:
+    if file_format not in (*_WRITERS, "model"):
+        raise TermloomError(f"There is no format {file_format!r}. There are {', '.join(_WRITERS)}, model.")
+    if floor is not None and file_format != "model":
+        raise TermloomError("--floor is for --format model. To share the tables so, use `termloom report --no-text`.")
+    if floor is not None and (isinstance(floor, bool) or not isinstance(floor, Integral) or floor < 1):
+        raise TermloomError("--floor must be a whole number of at least 1.")
+    if floor is not None and result.kind == "model":
+        raise TermloomError("--floor counts notes, and a model has none. Export from the run that it came from.")
     if file_format == "model":  # a run folder guards itself
-        _model(result, folder)
+        write_model(result, folder, floor and int(floor))
         return
+    if file_format == "mallet":
+        result.require("bags")
     with replacing(folder, file_format) as staging:
         _WRITERS[file_format](result, staging)
 

@@ -41,7 +41,7 @@ def _rows(result: Result, note_ids: pl.Series) -> Iterator[pl.DataFrame]:
     concepts = result.table("terms").select("term_id", "concept_id")
     concept = pl.col("concept_id").cast(pl.Int64, strict=False) if _has_omop_concepts(result) else pl.lit(None)
     made_on = date.fromtimestamp((result.path / MANIFEST).stat().st_mtime)
-    modifiers = [pl.when(holds).then(pl.lit(modifier)) for modifier, holds in _MODIFIERS.items()]
+    modifiers: list[pl.Expr] = [pl.when(holds).then(pl.lit(modifier)) for modifier, holds in _MODIFIERS.items()]
     modifiers.append("Section=" + pl.col("section"))
     modifiers.append("Concept=" + pl.col("concept_id").str.head(_LONGEST_CONCEPT))
 

@@ -38,9 +38,9 @@ def find_mentions(model: Result, texts: list[str], spacy_model: str | None) -> p
     if (phrases := added_phrases(members)).height:
         spans.append(find_phrases(tokens, texts, phrases))
     mentions = with_flags(named_mentions(spans, members), scopes)
-    return mentions.with_columns(section_names(mentions["section"])).hstack(names[mentions["term_id"] - 1])
+    return mentions.with_columns(section_names(mentions["section"])).join(names, on="term_id", maintain_order="left")
 
 
 @lru_cache(maxsize=2)
 def _load_names(names: Stage) -> tuple[pl.DataFrame, pl.DataFrame]:
-    return names.read("members"), names.read("named_terms", columns=["term", "concept_id"])
+    return names.read("members"), names.read("named_terms", columns=["term_id", "term", "concept_id"])

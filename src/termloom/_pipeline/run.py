@@ -32,6 +32,7 @@ from termloom._pipeline.cluster import cluster
 from termloom._pipeline.finish import finish
 from termloom._pipeline.job import Job, Progress, cores
 from termloom._pipeline.loading import forget_tokens
+from termloom._pipeline.optional import check_gensim
 from termloom._pipeline.processes import use_processes_if_large
 from termloom._settings.edits import Edits, parse_edits
 from termloom._settings.resolve import Settings
@@ -61,6 +62,8 @@ def fit(
     if earlier and out.resolve() == earlier.path.resolve():
         raise TermloomError("-o names the run that is being updated. Give a new folder.")
     themes = _themes(settings, with_topics)
+    if with_topics:
+        check_gensim(settings.context)
     with _job(out, settings, progress, client) as job:
         rules.settle_rules(job)
         job.earlier, job.themes = earlier, themes

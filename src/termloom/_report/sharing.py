@@ -1,51 +1,43 @@
-"""What is left of a report that holds no note text: only what several documents have in common."""
+"""What is left of a report that holds no note text: only what several people's notes have in common."""
 
 from __future__ import annotations
 
 import polars as pl
 
 from termloom._bags.vocabulary import denied
-from termloom._english.words import lemma
 from termloom._present.labels import label_topics
 from termloom._report.content import Content
+from termloom._report.floor import Floor, without_any
 from termloom._settings.resolve import options
 from termloom._store.result import Result
 from termloom._store.sharing import SHARED_COLUMNS, SHARED_SUMMARY
-from termloom._text.spelling import american
 
-FEWEST_DOCUMENTS = 5
+FEWEST_DOCUMENTS = 5  # and patients, where they are known
 _COMMON = pl.col("document_frequency") >= FEWEST_DOCUMENTS
 
 
 def shareable(result: Result, content: Content) -> Content:
-    """The rows of `content` that enough documents share, with only the columns that may leave."""
-    variants = content.variants.filter(_COMMON)
+    """The rows of `content` that are common and look like no identifier, with only the columns that may leave."""
+    floor = Floor(result, FEWEST_DOCUMENTS)
+    variants = _clear(content.variants.filter(_COMMON), "variant", floor)
+    variants = variants.with_columns(folded=pl.col("variant").str.to_lowercase())
+    variants = variants.join(floor.variants(), on=["term_id", "folded"], how="semi", maintain_order="left")
     terms = _named_by_common_variants(content.terms, variants)
     names = terms.select("term_id", safe="term")
-    vocabulary = (
-        _without_rare_long_forms(content).filter(_COMMON).join(names, on="term_id", how="left", maintain_order="left")
-    )
-    vocabulary = vocabulary.filter(pl.col("term_id").is_null() | pl.col("safe").is_not_null())
-    vocabulary = vocabulary.with_columns(term=pl.coalesce(denied(pl.col("safe")), "term")).drop("safe")
+    vocabulary = _common_tokens(content.vocabulary, names, floor)
     topic_terms = content.topic_terms.drop("term").join(vocabulary["token", "term"], on="token", maintain_order="left")
-    group_terms = content.group_terms.filter(_COMMON).join(names, on="term_id", maintain_order="left")
-    large = content.groups.filter(pl.col("documents") >= FEWEST_DOCUMENTS)
-    spelled = pl.concat([variants["variant"], vocabulary["term"]]).str.to_lowercase().implode()
-    known = pl.col("long_form").is_null() | pl.col("long_form").str.to_lowercase().is_in(spelled)
+    shown = terms["term_id"].implode()
     given = content.topics.filter(pl.col("label").is_in(result.summary["names"]["named_topics"]))
     tables = {
         "terms": terms.with_columns(key=pl.col("term_id").cast(pl.String)),  # a key may spell out a rare long form
         "variants": variants,
-        "hierarchy": content.hierarchy,
-        "acronyms": content.acronyms.filter(_COMMON).with_columns(long_form=pl.when(known).then("long_form")),
+        "hierarchy": content.hierarchy.filter(pl.col("term_id").is_in(shown), pl.col("broader_id").is_in(shown)),
+        "acronyms": _common_senses(content.acronyms, pl.concat([variants["variant"], vocabulary["term"]]), floor),
         "vocabulary": vocabulary,
         "topics": label_topics(content.topics, topic_terms, dict(given["topic_id", "label"].rows())),
         "topic_terms": topic_terms,
-        "token_topics": content.token_topics,
-        "groups": large,
-        "group_topics": content.group_topics.filter(pl.col("documents") >= FEWEST_DOCUMENTS),
-        "group_terms": group_terms.with_columns(term="safe"),
-    }
+        "token_topics": content.token_topics.filter(pl.col("token").is_in(vocabulary["token"].implode())),
+    } | _large_groups(content, names, floor)
     shared_settings = {option.name for option in options() if not option.holds_names}
     return Content(
         summary=[row for row in content.summary if row[0] in SHARED_SUMMARY],
@@ -56,23 +48,39 @@ def shareable(result: Result, content: Content) -> Content:
     )
 
 
-def _without_rare_long_forms(content: Content) -> pl.DataFrame:
-    """A word's token also counts its acronym. If that is what makes it common, it goes by the acronym."""
+def _clear(table: pl.DataFrame, column: str, floor: Floor) -> pl.DataFrame:
+    """The rows with no withheld word in a column."""
+    return table.filter(without_any(table[column], floor.withheld_words))
 
-    def bases(words: pl.Series) -> pl.Series:
-        return pl.Series([american(lemma(word)) for word in words], dtype=pl.String)
 
-    senses = content.acronyms.drop_nulls("long_form")
-    senses = senses.with_columns(base=bases(senses["long_form"]))
-    uses = senses.group_by("base").agg(pl.col("acronym").first(), abbreviated=pl.col("document_frequency").sum())
-    words = content.vocabulary["term"].str.split(" ").list.last()  # a denied word has "no" before it
-    table = content.vocabulary.with_columns(base=bases(words))
-    table = table.join(uses, on="base", how="left", maintain_order="left")
-    rare = pl.col("term_id").is_null() & (pl.col("document_frequency") - pl.col("abbreviated") < FEWEST_DOCUMENTS)
-    table = table.filter(~rare.fill_null(False) | (pl.col("abbreviated") >= FEWEST_DOCUMENTS))
-    return table.with_columns(term=pl.when(rare).then(denied(pl.col("acronym"))).otherwise("term")).select(
-        content.vocabulary.columns
-    )
+def _common_tokens(vocabulary: pl.DataFrame, names: pl.DataFrame, floor: Floor) -> pl.DataFrame:
+    """Common words, and the terms that have a `safe` name in `names`, under that."""
+    table = vocabulary.filter(_COMMON).join(names, on="term_id", how="left", maintain_order="left")
+    common_word = pl.col("term_id").is_null() & without_any(table["term"], floor.withheld_words)
+    table = table.filter(common_word | pl.col("safe").is_not_null())
+    return table.with_columns(term=pl.coalesce(denied(pl.col("safe")), "term"))
+
+
+def _common_senses(acronyms: pl.DataFrame, spelled: pl.Series, floor: Floor) -> pl.DataFrame:
+    """A common short form may have a long form that only one note gives. It must be ours, or among the `spelled`."""
+    senses = _clear(acronyms.filter(_COMMON), "acronym", floor)
+    long_form = pl.col("long_form")
+    senses = senses.filter(long_form.is_null() | long_form.is_in(floor.long_forms["long_form"].implode()))
+    known = (pl.col("source") == "glossary") | long_form.str.to_lowercase().is_in(spelled.str.to_lowercase().implode())
+    return senses.with_columns(long_form=pl.when(known).then(long_form))
+
+
+def _large_groups(content: Content, names: pl.DataFrame, floor: Floor) -> dict[str, pl.DataFrame]:
+    """The three tables of groups."""
+    groups, topics, terms = content.groups, content.group_topics, content.group_terms
+    if groups.height:
+        large, common = floor.groups()
+        groups, topics = (
+            one.join(large, on=large.columns, how="semi", maintain_order="left") for one in (groups, topics)
+        )
+        terms = terms.filter(_COMMON).join(common, on=common.columns, how="semi", maintain_order="left")
+    terms = terms.join(names, on="term_id", maintain_order="left").with_columns(term="safe")
+    return {"groups": groups, "group_topics": topics, "group_terms": terms}
 
 
 def _named_by_common_variants(terms: pl.DataFrame, variants: pl.DataFrame) -> pl.DataFrame:

@@ -33,6 +33,8 @@ class FitSettings(ApplySettings, total=False):
     stoplist: Any
     pattern: str | None
     acronyms: Literal["both", "explicit", "implicit"] | None
+    glossary: Literal["auto", "clinical", "none"] | None
+    min_confidence: float | None
     min_acronym_frequency: int | None
     token_similarity: float | None
     idf: bool | None
