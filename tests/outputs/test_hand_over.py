@@ -29,7 +29,9 @@ NAME = "<pain> & \x01'ache'"
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lists")
     (folder / "CONCEPT.csv").write_text("concept_id\tconcept_name\tdomain_id\n316139\tHeart failure\tCondition\n")
-    (folder / "edits.toml").write_text(f'[rename]\n"chest pain" = {json.dumps(NAME)}')
+    (folder / "edits.toml").write_text(
+        f'[rename]\n"chest pain" = {json.dumps(NAME)}\n[kinds]\n"heart failure" = "device"'
+    )
     notes = pl.DataFrame({"id": range(101, 101 + len(TEXTS)), "text": TEXTS})
     return terms_run(notes, lexicon=folder / "CONCEPT.csv", edits=folder / "edits.toml", min_score=0)
 
@@ -43,6 +45,7 @@ def test_the_glossary_has_a_readable_row_for_each_term(run, tmp_path):
     sheet = {row["term"]: row for row in rows(run.export(tmp_path, "glossary") / "glossary.csv")}
     assert list(sheet) == run.terms["term"].to_list()
     assert (sheet["heart failure"]["abbreviations"], sheet["heart failure"]["concept_id"]) == ("HF", "316139")
+    assert sheet["heart failure"]["kind"] == "device"
     assert sheet["acute heart failure"]["broader_terms"] == "heart failure"
     assert sheet[NAME]["variants"] == "chest pain; chest pains"
     assert sheet[NAME]["example"] == "The team considered the chest pain at length."
@@ -60,6 +63,7 @@ def test_skos_is_sound_for_rdflib_and_skosify(run, demo, tmp_path, caplog):
     key = run.terms.filter(term="heart failure")["key"].item()
     failure = rdflib.URIRef(f"urn:termloom:term:{key}")
     assert set(graph.objects(failure, SKOS.altLabel)) == {rdflib.Literal("HF", lang="en")}
+    assert (rdflib.URIRef("urn:termloom:kind:device"), SKOS.member, failure) in graph
     assert str(graph.value(graph.value(None, SKOS.broader, failure), SKOS.prefLabel)) == "acute heart failure"
 
 
@@ -72,6 +76,7 @@ def test_tbx_is_tbx_basic_for_tbxtools_and_has_the_terms(run, tmp_path):
     assert all(re.fullmatch(r"[A-Za-z][\w.-]*", concept.get("id"), re.ASCII) for concept in concepts)
     abbreviation = [part.text for part in entries["heart failure"].findall("langSec/termSec", TBX)[1]]
     assert abbreviation == ["HF", "noun", "admittedTerm-admn-sts", "abbreviation"]
+    assert entries["heart failure"].findtext("descrip[@type='subjectField']", namespaces=TBX) == "device"
     assert entries["acute heart failure"].find("ref", TBX).get("target") == entries["heart failure"].get("id")
 
 

@@ -93,9 +93,9 @@ class _Withheld:
 
     def _without_references(self, rows: pl.DataFrame, column: str) -> pl.DataFrame:
         """The rows that refer to nothing withheld in one column. Its name says what it refers to."""
-        if column in ("key", "broader_key"):
+        if column in ("key", "broader_key", "other_key"):
             return rows.filter(~pl.col(column).is_in(self._keys))
-        if column in ("term_id", "broader_id"):
+        if column in ("term_id", "broader_id", "other_id"):
             return rows.filter(pl.col(column).is_null() | ~pl.col(column).is_in(self._term_ids))
         if column in ("token", "neighbour"):
             return rows.filter(

@@ -40,7 +40,7 @@ def read_entries(result: Result) -> dict[int, Entry]:
             term_id,
             row["key"],
             row["term"],
-            row.get("kind"),
+            row["kind"],
             row["concept_id"],
             variants,
             abbreviations,
