@@ -27,18 +27,26 @@ def memberships(
     precision_column: str | None,
 ) -> pl.DataFrame:
     """`document_id`, `patient`, `by` and `value`. A repeated text goes by the id of its first copy."""
-    values = {}
-    if group_column:
-        values["group"] = _one_spelling(documents[group_column].cast(pl.String)).fill_null(NO_VALUE)
-    if date_column:
-        precision = documents[precision_column] if precision_column else pl.repeat("day", documents.height, eager=True)
-        values["period"] = _periods(documents[date_column], precision).fill_null(NO_VALUE)
+    values = group_values(documents, group_column, date_column, precision_column)
     original = pl.coalesce("duplicate_of", "document_id")
     members = pl.concat(
         documents.select(original.alias("document_id"), patient=patients, by=pl.lit(by), value=value)
         for by, value in values.items()
     )
     return members.unique(maintain_order=True)
+
+
+def group_values(
+    documents: pl.DataFrame, group_column: str | None, date_column: str | None, precision_column: str | None
+) -> dict[str, pl.Series]:
+    """Each document's "group" and "period", where there is a column for it."""
+    values = {}
+    if group_column:
+        values["group"] = _one_spelling(documents[group_column].cast(pl.String)).fill_null(NO_VALUE)
+    if date_column:
+        precision = documents[precision_column] if precision_column else pl.repeat("day", documents.height, eager=True)
+        values["period"] = _periods(documents[date_column], precision).fill_null(NO_VALUE)
+    return values
 
 
 def _one_spelling(values: pl.Series) -> pl.Series:

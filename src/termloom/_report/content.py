@@ -50,6 +50,6 @@ def shown_topics(result: Result) -> pl.DataFrame:
 
 
 def _written(result: Result) -> pl.DataFrame:
-    """By term: the words by which an edit names it, and those of the terms that were `merged` into it."""
-    merged = result.table("members").filter("merged").group_by("term_id").agg(merged="written")
+    """By term: the words by which an edit names it, and the words and keys of the terms `merged` into it."""
+    merged = result.table("members").filter("merged").group_by("term_id").agg(merged="written", merged_keys="key")
     return result.table("named_terms").select("term_id", "written").join(merged, on="term_id", how="left")

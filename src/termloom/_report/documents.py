@@ -4,30 +4,31 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from itertools import pairwise, repeat
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
+from termloom._present.groups import group_values
+from termloom._report import marks, words
 from termloom._report.chunks import INDEX_ROWS, Chunk, by_column
+from termloom._report.content import Content
+from termloom._report.postings import Postings
 from termloom._store.result import Result
 
 _CHUNK_CHARACTERS = 120_000  # a concordance opens a chunk for each of its lines
-_LISTED_DOCUMENTS = 300  # for each term, of each kind of mention
 _BEST_DOCUMENTS, _TOPICS_SHOWN = 30, 7
-_AFFIRMED, _NEGATED, _UNCERTAIN, _LONGEST = 1, 2, 4, 8  # as in data.js
+_LEAST_SHARE = 0.05  # of a topic, in one of its best documents
+_SHARE_UNITS = 1_000_000  # as in notes.js; so fine that the page alone rounds a share
 
 
 class Documents:
     """Documents go by their place in the input. After `chunks`, the attributes say where to find which."""
 
-    def __init__(self, result: Result, token_topics: pl.DataFrame, terms: int) -> None:
-        self._result = result
-        main = token_topics.drop_nulls("term_id").unique("term_id", keep="first").filter(pl.col("term_id") <= terms)
-        self._topic_of_term = np.zeros(terms + 1, np.int64)
-        self._topic_of_term[main["term_id"].to_numpy()] = main["topic_id"].to_numpy()
-        self._listed = np.zeros((3, terms + 1), np.int64)
-        self._postings: list[pl.DataFrame] = []
+    def __init__(self, result: Result, content: Content) -> None:
+        self._result, self._content = result, content
+        self._terms = Postings("term", marks.POSTED_BITS)
+        self._words = words.WordIndex() if result.summary["text"]["words"] >= words.FEWEST_WORDS else None
         self.best = pl.DataFrame(
             schema={"topic_id": pl.Int64, "number": pl.Int64, "share": pl.Float64, "id": pl.String}
         )
@@ -35,62 +36,65 @@ class Documents:
         self.count = 0
 
     @property
-    def postings(self) -> pl.DataFrame:
-        """By term, `places`: each is a document's number times 8, plus the kinds of mention that it has."""
-        return pl.concat(self._postings).group_by("term_id").agg("places")
+    def posting_starts(self) -> dict[str, list[int]]:
+        """For each kind of postings that the report has, the first id of each chunk."""
+        kinds = [self._terms, *([self._words.postings] if self._words else [])]
+        return {postings.name: postings.starts for postings in kinds}
 
     def chunks(self) -> Iterator[Chunk]:
-        result, index = self._result, []
-        shares = result.parts("document_topics") if result.has("document_topics") else repeat(None)
-        for rows, texts, mentions, mix in zip(
-            *map(result.parts, ("documents", "texts", "mentions")), shares, strict=False
-        ):
-            table = rows.select(id="document_id", repeats="duplicate_of", number=pl.int_range(pl.len()) + self.count)
-            mentions = mentions.join(table, left_on="document_id", right_on="id", maintain_order="left")
-            mentions = mentions.with_columns(kind=_kind())
-            self._note_postings(mentions.filter(pl.col("repeats").is_null()))
-            table = table.with_columns(texts["text"], metadata=_metadata(rows), mix=self._mix(table, mix))
-            table = table.join(self._marks(mentions), on="number", how="left", maintain_order="left")
+        index = []
+        for shard in range(self._result.shards):
+            rows = self._read("documents", shard)
+            table = self._notes(shard, rows)
             yield from self._cut(table)
-            index.append(self._index(table, rows))
+            index.append(self._index(shard, table, rows))
             self.count += table.height
-        for page, part in enumerate(pl.concat(index).iter_slices(INDEX_ROWS)):
+        for page, part in enumerate(self._with_groups(pl.concat(index)).iter_slices(INDEX_ROWS)):
             yield f"document-index-{page}", by_column(part)
+        yield from self._terms.chunks()
+        if self._words:
+            yield from self._words.chunks()
 
-    def _marks(self, mentions: pl.DataFrame) -> pl.DataFrame:
-        """Five numbers for each mention: start, end, term, kind, and the term's main topic."""
-        kind = pl.col("kind") + _LONGEST * pl.col("longest")
-        topic = pl.Series(self._topic_of_term[mentions["term_id"].to_numpy()])
-        flat = mentions.select("start", "end", "term_id", kind, topic).to_numpy().ravel()
-        numbers = np.repeat(mentions["number"].to_numpy(), 5)
-        return pl.DataFrame({"number": numbers, "marks": flat}).group_by("number").agg("marks")
+    def _read(self, table: str, shard: int) -> pl.DataFrame:
+        return self._result.require(table).read(table, shard)
 
-    def _note_postings(self, mentions: pl.DataFrame) -> None:
-        places = mentions.group_by("term_id", "number").agg(pl.col("kind").bitwise_or()).sort("term_id", "number")
-        term, wanted = places["term_id"].to_numpy(), np.zeros(places.height, bool)
-        for listed, kind in zip(self._listed, (_AFFIRMED, _NEGATED, _UNCERTAIN), strict=True):
-            at = np.flatnonzero(places["kind"].to_numpy() & kind)
-            earlier = listed[term[at]] + np.arange(len(at)) - np.searchsorted(term[at], term[at])
-            wanted[at[earlier < _LISTED_DOCUMENTS]] = True
-            listed += np.bincount(term[at], minlength=len(listed))
-        self._postings.append(places.filter(wanted).select("term_id", places=pl.col("number") * 8 + pl.col("kind")))
+    def _notes(self, shard: int, rows: pl.DataFrame) -> pl.DataFrame:
+        """A row for each document, with all that the page shows of it. Also adds the shard to the postings."""
+        numbers = rows.select("document_id", "duplicate_of", number=pl.int_range(pl.len()) + self.count)
+        distinct = pl.col("duplicate_of").is_null()
+        table = numbers.with_columns(self._read("texts", shard)["text"], metadata=_metadata(rows))
+        if self._words:
+            self._words.add(table.filter(distinct))
 
-    def _mix(self, table: pl.DataFrame, shares: pl.DataFrame | None) -> pl.Series:
-        """Each document's largest topics and their shares in thousandths, in turn. Also notes each topic's best."""
-        if shares is None:
+        mentions = self._read("mentions", shard).join(numbers, on="document_id", maintain_order="left")
+        mentions = mentions.with_columns(id="term_id", flags=marks.flag_bits())
+        posted = (pl.col("flags") % marks.POSTED_BITS).bitwise_or()
+        self._terms.add(mentions.filter(distinct).group_by("id", "number").agg(posted))
+        marked = [marks.flattened(mentions, "marks", "start", "end", "id", "flags")]
+
+        table = table.rename({"document_id": "id", "duplicate_of": "repeats"})
+        table = table.with_columns(mix=self._mix(shard, table))
+        for some in marked + marks.stretches(self._result, shard, numbers):
+            table = table.join(some, on="number", how="left", maintain_order="left")
+        return table
+
+    def _mix(self, shard: int, table: pl.DataFrame) -> pl.Series:
+        """Each document's largest topics and their shares, in turn. Also notes each topic's best documents."""
+        if not self._result.has("document_topics"):
             return pl.repeat([], table.height, dtype=pl.List(pl.Int64), eager=True)
+        shares = self._read("document_topics", shard)
         values = shares.select(r"^topic_\d+$").to_numpy() * ~shares["no_known_tokens"].to_numpy()[:, None]
         own = values * table["repeats"].is_null().to_numpy()[:, None]
         leading = np.argsort(-own, axis=0, kind="stable")[:_BEST_DOCUMENTS]
         topics = np.broadcast_to(np.arange(own.shape[1]), leading.shape)
-        found = {"topic_id": topics + 1, "number": leading + self.count, "share": own[leading, topics].round(3)}
+        found = {"topic_id": topics + 1, "number": leading + self.count, "share": own[leading, topics]}
         here = pl.DataFrame({name: column.ravel() for name, column in found.items()})
         best = pl.concat([self.best, here.with_columns(table["id"].gather(leading.ravel()))])
-        best = best.filter(pl.col("share") >= 0.05).sort("share", "number", descending=[True, False])
+        best = best.filter(pl.col("share") >= _LEAST_SHARE).sort("share", "number", descending=[True, False])
         self.best = best.filter(pl.int_range(pl.len()).over("topic_id") < _BEST_DOCUMENTS)
         largest = np.argsort(-values, axis=1, kind="stable")[:, :_TOPICS_SHOWN]
-        thousandths = (1000 * np.take_along_axis(values, largest, 1)).round().astype(np.int64)
-        return pl.Series(np.stack([largest + 1, thousandths], 2).reshape(len(values), -1)).arr.to_list()
+        units = (_SHARE_UNITS * np.take_along_axis(values, largest, 1)).round().astype(np.int64)
+        return pl.Series(np.stack([largest + 1, units], 2).reshape(len(values), -1)).arr.to_list()
 
     def _cut(self, table: pl.DataFrame) -> Iterator[Chunk]:
         sizes = table["text"].str.len_chars().to_numpy() + 200
@@ -99,23 +103,31 @@ class Documents:
             yield f"documents-{len(self.starts)}", table[start:stop].write_json()
             self.starts.append(self.count + start)
 
-    def _index(self, table: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    def _index(self, shard: int, table: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
         corpus = self._result.summary["corpus"]
-        named = {role: rows[name].cast(pl.String) for role in ("group", "date") if (name := corpus[f"{role}_column"])}
+        roles = {role: rows[name] for role in ("group", "date", "precision") if (name := corpus[f"{role}_column"])}
         share = pl.col("mix").list.get(1, null_on_oob=True)
         return table.select(
             "number",
             "id",
-            repeated=pl.col("repeats").is_not_null(),
+            "repeats",
             length=pl.col("text").str.len_chars(),
             topic=pl.when(share > 0).then(pl.col("mix").list.first()),
-            **named,
+            **roles,
         )
 
-
-def _kind() -> pl.Expr:
-    negated, uncertain = pl.col("negated"), pl.col("uncertain")
-    return (_AFFIRMED * ~(negated | uncertain) + _NEGATED * negated + _UNCERTAIN * uncertain).cast(pl.Int64)
+    def _with_groups(self, index: pl.DataFrame) -> pl.DataFrame:
+        """The index with the numbers of each document's `group` and `period`, and of the `original` that it repeats."""
+        roles = [role if role in index.columns else None for role in ("group", "date", "precision")]
+        groups = self._content.groups.with_row_index("number")
+        for by, values in group_values(index, *roles).items():
+            known = groups.filter(by=by)
+            numbers = values.replace_strict(known["value"], known["number"], default=None, return_dtype=pl.UInt32)
+            index = index.with_columns(numbers.alias(by))
+        originals = index.select(repeats="id", original="number")
+        return index.join(originals, on="repeats", how="left", maintain_order="left").drop(
+            "repeats", "precision", strict=False
+        )
 
 
 def _metadata(rows: pl.DataFrame) -> pl.Series:

@@ -12,7 +12,7 @@ from termloom._report.chunks import Chunk
 
 MARK = '<meta name="generator" content="termloom">'
 _ASSETS = Path(__file__).parent / "assets"
-_STYLES = "colours", "page", "controls", "tables", "notes", "charts", "narrow"  # the later ones override
+_STYLES = "colours", "page", "controls", "tables", "notes", "charts", "narrow", "print"  # the later ones override
 _IMPORT = re.compile(r'^import [^"]*"([^"]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 

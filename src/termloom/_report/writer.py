@@ -7,18 +7,16 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
-
-import polars as pl
 
 from termloom._errors import TermloomError
 from termloom._report import catalogue
-from termloom._report.chunks import INDEX_ROWS, Chunk
+from termloom._report.chunks import Chunk
 from termloom._report.content import Content, read_content
 from termloom._report.documents import Documents
-from termloom._report.methods import methods
+from termloom._report.overview import overview
 from termloom._report.page import MARK, page
 from termloom._report.sharing import shareable
 from termloom._store.result import Result
@@ -26,7 +24,6 @@ from termloom._store.stage import write_atomically
 
 _DATA = "termloom-data-"
 _LARGEST_SINGLE_FILE = 8_000_000  # characters
-_LEADING_TERMS, _LEADING_TOKENS, _NAMING_DOCUMENTS = 20, 10, 15
 
 
 def write_report(result: Result, folder: Path, with_text: bool) -> Path:
@@ -43,10 +40,9 @@ def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[
         with target.open("rb") as file:
             if MARK.encode() not in file.read(1000):
                 raise TermloomError(f"{target} is not a termloom report, so it is left alone. Give -o another folder.")
-    content = content if with_text else shareable(result, content)
-    most_terms = int(content.terms["term_id"].to_numpy().max(initial=0))
-    documents = Documents(result, content.token_topics, most_terms) if with_text else None
-    key = hashlib.sha256(repr([with_text, *(s.path.name for s in result.stages.values())]).encode()).hexdigest()[:8]
+    content = content if with_text else _addressed_by_name(shareable(result, content))
+    documents = Documents(result, content) if with_text else None
+    key = report_key(result, with_text)
 
     folder.mkdir(parents=True, exist_ok=True)
     chunks, held, size, data = _chunks(content, documents), [], 0, None
@@ -57,9 +53,9 @@ def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[
             data = _write_data(chain(held, chunks), folder / f"{_DATA}{key}")
             held = []
             break
-    overview = _overview(result, content, documents) | {"key": key, "folder": data}
+    run = overview(result, content, documents) | {"key": key, "folder": data}
     ready = target.with_suffix(".ready")
-    write_atomically(ready, page([("run", json.dumps(overview)), *sorted(held)]).encode())
+    write_atomically(ready, page([("run", json.dumps(run)), *sorted(held)]).encode())
     target.unlink(missing_ok=True)
     yield target
     ready.replace(target)
@@ -68,10 +64,21 @@ def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[
             shutil.rmtree(stale)
 
 
+def report_key(result: Result, with_text: bool) -> str:
+    """What tells the reports of two results apart."""
+    return hashlib.sha256(repr([with_text, *(s.path.name for s in result.stages.values())]).encode()).hexdigest()[:8]
+
+
+def _addressed_by_name(content: Content) -> Content:
+    """A text-free report has no keys, as one may spell out what is withheld. Names outlast a rerun too."""
+    return replace(content, terms=content.terms.with_columns(key="term"))
+
+
 def _chunks(content: Content, documents: Documents | None) -> Iterator[Chunk]:
     if documents:
         yield from documents.chunks()
-    yield from catalogue.term_chunks(content, documents.postings if documents else None)
+        yield catalogue.token_chunk(content)
+    yield from catalogue.term_chunks(content)
     yield from catalogue.topic_chunks(content, documents.best if documents else None)
 
 
@@ -82,32 +89,6 @@ def _write_data(chunks: Iterator[Chunk], folder: Path) -> str:
     for name, data in chunks:
         # A string is parsed faster than a literal, and "__proto__" means nothing in it.
         quoted = data.rstrip().replace("\\", "\\\\").replace("'", "\\'")
-        (partial / f"{name}.js").write_bytes(f"termloomData('{name}','{quoted}');".encode())
+        (partial / f"{name}.js").write_bytes(f"termloomData('{quoted}');".encode())
     shutil.rmtree(folder, ignore_errors=True)
     return partial.rename(folder).name
-
-
-def _overview(result: Result, content: Content, documents: Documents | None) -> dict[str, Any]:
-    """All that the first view needs, and where the rest is."""
-    leading = content.topic_terms.group_by("topic_id").agg(leading=pl.col("term").head(_LEADING_TOKENS))
-    topics = content.topics.join(leading, on="topic_id", how="left", maintain_order="left")
-    if documents:  # so that a topic's name can follow its documents
-        best = documents.best.group_by("topic_id").agg(documents=pl.col("id").head(_NAMING_DOCUMENTS))
-        topics = topics.join(best, on="topic_id", how="left", maintain_order="left")
-    paragraph, references = methods(result)
-    return {
-        "summary": content.summary,
-        "warnings": content.warnings,
-        "settings": content.settings,
-        "edits": content.edits,
-        "methods": paragraph,
-        "references": references,
-        "withText": documents is not None,
-        "terms": content.terms.height,
-        "documents": documents.count if documents else 0,
-        "documentStarts": documents.starts if documents else [],
-        "sizes": {"index": INDEX_ROWS, "terms": catalogue.TERMS_TOGETHER, "groups": catalogue.GROUPS_TOGETHER},
-        "leadingTerms": content.terms.head(_LEADING_TERMS).to_dicts(),
-        "topics": topics.with_columns(pl.col("leading").fill_null([])).to_dicts(),
-        "groups": catalogue.numbered_groups(content).to_dicts(),
-    } | {name: result.table(name).rows() if result.has(name) else [] for name in ("trace", "topic_choice")}

@@ -2,10 +2,17 @@
 
 import { h } from "./dom.js";
 
+function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text; // typed by hand, with a bare %
+  }
+}
+
 export function currentAddress() {
-  const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
-  const [view, id] = path.split("/");
-  return { view, id: /^\d+$/.test(id) ? Number(id) : null, options: new URLSearchParams(query) };
+  const [, view, id, query] = /^#?\/?([^/?]*)(?:\/([^?]*))?\??(.*)$/s.exec(location.hash);
+  return { view, id: id === undefined ? null : decoded(id), options: new URLSearchParams(query) };
 }
 
 export const option = (name) => currentAddress().options.get(name) ?? "";
@@ -19,11 +26,9 @@ export function setOption(name, value) {
   history.replaceState(history.state, "", (location.hash.split("?")[0] || "#/") + (query && `?${query}`));
 }
 
-export function address(path, options = {}) {
+export function address(view, id = null, options = {}) {
   const query = new URLSearchParams(options).toString();
-  return `#/${path}${query && `?${query}`}`;
+  return `#/${view}${id === null ? "" : `/${encodeURIComponent(id)}`}${query && `?${query}`}`;
 }
 
-export const link = (path, ...children) => h("a", { href: address(path) }, children);
-
-export const termLink = (term) => (term.term_id ? link(`term/${term.term_id}`, term.term) : term.term);
+export const link = (href, ...children) => h("a", { href }, children);

@@ -1,101 +1,139 @@
-// The header, and showing the view that the address names.
+// Showing the view that the address names.
 
-import { address, currentAddress, link } from "./address.js";
-import { corrections } from "./corrections.js";
-import { chunk, MissingData, run } from "./data.js";
+import { address, currentAddress, link, option } from "./address.js";
+import { MissingData, run, visit } from "./data.js";
 import { fill, h } from "./dom.js";
+import { settleChanges } from "./edits/browser.js";
+import { dismissConfirmation, hasUnsavedEdits, messages, showServerNews } from "./edits/controls.js";
+import { followServer, isServed } from "./edits/server.js";
+import { editRows, editsChanged } from "./edits/wanted.js";
+import { refill } from "./focus.js";
+import { applyTheme, searchForm, searchInput, themeSwitch } from "./header.js";
+import { loadKeys } from "./links.js";
+import { acronymView } from "./views/acronym.js";
 import { acronymsView } from "./views/acronyms.js";
+import { changesView } from "./views/changes.js";
+import { cohortPicks, cohortView } from "./views/cohort.js";
+import { compareView } from "./views/compare.js";
 import { documentView } from "./views/document.js";
 import { documentsView } from "./views/documents.js";
 import { editsView } from "./views/edits.js";
 import { groupView } from "./views/group.js";
 import { groupsView } from "./views/groups.js";
 import { overviewView } from "./views/overview.js";
+import { searchView } from "./views/search.js";
+import { synonymsView } from "./views/synonyms.js";
 import { termView } from "./views/term.js";
 import { termsView } from "./views/terms.js";
 import { topicView } from "./views/topic.js";
 import { topicsView } from "./views/topics.js";
-import { button, heading, tag } from "./widgets.js";
+import { heading, tag } from "./widgets.js";
 
-// Each tab has a list, and may have a page for one item.
-const TABS = [
-  { path: "", title: "Overview", list: overviewView },
-  { path: "terms", title: "Terms", list: termsView, item: termView },
-  { path: "acronyms", title: "Acronyms", list: acronymsView },
-  run.topics.length > 0 && { path: "topics", title: "Topics", list: topicsView, item: topicView },
-  run.groups.length > 0 && { path: "groups", title: "Groups", list: groupsView, item: groupView },
-  run.withText && { path: "documents", title: "Documents", list: documentsView, item: documentView },
-  { path: "edits", title: "Edits", list: editsView },
-].filter(Boolean);
+// A tab opens the first of its views. One that is `hidden` has its views, but no place in the header.
+function tabs() {
+  const groupViews = { group: (value) => groupView("group", value), period: (value) => groupView("period", value) };
+  const [picks, waiting] = [cohortPicks().length, editRows().filter((row) => row.state !== "in effect").length];
+  return [
+    { title: "Overview", views: { "": overviewView } },
+    run.withChanges && { title: "New", views: { changes: changesView } },
+    { title: "Terms", views: { terms: termsView, term: termView, synonyms: synonymsView } },
+    { title: "Abbreviations", views: { acronyms: acronymsView, acronym: acronymView } },
+    run.topics.length > 0 && { title: "Topics", views: { topics: topicsView, topic: topicView } },
+    run.groups.length > 0 && { title: "Groups", views: { groups: groupsView, ...groupViews, compare: compareView } },
+    run.withText && { title: "Documents", views: { documents: documentsView, document: documentView } },
+    run.withText && { title: "Cohort", views: { cohort: cohortView }, count: picks, hidden: !picks },
+    { title: "Edits", views: { edits: editsView }, count: waiting },
+    { views: { search: searchView }, hidden: true },
+  ].filter(Boolean);
+}
 
 const main = document.querySelector("main");
 const navigation = h("nav", { "aria-label": "Views" });
-let latestRequest = 0;
+let hasMoved = false; // since a view was last shown
 
 const missingFolder = () => [
   heading("This report's data folder is missing"),
   h("p", {}, "It is too large for one file. The folder ", h("code", {}, run.folder), " must stand beside this page."),
-  h("p", {}, "Copy or unzip the whole report folder, or write it again with ", h("code", {}, "termloom report"), "."),
+  h("p", {}, "If you have run termloom again, reload the page. Otherwise copy or unzip the whole report folder."),
 ];
 
 async function viewAt({ view, id }, tab) {
   try {
-    const content = view === tab?.path ? await tab.list() : id !== null && (await tab?.item?.(id));
-    return content || heading("This report has no such page", link("", "Go to the overview"));
+    if (view) await loadKeys();
+    const content = await tab?.views[view](id ?? "");
+    return content || heading("This report has no such page", link(address(""), "Go to the overview"));
   } catch (error) {
     if (error instanceof MissingData) return missingFolder();
     throw error;
   }
 }
 
-async function showView(moved) {
-  const [request, place] = [++latestRequest, currentAddress()];
-  const tab = TABS.find(({ path }) => path === place.view || path === `${place.view}s`);
+function showTabs(all, current) {
+  const tabLink = (tab) => {
+    const attributes = { href: address(Object.keys(tab.views)[0]), "aria-current": tab === current && "page" };
+    return h("a", attributes, tab.title, tab.count > 0 && tag(tab.count));
+  };
+  refill(navigation, all.filter((tab) => !tab.hidden).map(tabLink));
+}
+
+function arrive(content) {
+  fill(main, content);
+  const scrolled = history.state?.scrolled ?? 0;
+  const isSearching = currentAddress().view === "search";
+  if (!isSearching || document.activeElement !== searchInput) {
+    searchInput.value = isSearching ? option("q") : "";
+    (main.querySelector("[data-first]") ?? main.querySelector("h1")).focus({ preventScroll: true });
+  }
+  window.scrollTo(0, scrolled);
+  if (!scrolled) main.querySelector(".target")?.scrollIntoView({ block: "center" });
+}
+
+async function showView() {
+  const [request, place, all] = [++visit.number, currentAddress(), tabs()];
+  const tab = all.find(({ views }) => Object.hasOwn(views, place.view));
   main.setAttribute("aria-busy", true);
   const content = await viewAt(place, tab);
-  if (request !== latestRequest) return;
-  const tabLink = (one) =>
-    h(
-      "a",
-      { href: address(one.path), "aria-current": one === tab && "page" },
-      one.title,
-      one.path === "edits" && corrections.length > 0 && tag(corrections.length),
-    );
-  const scrolled = moved ? (history.state?.scrolled ?? 0) : window.scrollY;
-  fill(navigation, TABS.map(tabLink));
-  fill(main, content).setAttribute("aria-busy", false);
+  if (request !== visit.number) return;
+  showTabs(all, tab);
+  if (hasMoved) arrive(content);
+  else {
+    const scrolled = window.scrollY;
+    refill(main, content);
+    window.scrollTo(0, scrolled);
+  }
+  hasMoved = false;
+  main.setAttribute("aria-busy", false);
   document.title = `${main.querySelector("h1").textContent} · termloom`;
-  main.querySelector("h1").focus({ preventScroll: true });
-  window.scrollTo(0, scrolled);
-  if (moved && !scrolled) main.querySelector(".target")?.scrollIntoView({ block: "center" });
 }
 
-function switchTheme() {
-  const root = document.documentElement;
-  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.dataset.theme = dark ? "light" : "dark";
+function move() {
+  hasMoved = true;
+  dismissConfirmation();
+  return showView();
 }
 
-function focusSearch(event) {
-  const search = main.querySelector("input[type=search]");
-  if (event.key !== "/" || !search || event.target.matches("input")) return;
-  event.preventDefault();
-  search.focus();
-}
-
+applyTheme();
 fill(
   document.querySelector("header"),
   h("span", { class: "brand" }, "termloom"),
   navigation,
-  button("◐", switchTheme, { class: "quiet theme", "aria-label": "Switch between light and dark" }),
+  searchForm(showView),
+  themeSwitch(),
 );
+main.after(messages);
 history.scrollRestoration = "manual";
 document.addEventListener("click", () => history.replaceState({ scrolled: window.scrollY }, ""), true);
-document.addEventListener("keydown", focusSearch);
-window.addEventListener("hashchange", () => showView(true));
-window.addEventListener("corrected", () => showView(false));
-showView(true)
-  .then(() => chunk("acronyms"))
+window.addEventListener("hashchange", move);
+window.addEventListener("edited", showView);
+window.addEventListener("storage", () => {
+  applyTheme();
+  editsChanged();
+});
+window.addEventListener("beforeunload", (event) => hasUnsavedEdits() && event.preventDefault());
+if (isServed) followServer(editsChanged, showServerNews);
+else settleChanges();
+move()
+  .then(loadKeys) // every report has this chunk, so a missing folder shows at once
   .catch((error) => {
     if (!(error instanceof MissingData)) throw error;
     fill(main, missingFolder());

@@ -21,7 +21,14 @@ export const drawn = (tag, attributes, ...children) =>
 
 const WHOLE_NUMBERS = new Intl.NumberFormat("en");
 export const whole = (value) => WHOLE_NUMBERS.format(Math.round(value));
-export const percent = (share) => `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
+export const decimals = (places) => (value) => value.toFixed(places);
+
+export function percent(share) {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  if (share < 1 && share >= 0.995) return ">99%";
+  return `${(100 * share).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
+}
+
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 export function shortened(text, length) {
@@ -29,14 +36,10 @@ export function shortened(text, length) {
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
 }
 
-// What a search ignores: case, accents, and the difference between a hyphen and a space.
-export const plain = (text) =>
-  text
-    .normalize("NFKD")
-    .replace(/\p{M}/gu, "")
-    .toLowerCase()
-    .replace(/[-‐‑–\s]+/g, " ")
-    .replaceAll("’", "'");
+// A slice may cut an astral character in two.
+export const tidySlice = (text, start, end) => text.slice(Math.max(start, 0), end).replace(/\p{Cs}/gu, "");
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export function download(name, type, content) {
   const href = URL.createObjectURL(new Blob([content], { type }));

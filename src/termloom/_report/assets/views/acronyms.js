@@ -1,88 +1,88 @@
-import { option, termLink } from "../address.js";
-import { correct, corrections } from "../corrections.js";
-import { chunk } from "../data.js";
-import { fill, h, plain } from "../dom.js";
-import {
-  button,
-  capped,
-  choice,
-  controls,
-  heading,
-  meter,
-  note,
-  numberColumn,
-  pending,
-  searchBox,
-  table,
-  textForm,
-} from "../widgets.js";
+// The audit of abbreviations: a row for each sense, and for each abbreviation's unresolved uses.
 
-const isUnresolved = (row) => row.source === "unresolved";
+import { link, option } from "../address.js";
+import { decimals, h } from "../dom.js";
+import { waitingEdits } from "../edits/wanted.js";
+import { refill } from "../focus.js";
+import { senseAddress, termLink } from "../links.js";
+import { actionColumn, listing, meterColumn, numberColumn, textColumn } from "../lists.js";
+import { senseSearch } from "../search/names.js";
+import { choice, controls, filterBox, heading, tag } from "../widgets.js";
 
-function senseButton(row) {
-  const open = ({ target }) => {
-    const form = textForm("Set sense", row.long_form, (text) => correct("acronym", row.acronym, text), {
-      required: false,
-    });
-    target.replaceWith(form);
-    form.querySelector("input").focus();
-  };
-  return button("Correct", open, { class: "quiet", "aria-label": `Correct ${row.acronym}` });
+export const isUnresolved = (row) => row.source === "unresolved";
+
+const SENSE_FILTERS = new Map([
+  ["", ["All senses", () => true]],
+  ["resolved", ["Resolved", (row) => !isUnresolved(row)]],
+  ["unresolved", ["Unresolved, commonest first", isUnresolved]],
+  ["suggested", ["With a suggestion", (row) => row.suggestion]],
+  ["ambiguous", ["With several senses", (row) => row.ambiguous]],
+  ["unsafe", ["On the Do Not Use list", (row) => row.do_not_use]],
+]);
+
+// The long form that a waiting edit gives this row: "" for none, and undefined if there is no such edit.
+export function waitingSense(row) {
+  const everywhere = waitingEdits("acronyms").find((entry) => entry.name === row.acronym);
+  const isThis = ({ value }) =>
+    value.acronym === row.acronym && (value.was === (row.long_form ?? "") || value.means === row.long_form);
+  return everywhere?.value ?? waitingEdits("senses").findLast(isThis)?.value.means;
 }
 
-function longFormCell(row) {
+function senseCell(row) {
+  const waiting = waitingSense(row);
+  if (waiting !== undefined) return [waiting || "unresolved", tag("your edit, waiting")];
   if (row.long_form) return termLink({ term_id: row.term_id, term: row.long_form });
-  return h("span", { class: "muted" }, isUnresolved(row) ? "unresolved" : "spelled out too rarely to share");
+  if (!isUnresolved(row)) return h("span", { class: "muted" }, "spelled out too rarely to share");
+  return h("span", { class: "muted" }, row.suggestion ? `unresolved; perhaps ${row.suggestion}` : "unresolved");
 }
 
-function senseTable(rows) {
-  const opens = new Set(rows.filter((row, at) => row.acronym !== rows[at - 1]?.acronym));
-  return table(
-    [
-      {
-        title: "Acronym",
-        cell: (row) => h(opens.has(row) ? "strong" : "span", { class: !opens.has(row) && "muted" }, row.acronym),
-      },
-      { title: "Sense", cell: longFormCell },
-      numberColumn("Mentions", "frequency"),
-      {
-        title: "Confidence",
-        kind: "optional",
-        cell: (row) => !isUnresolved(row) && meter(row.confidence, row.confidence.toFixed(2)),
-      },
-      { title: "Evidence", kind: "muted small", cell: (row) => row.evidence },
-      { title: h("span", { class: "unseen" }, "Edit"), kind: "numeric optional", cell: senseButton },
-    ],
-    rows,
-  );
+function acronymCell(row) {
+  return [
+    link(senseAddress(row), h("strong", {}, row.acronym)),
+    row.ambiguous && tag("several senses"),
+    row.do_not_use && tag("do not use", "warning"),
+  ];
+}
+
+export function senseColumns() {
+  const confidence = (row) => (isUnresolved(row) ? null : row.confidence);
+  const saved = (title, field) => ({ ...textColumn(title, field), savedOnly: true });
+  return [
+    { ...textColumn("Abbreviation", "acronym"), cell: acronymCell },
+    { title: "Sense", value: (row) => waitingSense(row) ?? row.long_form, cell: senseCell },
+    numberColumn("Mentions", "frequency"),
+    { ...meterColumn("Confidence", confidence, 1, decimals(2)), kind: "optional" },
+    textColumn("Evidence", "evidence", "muted small optional"),
+    saved("Source", "source"),
+    saved("Suggestion", "suggestion"),
+    saved("Several senses", "ambiguous"),
+    saved("Do not use", "do_not_use"),
+  ];
 }
 
 export async function acronymsView() {
-  const senses = await chunk("acronyms");
-  const list = h("div");
-  const update = () => {
-    const [query, show] = [plain(option("q")), option("show")];
-    const found = senses.filter(
-      (row) =>
-        plain(`${row.acronym}|${row.long_form ?? ""}`).includes(query) &&
-        (!show || isUnresolved(row) === (show === "unresolved")),
+  const [search, list] = [await senseSearch(), h("div")];
+  const correction = (row) =>
+    h(
+      "a",
+      { class: "small", href: senseAddress(row, { correct: 1 }), "aria-label": `Correct ${row.acronym}` },
+      "Correct",
     );
-    if (show === "unresolved") found.sort((a, b) => b.frequency - a.frequency);
-    fill(list, found.length ? capped("shown", found, 50, senseTable) : note("No acronym matches."));
+  const update = () => {
+    const [, wanted] = SENSE_FILTERS.get(option("show")) ?? SENSE_FILTERS.get("");
+    const found = search.find(option("q")).filter(wanted);
+    if (option("show") === "unresolved") found.sort((a, b) => b.frequency - a.frequency);
+    const columns = [...senseColumns(), actionColumn(correction)];
+    refill(list, listing("abbreviations", columns, found, { empty: "No abbreviation matches." }));
   };
-  const filters = [
-    ["", "All senses"],
-    ["resolved", "Resolved"],
-    ["unresolved", "Unresolved, commonest first"],
-  ];
+  const filters = Array.from(SENSE_FILTERS, ([value, [text]]) => [value, text]);
   update();
   return [
     heading(
-      "Acronyms",
-      "Senses come from these documents or from your own list. Where the evidence is weak, an acronym stays unresolved.",
+      "Abbreviations",
+      "Open one to read its uses and correct it. Where the evidence is weak, it stays unresolved.",
     ),
-    pending(corrections.filter((one) => one.kind === "acronym")),
-    controls(searchBox("Search acronyms and long forms", update), choice("Show", "show", filters, update)),
+    controls(filterBox("Filter abbreviations", update), choice("Show", "show", filters, update)),
     list,
   ];
 }

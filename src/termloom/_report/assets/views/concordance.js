@@ -1,71 +1,137 @@
-// A term's mentions in their contexts, read from the documents that hold them.
+// Uses in their contexts: of a term, a sense, or any text.
 
-import { address, option, setOption } from "../address.js";
-import { AFFIRMED, documentByNumber, mentionsOf, NEGATED, UNCERTAIN } from "../data.js";
-import { fill, h, shortened } from "../dom.js";
-import { button, choice, controls, note, section, shownOf } from "../widgets.js";
+import { option, setOption } from "../address.js";
+import { downloadCsv } from "../csv.js";
+import { MissingData, run } from "../data.js";
+import { counted, h, pause, shortened, whole } from "../dom.js";
+import { refill } from "../focus.js";
+import { documentAddress } from "../links.js";
+import { downloadButton, textColumn } from "../lists.js";
+import { FLAG_NAMES, flagsIn, membersOf, statusText } from "../notes.js";
+import { Reading } from "../search/reading.js";
+import { button, choice, controls, note, section } from "../widgets.js";
+import { chosenGroups, groupChoices } from "./narrowing.js";
 
-const CONTEXT = 90;
 const LINES = 15;
-const OPENED_TOGETHER = 15;
+const READ_UNASKED = 200; // chunks; in a larger report, reading stops when there are enough lines to show
+const FIRST_WAIT = 250; // milliseconds, before the view is shown without its lines
 
-export const kindClass = (kind) => (kind & NEGATED ? "negated" : kind & UNCERTAIN ? "uncertain" : "");
+const LINE_COLUMNS = [
+  textColumn("Document", "id"),
+  textColumn("Before", "before"),
+  textColumn("Text", "text"),
+  textColumn("After", "after"),
+  textColumn("Section", "section"),
+  { title: "Status", value: (line) => statusText(line.flags) },
+  textColumn("Cue", "cue"),
+];
 
-// A slice may cut an astral character in two.
-export const tidySlice = (text, start, end) => text.slice(Math.max(start, 0), end).replace(/\p{Cs}/gu, "");
+export const statusClass = (flags) => flagsIn(flags ?? 0).join(" ");
 
-function concordanceLine({ source, mention }) {
-  const { start, end, kind } = mention;
+export const statusWithCue = ({ flags, cue }) => statusText(flags) + (cue && ` (${cue})`);
+
+function concordanceLine(line) {
+  const about = [flagsIn(line.flags).length > 0 && statusWithCue(line), line.section].filter(Boolean).join(" · ");
   return h(
     "a",
-    { class: "line", href: address(`document/${source.number}`, { at: start, term: mention.term }) },
-    h("span", { class: "source", title: source.id }, shortened(source.id, 18)),
-    h("span", { class: "before" }, h("span", {}, tidySlice(source.text, start - CONTEXT, start))),
-    h("mark", { class: kindClass(kind), title: kindClass(kind) }, source.text.slice(start, end)),
-    h("span", { class: "after" }, tidySlice(source.text, end, end + CONTEXT)),
+    { class: "line", href: documentAddress(line.id, { at: line.start, to: line.end }) },
+    h("span", { class: "source", title: line.id }, shortened(line.id, 18)),
+    h(
+      "span",
+      { class: "context", dir: "auto" },
+      h("span", { class: "before" }, h("span", {}, line.before)),
+      h("mark", { class: statusClass(line.flags) }, line.text),
+      h("span", { class: "after" }, line.after),
+    ),
+    h("span", { class: "source about", title: about }, about),
   );
 }
 
-async function firstLines(term, kinds, wanted) {
-  const numbers = term.places.filter((place) => place & kinds).map((place) => Math.floor(place / 8));
-  const lines = [];
-  for (let at = 0; at < numbers.length && lines.length < wanted; at += OPENED_TOGETHER) {
-    for (const source of await Promise.all(numbers.slice(at, at + OPENED_TOGETHER).map(documentByNumber))) {
-      for (const mention of mentionsOf(source)) {
-        if (mention.term === term.term_id && mention.kind & kinds) lines.push({ source, mention });
-      }
-    }
-  }
-  return lines.slice(0, wanted);
+function progressText(reading, shown, allHaveIt) {
+  const { lines, documents, read, numbers } = reading;
+  if (reading.isComplete)
+    return `${whole(shown)} of ${counted(lines.length, "use")}, in ${counted(documents, "document")}`;
+  if (allHaveIt) return `The first ${counted(shown, "use")}. It is in ${counted(numbers.length, "document")}.`;
+  return `${counted(lines.length, "use")} so far, in ${whole(read)} of the ${whole(numbers.length)} documents that may have it`;
 }
 
-export async function concordance(term) {
-  const holder = h("div");
-  const kinds = new Map([
-    ["", ["All mentions", AFFIRMED | NEGATED | UNCERTAIN, term.frequency]],
-    ["affirmed", ["Affirmed", AFFIRMED, term.affirmed_frequency]],
-    ["negated", ["Negated", NEGATED, term.negated_frequency]],
-    ["uncertain", ["Uncertain", UNCERTAIN, term.uncertain_frequency]],
-  ]);
-  const update = async () => {
-    const chosen = option("show");
-    const [, flags, total] = kinds.get(chosen) ?? kinds.get("");
-    const wanted = Number(option("lines")) || LINES;
-    const lines = await firstLines(term, flags, wanted);
-    if (chosen !== option("show")) return;
-    const more = async () => {
-      setOption("lines", wanted + 3 * LINES);
-      await update();
-      holder.querySelector("button")?.focus({ preventScroll: true });
-    };
-    const rest = lines.length < wanted ? "The mentions table of an export has them all." : button("Show more", more);
-    const footer = h("p", { class: "more" }, shownOf(lines.length, total), lines.length < total && rest);
-    fill(
-      holder,
-      total ? [h("div", { class: "concordance" }, lines.map(concordanceLine)), footer] : note("There are none."),
-    );
+// Shows a reading in `holder` as it goes on. The promise ends when there is nothing more to wait for.
+async function showReading(holder, reading, allHaveIt, name) {
+  let toTheEnd = run.documentStarts.length <= READ_UNASKED;
+  const wanted = () => Number(option("lines")) || LINES;
+  const isEnough = () => reading.isComplete || (!toTheEnd && reading.lines.length >= wanted());
+  const draw = () => {
+    const shown = reading.lines.slice(0, wanted());
+    holder.setAttribute("aria-busy", !isEnough());
+    if (reading.isComplete && !shown.length) return refill(holder, note("There are none."));
+    const footer = [
+      h("span", { class: "count" }, progressText(reading, shown.length, allHaveIt)),
+      (shown.length < reading.lines.length || !reading.isComplete) && button("Show more", showMore),
+      !reading.isComplete && !toTheEnd && button("Count all", readAll, { class: "quiet" }),
+      downloadButton(name, save),
+    ];
+    refill(holder, h("div", { class: "concordance" }, shown.map(concordanceLine)), h("div", { class: "more" }, footer));
   };
-  await update();
-  const values = Array.from(kinds, ([value, [text]]) => [value, text]);
-  return section("In context", controls(choice("Show", "show", values, update)), holder);
+  const readOn = async () => {
+    let drawnAt = performance.now();
+    while (!isEnough() && !reading.isAbandoned) {
+      await reading.readMore();
+      if (performance.now() - drawnAt > FIRST_WAIT && !reading.isAbandoned) {
+        draw();
+        await pause(0);
+        drawnAt = performance.now();
+      }
+    }
+    if (!reading.isAbandoned) draw();
+  };
+  const showMore = () => {
+    setOption("lines", wanted() + 3 * LINES);
+    return readOn();
+  };
+  const readAll = () => {
+    toTheEnd = true;
+    return readOn();
+  };
+  const save = async () => {
+    await readAll();
+    if (reading.isComplete) downloadCsv(name, LINE_COLUMNS, reading.lines);
+  };
+  await readOn();
+}
+
+function statusChoices() {
+  const flags = [...FLAG_NAMES].filter(([flag]) => run.withScopes || ["negated", "uncertain"].includes(flag));
+  return [["", "Any"], ["present", "present"], ...flags];
+}
+
+// A source gives the `documents` to read for some flags, says whether `allHaveIt`, and finds the `spansIn` a note.
+// It may be a promise. One with `ownFlags` knows its status even in a run that kept no scopes.
+export async function concordance(title, name, promisedSource, ownFlags = false) {
+  const holder = h("div", { "aria-busy": true }, note("Reading…"));
+  let [reading, latest] = [null, 0];
+  const start = async () => {
+    const [request, groups, source] = [++latest, chosenGroups(), await promisedSource];
+    const wanted = { flags: run.bits[option("status")] ?? 0, section: option("section") };
+    if (groups.length) wanted.members = await membersOf(groups);
+    const numbers = await source.documents(wanted.flags);
+    if (request !== latest) return;
+    if (reading) reading.stopped = true;
+    reading = new Reading(numbers, source.spansIn, wanted);
+    await showReading(holder, reading, source.allHaveIt(wanted.flags) && !wanted.section, name);
+  };
+  const update = () => {
+    holder.setAttribute("aria-busy", true);
+    return start().catch((error) => {
+      if (!(error instanceof MissingData)) throw error;
+      refill(holder, note("Some of this report's data is missing. Reload the page."));
+    });
+  };
+  const sections = run.sections.map((kind) => [kind, kind]);
+  const menus = [
+    groupChoices(update),
+    sections.length > 0 && choice("Section", "section", [["", "Any"], ...sections], update),
+    (run.withScopes || ownFlags) && choice("Status", "status", statusChoices(), update),
+  ];
+  await Promise.race([update(), pause(FIRST_WAIT)]);
+  return section(title, controls(menus), holder);
 }

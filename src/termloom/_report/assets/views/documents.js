@@ -1,60 +1,48 @@
 import { link, option } from "../address.js";
-import { topicLink, topicName } from "../corrections.js";
-import { Index, run } from "../data.js";
-import { counted, plain, shortened } from "../dom.js";
-import {
-  capped,
-  choice,
-  controls,
-  heading,
-  indexedList,
-  note,
-  numberColumn,
-  searchBox,
-  table,
-  tag,
-} from "../widgets.js";
+import { allDocuments, run } from "../data.js";
+import { counted, h, shortened, whole } from "../dom.js";
+import { topicName } from "../edits/topic-names.js";
+import { refill } from "../focus.js";
+import { documentAddress } from "../links.js";
+import { listing, numberColumn, textColumn, topicColumn } from "../lists.js";
+import { belongsTo } from "../notes.js";
+import { choice, controls, filterBox, heading, isKnown, tag } from "../widgets.js";
+import { chosenGroups, groupChoices } from "./narrowing.js";
 
-const documentIndex = new Index("document-index", run.documents, (row) => plain(row.id));
-
-function documentTable(rows) {
+export function documentColumns(first) {
   const name = (row) => [
-    link(`document/${row.number}`, row.id),
-    row.repeated && tag("repeat"),
+    link(documentAddress(row.id), row.id),
+    isKnown(row.original) && tag("repeat"),
     !row.length && tag("empty"),
   ];
-  return table(
-    [
-      { title: "Document", cell: name },
-      "group" in rows[0] && { title: "Group", cell: (row) => row.group },
-      "date" in rows[0] && { title: "Date", kind: "unbroken", cell: (row) => row.date },
-      run.topics.length > 0 && { title: "Main topic", cell: (row) => row.topic && topicLink(row.topic) },
-      numberColumn("Characters", "length", "optional"),
-    ],
-    rows,
-  );
+  return [
+    { ...textColumn("Document", "id"), cell: name },
+    "group" in first && { title: "Group", value: (row) => run.groups[row.group]?.value },
+    "date" in first && textColumn("Date", "date", "unbroken optional"),
+    run.topics.length > 0 && topicColumn("Main topic", "topic"),
+    numberColumn("Characters", "length", whole, "optional"),
+  ];
 }
 
 export async function documentsView() {
-  const { list, update } = await indexedList(documentIndex, (rows) => {
-    const [query, topic] = [plain(option("q")), Number(option("topic"))];
-    const group = option("group") && run.groups[Number(option("group"))]?.value.toLowerCase();
+  const [rows, list] = [await allDocuments(), h("div")];
+  const update = () => {
+    const [query, topic, groups] = [option("q").trim().toLowerCase(), Number(option("topic")), chosenGroups()];
     const found = rows.filter(
-      (row) =>
-        row.key.includes(query) &&
-        (!topic || row.topic === topic) &&
-        (!group || (row.group ?? "(none)").toLowerCase() === group),
+      (row) => row.id.toLowerCase().includes(query) && (!topic || row.topic === topic) && belongsTo(row, groups),
     );
-    return found.length ? capped("shown", found, 50, documentTable) : note("No document matches.");
-  });
-  const groups = run.groups.filter((row) => row.by === "group").map((row) => [row.group, shortened(row.value, 40)]);
-  const topics = run.topics.map(({ topic_id: id }) => [id, shortened(`${id}. ${topicName(id)}`, 40)]);
+    refill(list, listing("documents", documentColumns(rows[0] ?? {}), found, { empty: "No document matches." }));
+  };
+  const topics = run.topics.map(({ topic_id: id }) => [id, shortened(`${id}. ${topicName(id)}`, 30)]);
   update();
   return [
-    heading("Documents", `${counted(run.documents, "document")}, in the order of the input.`),
+    heading(
+      "Documents",
+      `${counted(run.documents, "document")}, in the order of the input. Search their text from the box above.`,
+    ),
     controls(
-      searchBox("Search document ids", update),
-      groups.length > 0 && choice("Group", "group", [["", "Any"], ...groups], update),
+      filterBox("Filter by id", update),
+      groupChoices(update),
       topics.length > 0 && choice("Main topic", "topic", [["", "Any"], ...topics], update),
     ),
     list,

@@ -1,29 +1,52 @@
-import { corrections, editsFile } from "../corrections.js";
 import { run } from "../data.js";
 import { download, h } from "../dom.js";
-import { button, correctionLine, heading, note, section } from "../widgets.js";
+import { editList } from "../edits/controls.js";
+import { isServed } from "../edits/server.js";
+import { editsFile } from "../edits/toml.js";
+import { editRows, wantedEdits } from "../edits/wanted.js";
+import { NameSearch } from "../search/names.js";
+import { button, heading, note, section } from "../widgets.js";
+import { warningsNotice } from "./overview.js";
 
-export function editsView() {
-  const none = "None yet. Reject, merge, split or rename a term on its page, correct an acronym, or name a topic.";
+export function matchingEdits(query) {
+  const textOf = ({ entry }) => [entry.name, entry.value.acronym, entry.value.name, entry.value].flat();
+  const namesOf = (row) =>
+    textOf(row)
+      .filter((text) => typeof text === "string")
+      .join("|");
+  return query.trim() ? new NameSearch(editRows(), namesOf).find(query) : [];
+}
+
+function nextRunAdvice() {
+  const code = (text) => h("code", {}, text);
+  if (isServed)
+    return [
+      "They are saved in the run. To keep them in a later run, give it ",
+      code("--edits RUN/edits/live.toml"),
+      ".",
+    ];
+  const command = run.kind === "apply" ? "Fit the model again with " : "Repeat your command with ";
   const earlier = run.withText
     ? "It also holds any edits that made this run."
     : "This shared copy does not hold the edits that made the run: add these to that file.";
+  return [command, code("--edits edits.toml"), `. ${earlier}`];
+}
+
+export function editsView() {
+  const none = "None yet. Reject, merge, split or rename a term on its page, correct an abbreviation, or name a topic.";
+  const about = isServed
+    ? "Each is saved at once, and the results follow. Splits and senses fit the topics again, which takes longer."
+    : "They wait in this browser until you run termloom again with the file. With termloom serve they apply at once.";
+  const save = () => download("edits.toml", "application/toml", editsFile(wantedEdits()));
   return [
-    heading(
-      "Edits",
-      "Your corrections stay in this browser. They change the results when you run termloom again with the file.",
-    ),
-    section(
-      "Corrections",
-      corrections.length ? h("ul", { class: "corrections" }, corrections.map(correctionLine)) : note(none),
-    ),
+    heading("Edits", about),
+    warningsNotice(run.editWarnings),
+    section("Corrections", editRows().length ? editList(editRows()) : note(none)),
     section(
       "The edits file",
-      h("p", {}, "Repeat your command with ", h("code", {}, "--edits edits.toml"), `. ${earlier}`),
-      h("pre", {}, editsFile()),
-      button("Download edits.toml", () => download("edits.toml", "application/toml", editsFile()), {
-        class: "primary",
-      }),
+      h("p", {}, nextRunAdvice()),
+      button("Download edits.toml", save, { class: "primary" }),
+      h("pre", {}, editsFile(wantedEdits())),
     ),
   ];
 }

@@ -1,54 +1,62 @@
-import { address, termLink } from "../address.js";
-import { barChart } from "../charts.js";
-import { topicName } from "../corrections.js";
+import { address, link } from "../address.js";
+import { barChart, SHARE_COLUMNS, shareBar } from "../charts/bars.js";
 import { groupByNumber, run } from "../data.js";
-import { counted, h, percent } from "../dom.js";
-import { capped, heading, meter, note, section, sideBySide, table } from "../widgets.js";
+import { counted, decimals, h } from "../dom.js";
+import { topicName } from "../edits/topic-names.js";
+import { groupNamed, topicAddress } from "../links.js";
+import { capped, listing, meterColumn, numberColumn, TERM_COLUMN, textColumn } from "../lists.js";
+import { heading, note, section, sideBySide } from "../widgets.js";
+import { MEAN_SHARES } from "./topic-groups.js";
+
+export const topicBar = (row) => ({
+  ...shareBar(row),
+  label: `${row.topic_id}. ${topicName(row.topic_id)}`,
+  href: topicAddress(row.topic_id),
+});
+
+export const groupOption = (group) => `${group.by}:${group.value}`;
 
 function groupTopicsSection(number, shares) {
-  const bar = (row) => ({
-    ...row,
-    label: `${row.topic_id}. ${topicName(row.topic_id)}`,
-    href: address(`topic/${row.topic_id}`),
-    value: row.share,
-    text: percent(row.share),
-  });
-  const draw = (some) =>
-    barChart(`group-${number}-topics`, "Mean share of a document, with 95% intervals.", some.map(bar));
+  const rows = shares.map(topicBar).sort((a, b) => b.share - a.share);
+  const columns = [textColumn("Topic", "label"), ...SHARE_COLUMNS];
+  const about = { name: `group-${number}-topics`, caption: MEAN_SHARES, columns, rows };
   return section(
     "Topics",
-    capped(
-      "topics",
-      [...shares].sort((a, b) => b.share - a.share),
-      15,
-      draw,
-    ),
+    capped("topics", rows, 15, (some) => barChart(about, some)),
   );
 }
 
-export async function groupView(number) {
-  const group = run.groups[number];
-  if (!group) return null;
-  const { topics, terms } = await groupByNumber(number);
-  const share = (row) => row.document_frequency / group.documents;
+function distinctiveSection(group, terms) {
   const columns = [
-    { title: "Term", cell: termLink },
-    { title: "Of its documents", cell: (row) => meter(share(row), percent(share(row))) },
-    { title: "z", kind: "numeric", cell: (row) => row.z_score.toFixed(1) },
+    TERM_COLUMN,
+    numberColumn("Documents", "document_frequency", undefined, "optional"),
+    meterColumn("Of its documents", (row) => row.document_frequency / group.documents),
+    numberColumn("z", "z_score", decimals(1)),
   ];
-  const listing =
-    run.withText && group.by === "group" && h("a", { href: address("documents", { group: number }) }, "List them");
+  const withheld = "This copy withholds the terms that too few of the group's documents have.";
+  const empty = run.withText ? "None stands out." : "None can be shown.";
+  return section(
+    "Distinctive terms",
+    note("Terms that are present in more of its documents than of the others. ", !run.withText && withheld),
+    listing("distinctive-terms", columns, terms, { step: 15, empty }),
+  );
+}
+
+export async function groupView(by, value) {
+  const group = groupNamed(by, value);
+  if (!group) return null;
+  const { topics, terms } = await groupByNumber(group.group);
+  const steps = [
+    run.withText && link(address("documents", null, { [by]: value }), "List them"),
+    run.groups.length > 1 && link(address("compare", null, { first: groupOption(group) }), "Compare with another"),
+  ];
+  const patients = group.patients && ` of ${counted(group.patients, "patient")}`;
   return [
-    heading(group.value, `${counted(group.documents, "distinct document")}. `, listing),
-    sideBySide(
-      topics && groupTopicsSection(number, topics),
-      section(
-        "Distinctive terms",
-        terms ? capped("terms", terms, 15, (some) => table(columns, some)) : note("None stands out."),
-        note(
-          "Terms that its documents affirm more often than the others do, outside longer terms. z is not corrected for multiple comparisons.",
-        ),
-      ),
+    heading(
+      value,
+      `${counted(group.documents, "distinct document")}${patients || ""}.`,
+      h("span", { class: "steps" }, steps),
     ),
+    sideBySide(topics && groupTopicsSection(group.group, topics), distinctiveSection(group, terms)),
   ];
 }

@@ -1,33 +1,40 @@
-import { link, option } from "../address.js";
+import { address, link, option } from "../address.js";
 import { run } from "../data.js";
-import { fill, h, plain, whole } from "../dom.js";
-import { capped, controls, heading, meter, searchBox, section, sideBySide, table } from "../widgets.js";
+import { h, whole } from "../dom.js";
+import { refill } from "../focus.js";
+import { groupAddress } from "../links.js";
+import { listing, meterColumn, numberColumn, textColumn } from "../lists.js";
+import { NameSearch } from "../search/names.js";
+import { controls, filterBox, heading, note, section, sideBySide } from "../widgets.js";
+import { GROUPINGS } from "./narrowing.js";
 
-function groupList(by, title) {
-  const query = plain(option("q"));
-  const rows = run.groups.filter((row) => row.by === by && plain(row.value).includes(query));
-  const most = Math.max(...rows.map((row) => row.documents));
-  if (by === "group") rows.sort((a, b) => b.documents - a.documents);
+function groupList(by, title, found) {
+  const rows = found.filter((row) => row.by === by);
+  if (!rows.length) return null;
+  if (by === "group" && !option("q")) rows.sort((a, b) => b.documents - a.documents);
   const columns = [
-    { title, cell: (row) => link(`group/${row.group}`, row.value) },
-    { title: "Distinct documents", cell: (row) => meter(row.documents / most, whole(row.documents)) },
+    { ...textColumn(title, "value"), cell: (row) => link(groupAddress(row), row.value) },
+    meterColumn("Documents", "documents", Math.max(...rows.map((row) => row.documents)), whole),
+    rows.some((row) => row.patients) && numberColumn("Patients", "patients"),
   ];
-  return (
-    rows.length > 0 &&
-    section(
-      `${title}s`,
-      capped(by, rows, 50, (some) => table(columns, some)),
-    )
-  );
+  return section(`${title}s`, listing(`${by}s`, columns, rows));
 }
 
 export function groupsView() {
-  const lists = h("div");
-  const update = () => fill(lists, sideBySide(groupList("group", "Group"), groupList("period", "Period")));
+  const [search, lists] = [new NameSearch(run.groups, (group) => group.value), h("div")];
+  const update = () => {
+    const found = search.find(option("q"));
+    const sections = Array.from(GROUPINGS, ([by, title]) => groupList(by, title, found));
+    refill(lists, found.length ? sideBySide(sections) : note("No group matches."));
+  };
   update();
   return [
-    heading("Groups", "Open a group or a period for its topics, and the terms that set it apart."),
-    controls(searchBox("Search groups", update)),
+    heading(
+      "Groups",
+      "Open one for its topics and the terms that set it apart. A repeated note counts in each of its groups. ",
+      run.groups.length > 1 && link(address("compare"), "Compare two"),
+    ),
+    controls(filterBox("Filter groups", update)),
     lists,
   ];
 }

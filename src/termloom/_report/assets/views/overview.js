@@ -1,30 +1,34 @@
-import { link, termLink } from "../address.js";
-import { topicLink } from "../corrections.js";
+import { address, link } from "../address.js";
 import { run } from "../data.js";
-import { h, percent } from "../dom.js";
-import { button, facts, heading, meter, note, numberColumn, section, shownOf, sideBySide, table } from "../widgets.js";
+import { h } from "../dom.js";
+import { meterColumn, numberColumn, shownOf, TERM_COLUMN, table, topicColumn } from "../lists.js";
+import { explanation } from "../measures.js";
+import { button, facts, heading, note, section, sideBySide } from "../widgets.js";
+import { bySize } from "./topics.js";
 
 const LARGEST_TOPICS = 12;
 
-function largestTopics() {
-  const shown = run.topics.slice(0, LARGEST_TOPICS);
-  const columns = [
-    { title: "Topic", cell: (topic) => topicLink(topic.topic_id) },
-    { title: "Share of text", cell: (topic) => meter(topic.share / shown[0].share, percent(topic.share)) },
-  ];
-  const footer = h("p", { class: "more" }, shownOf(shown.length, run.topics.length), link("topics", "All topics"));
-  return section("Largest topics", table(columns, shown), footer);
+function firstOf(name, columns, shown, total) {
+  const help = explanation(columns.map((column) => column.title));
+  const footer = h("div", { class: "more" }, shownOf(shown.length, total), link(address(name), `All ${name}`), help);
+  return [table(columns, shown), footer];
 }
 
+function largestTopics() {
+  const shown = bySize(run.topics).slice(0, LARGEST_TOPICS);
+  const columns = [topicColumn(), meterColumn("Share of text", "share", shown[0].share || 1)];
+  return section("Largest topics", firstOf("topics", columns, shown, run.topics.length));
+}
+
+// These come with their keys, so that the first view need not wait for all the others.
 function leadingTerms() {
-  const shown = run.leadingTerms.slice(0, run.topics.length >= LARGEST_TOPICS ? 16 : 12);
+  const shown = run.leadingTerms.slice(0, LARGEST_TOPICS);
   const columns = [
-    { title: "Term", cell: termLink },
+    { ...TERM_COLUMN, cell: (term) => link(address("term", term.key), term.term) },
     numberColumn("Mentions", "frequency"),
     numberColumn("Documents", "document_frequency"),
   ];
-  const footer = h("p", { class: "more" }, shownOf(shown.length, run.terms), link("terms", "All terms"));
-  return section("Leading terms", shown.length ? [table(columns, shown), footer] : note("There are none."));
+  return section("Leading terms", shown.length ? firstOf("terms", columns, shown, run.terms) : note("There are none."));
 }
 
 function methodsSection() {
@@ -41,13 +45,18 @@ function methodsSection() {
 }
 
 function settingsSection() {
-  const given = Object.entries(run.settings).filter(([, value]) => `${value ?? ""}` !== "");
-  const rows = given.map(([name, value]) => [name.replaceAll("_", "-"), `${value}`]);
+  const written = (value) => (value?.constructor === Object ? JSON.stringify(value) : `${value ?? ""}`);
+  const given = Object.entries(run.settings).filter(([, value]) => written(value) !== "");
+  const rows = given.map(([name, value]) => [name.replaceAll("_", "-"), written(value)]);
   return section("Settings", facts(rows));
 }
 
+export function warningsNotice(warnings) {
+  const items = warnings.map((warning) => h("li", {}, warning));
+  return items.length > 0 && h("div", { class: "notice warning" }, h("strong", {}, "Warnings"), h("ul", {}, items));
+}
+
 export function overviewView() {
-  const warnings = run.warnings.map((warning) => h("li", {}, warning));
   const sharing =
     "This copy holds no notes, and no term, variant or group seen in fewer than five documents. " +
     "That is not de-identification: read it before you share it.";
@@ -55,7 +64,7 @@ export function overviewView() {
     heading("Overview"),
     !run.withText && h("p", { class: "notice" }, sharing),
     facts(run.summary),
-    warnings.length > 0 && h("div", { class: "notice warning" }, h("strong", {}, "Warnings"), h("ul", {}, warnings)),
+    warningsNotice(run.warnings),
     sideBySide(run.topics.length > 0 && largestTopics(), leadingTerms()),
     sideBySide(methodsSection(), settingsSection()),
   ];

@@ -1,125 +1,140 @@
-import { termLink } from "../address.js";
-import { correct, correction, corrections, topicLink } from "../corrections.js";
-import { run, termById } from "../data.js";
-import { fill, h, percent, plain, whole } from "../dom.js";
-import {
-  button,
-  capped,
-  figures,
-  heading,
-  meter,
-  note,
-  numberColumn,
-  pending,
-  section,
-  sideBySide,
-  table,
-  tag,
-  textForm,
-} from "../widgets.js";
+import { address, link } from "../address.js";
+import { documentsWith, run, termById } from "../data.js";
+import { decimals, fill, h, whole } from "../dom.js";
+import { edit, editButton, editsAbout, phrasesOf } from "../edits/controls.js";
+import { wantedEdits } from "../edits/wanted.js";
+import { termIdOf, termLink } from "../links.js";
+import { actionColumn, listing, meterColumn, numberColumn, TERM_COLUMN, textColumn, topicColumn } from "../lists.js";
+import { mentionsOf } from "../notes.js";
+import { termSearch } from "../search/names.js";
+import { looseKey, typedWords } from "../search/spelling.js";
+import { controls, figures, heading, menu, section, sideBySide, tag, textForm } from "../widgets.js";
+import { cohortForm } from "./cohort.js";
 import { concordance } from "./concordance.js";
-import { matchingTerms, termIndex } from "./terms.js";
+import { synonymsSection } from "./synonyms.js";
+import { KINDS, rejectionOf } from "./terms.js";
+
+const SHORT_LIST = { step: 8 };
+const STEM = 4; // letters; a key has stems, in an order of its own
 
 function variantsSection(term) {
   // Variants that differ only in case, number or hyphens are the same words, which no edit can part.
-  const separable = (row) => /order|derivation|acronym|spacing|synonym|numerals|rewording|small/.test(row.reason);
+  const separable = (row) => /order|derivation|acronym|spacing|synonym|numerals|rewording|small|typo/.test(row.reason);
   const split = (row) =>
     separable(row) &&
-    !correction("split", row.variant) &&
-    button("Split off", () => correct("split", row.variant), {
-      class: "quiet",
+    !wantedEdits("split").some((entry) => entry.value === row.variant) &&
+    editButton("Split off", () => edit({ kind: "split", value: row.variant }), {
       "aria-label": `Split off ${row.variant}`,
     });
   const columns = [
-    { title: "As written", cell: (row) => row.variant },
-    { title: "Why it belongs", kind: "muted", cell: (row) => row.reason },
+    textColumn("As written", "variant"),
+    textColumn("Why it belongs", "reason", "muted"),
     numberColumn("Mentions", "frequency"),
-    { title: h("span", { class: "unseen" }, "Edit"), kind: "numeric optional", cell: split },
+    actionColumn(split),
   ];
-  return section(
-    "Variants",
-    capped("variants", term.variants, 8, (some) => table(columns, some)),
-  );
+  return section("Variants", listing("variants", columns, term.variants, SHORT_LIST));
 }
 
-function relativesSection(title, relatives) {
-  const columns = [
-    { title: "Term", cell: (row) => [termLink(row), row.relation === "nested" && tag("nested")] },
-    numberColumn("Mentions", "frequency"),
-  ];
+function relativesSection(name, title, relatives) {
+  const term = { ...TERM_COLUMN, cell: (row) => [termLink(row), row.relation === "nested" && tag("nested")] };
   return (
-    relatives &&
-    section(
-      title,
-      capped(title.split(" ")[0].toLowerCase(), relatives, 8, (some) => table(columns, some)),
-    )
+    relatives && section(title, listing(name, [term, numberColumn("Mentions", "frequency")], relatives, SHORT_LIST))
   );
 }
 
 function topicsSection(term) {
-  const columns = [
-    { title: "Topic", cell: (row) => topicLink(row.topic_id) },
-    { title: "Share of its uses", cell: (row) => meter(row.share, percent(row.share)) },
-  ];
-  const absent = "The topic model does not see this term: it is rare, or mostly part of longer terms.";
-  return run.topics.length > 0 && section("Topics", term.topics ? table(columns, term.topics) : note(absent));
+  const columns = [topicColumn(), meterColumn("Share of its uses", "share")];
+  const empty = "The topic model does not see this term: it is rare, or mostly part of longer terms.";
+  return run.topics.length > 0 && section("Topics", listing("topics", columns, term.topics, { empty }));
 }
 
 function mergeForm(term) {
   const suggestions = h("datalist", { id: "merge-targets" });
-  const others = (text) => matchingTerms(termIndex.rows, text).filter((row) => row.term_id !== term.term_id);
+  const others = async (text) => (await termSearch()).find(text).filter((row) => row.term_id !== term.term_id);
   const suggest = async ({ target }) => {
-    target.setCustomValidity("");
-    if (!termIndex.rows.length) await termIndex.loadPage();
-    fill(
-      suggestions,
-      others(target.value)
-        .slice(0, 12)
-        .map((row) => h("option", { value: row.term })),
-    );
+    const options = (await others(target.value)).slice(0, 12).map((row) => h("option", { value: row.term }));
+    fill(suggestions, options);
   };
-  const merge = async (text, input) => {
-    const named = () => others(text).find((row) => `|${row.key}`.includes(`|${plain(text)}|`));
-    while (!named() && !termIndex.complete) await termIndex.loadPage();
-    if (named()) return correct("merge", term.written, (await termById(named().term_id)).written);
-    input.setCustomValidity("No other term is spelled like that.");
-    input.reportValidity();
+  const merge = async (text) => {
+    const isSpelling = (row) => `|${row.term}|${row.spellings}|`.toLowerCase().includes(`|${text.toLowerCase()}|`);
+    const found = (await others(text)).filter(isSpelling);
+    const named = found.find((row) => row.term === text) ?? found[0];
+    if (!named) return "No other term is spelled like that.";
+    edit({ kind: "merge", value: [(await termById(named.term_id)).written, term.written] });
   };
+  const attributes = { list: suggestions.id, placeholder: "another term", oninput: suggest };
+  return [textForm("Merge into", "", merge, attributes), suggestions];
+}
+
+function correctionsSection(term) {
+  const wanted = (kind) => wantedEdits(kind).find((entry) => entry.name === term.written)?.value;
+  const rename = (value) => {
+    if (value !== (wanted("rename") ?? term.term)) edit({ kind: "rename", name: term.written, value });
+  };
+  const kinds = [["", "none"], ...KINDS.map((kind) => [kind, kind])];
+  const setKind = (value) => edit({ kind: "kinds", name: term.written, value });
+  return section(
+    "Correct this term",
+    controls(
+      textForm("Rename", wanted("rename") ?? term.term, rename),
+      mergeForm(term),
+      "kind" in term && menu("Kind", kinds, wanted("kinds") ?? term.kind ?? "", setKind),
+      editButton("Reject", () => edit(...rejectionOf(term)), { class: "" }),
+    ),
+  );
+}
+
+function termFigures(term) {
+  return figures([
+    ["Mentions", term.frequency, whole],
+    ["Documents", term.document_frequency, whole],
+    ["Patients", term.patient_frequency, whole],
+    ["Present", term.present_frequency, whole],
+    ["Affirmed", term.affirmed_frequency, whole],
+    ["Negated", term.negated_frequency, whole],
+    ["Uncertain", term.uncertain_frequency, whole],
+    ["Score", term.score, decimals(1)],
+    ["C-value", term.c_value, decimals(1)],
+  ]);
+}
+
+function termUses(id) {
+  const source = {
+    documents: (flags) => documentsWith("term", id, flags),
+    spansIn: (source) => mentionsOf(source).filter((mention) => mention.term === id),
+    allHaveIt: () => true,
+  };
+  return concordance("In context", "mentions", source, true);
+}
+
+function missingTerm(key) {
+  const stemsOf = (text) => typedWords(text).map((word) => looseKey(word).slice(0, STEM));
+  const mayBeIt = (phrase) => stemsOf(key).every((stem) => stemsOf(phrase).some((other) => other.startsWith(stem)));
+  const words = key.replaceAll("_", " ");
   return [
-    textForm("Merge into", "", merge, { list: suggestions.id, placeholder: "another term", oninput: suggest }),
-    suggestions,
+    heading("This report has no such term", link(address("search", null, { q: words }), `Search for “${words}”`)),
+    editsAbout((entry) => entry.kind === "reject" && mayBeIt(entry.value)),
   ];
 }
 
-export async function termView(id) {
+export async function termView(key) {
+  const id = termIdOf(key);
+  if (!id) return missingTerm(key);
   const term = await termById(id);
-  if (!term) return null;
-  const names = [term.written, ...term.variants.map((row) => row.variant)];
+  const names = [term.written, ...(term.merged ?? []), ...(term.variants ?? []).map((row) => row.variant)];
   const concept = term.concept_id && ` Concept ${[term.concept_id, term.concept_group].filter(Boolean).join(", ")}.`;
+  const unlisted = term.in_lexicon === false && " Not in the lexicon.";
   return [
-    heading(term.term, `Term ${whole(id)} by score.`, concept, term.in_lexicon === false && " Not in the lexicon."),
-    pending(corrections.filter((one) => one.kind !== "acronym" && names.includes(one.subject))),
-    figures([
-      ["Mentions", whole(term.frequency)],
-      ["Documents", whole(term.document_frequency)],
-      ["Affirmed", whole(term.affirmed_frequency)],
-      ["Negated", whole(term.negated_frequency)],
-      ["Uncertain", whole(term.uncertain_frequency)],
-      ["Score", term.score.toFixed(1)],
-      ["C-value", term.c_value.toFixed(1)],
-    ]),
+    heading(term.term, `Term ${whole(id)} by score.`, concept, unlisted, term.kind && tag(term.kind)),
+    editsAbout((entry) => phrasesOf(entry).some((phrase) => names.includes(phrase))),
+    termFigures(term),
     sideBySide(variantsSection(term), topicsSection(term)),
-    run.withText && (await concordance(term)),
-    sideBySide(relativesSection("Broader terms", term.broader), relativesSection("Narrower terms", term.narrower)),
-    section(
-      "Correct this term",
-      h(
-        "div",
-        { class: "controls" },
-        textForm("Rename", term.term, (name) => correct("rename", term.written, name)),
-        mergeForm(term),
-        button("Reject", () => correct("reject", term.written, term.merged)),
-      ),
+    run.withText && (await termUses(id)),
+    await synonymsSection(id),
+    sideBySide(
+      relativesSection("broader", "Broader terms", term.broader),
+      relativesSection("narrower", "Narrower terms", term.narrower),
     ),
+    h("div", { class: "on-screen" }, correctionsSection(term), run.withText && cohortForm(term)),
   ];
 }

@@ -1,101 +1,121 @@
-import { option, setOption, termLink } from "../address.js";
-import { correct, correction, undo } from "../corrections.js";
-import { Index, run, termById } from "../data.js";
-import { counted, h, percent, plain } from "../dom.js";
-import {
-  button,
-  capped,
-  choice,
-  controls,
-  heading,
-  indexedList,
-  note,
-  numberColumn,
-  searchBox,
-  table,
-  tag,
-} from "../widgets.js";
+import { address, link, option } from "../address.js";
+import { run, termById } from "../data.js";
+import { counted, decimals, h, percent, whole } from "../dom.js";
+import { edit, editButton, editList } from "../edits/controls.js";
+import { removal } from "../edits/entries.js";
+import { wantedEdits } from "../edits/wanted.js";
+import { refill } from "../focus.js";
+import { termLink } from "../links.js";
+import { actionColumn, listing, numberColumn, textColumn } from "../lists.js";
+import { termSearch } from "../search/names.js";
+import { choice, controls, filterBox, heading, note, tag } from "../widgets.js";
+import { matchingEdits } from "./edits.js";
 
-export const termIndex = new Index("term-index", run.terms, (row) => plain(`${row.term}|${row.spellings}`));
+export const KINDS = ["problem", "drug", "procedure", "test", "anatomy", "device"];
 
+// Each has its text, the column that it needs, and its test.
 const TERM_FILTERS = new Map([
-  ["", ["All terms", () => true]],
-  ["acronym", ["With an acronym", (row) => row.acronyms]],
-  ["negated", ["Mostly negated", (row) => 2 * row.negated_frequency > row.frequency]],
-  ["uncertain", ["Sometimes uncertain", (row) => row.uncertain_frequency > 0]],
-  ["listed", ["In the lexicon", (row) => row.in_lexicon]],
-  ["unlisted", ["Not in the lexicon", (row) => row.in_lexicon === false]],
+  ["", ["All terms", "term", () => true]],
+  ["acronym", ["With an abbreviation", "acronyms", (row) => row.acronyms]],
+  ["present", ["Mostly present", "present_frequency", (row) => 2 * row.present_frequency > row.frequency]],
+  ["negated", ["Mostly negated", "negated_frequency", (row) => 2 * row.negated_frequency > row.frequency]],
+  ["uncertain", ["Sometimes uncertain", "uncertain_frequency", (row) => row.uncertain_frequency > 0]],
+  ["listed", ["In the lexicon", "in_lexicon", (row) => row.in_lexicon]],
+  ["unlisted", ["Not in the lexicon", "in_lexicon", (row) => row.in_lexicon === false]],
 ]);
-const ALPHABETICAL = new Intl.Collator("en").compare;
 
-export function matchingTerms(rows, query) {
-  const words = plain(query).split(" ").filter(Boolean);
-  return rows.filter((row) => words.every((word) => row.key.includes(word)));
-}
+// A server soon takes a rejected term out. Its row stays for this visit, or the next would slide under the pointer.
+const justRejected = new Map();
+window.addEventListener("hashchange", () => justRejected.clear());
 
-function chosenTerms(rows) {
-  const [, wanted] = TERM_FILTERS.get(option("show")) ?? TERM_FILTERS.get("");
-  const [query, field] = [option("q").trim(), option("sort")];
-  const found = matchingTerms(rows, query).filter(wanted);
-  if (field === "term") return found.sort((a, b) => ALPHABETICAL(a.term, b.term));
-  if (field) return found.sort((a, b) => b[field] - a[field]);
-  const spelling = `|${plain(query)}|`;
-  const exact = (row) => `|${row.key}`.includes(spelling);
-  return query ? [...found.filter(exact), ...found.filter((row) => !exact(row))] : found;
+export const rejectionOf = (term) => [term.written, ...(term.merged ?? [])].map((value) => ({ kind: "reject", value }));
+
+function withJustRejected(rows) {
+  const shown = rows.slice();
+  for (const { row, place } of [...justRejected.values()].sort((a, b) => a.place - b.place)) {
+    if (!rows.some((other) => other.term === row.term)) shown.splice(place, 0, { ...row, term_id: null });
+  }
+  return shown;
 }
 
 function rejectButton(row) {
-  const rejected = correction("reject", row.written ?? row.term);
+  const names = [
+    row.term,
+    ...wantedEdits("rename")
+      .filter((entry) => entry.value === row.term)
+      .map((entry) => entry.name),
+  ];
+  const isRejected = wantedEdits("reject").some((entry) => names.includes(entry.value));
   const toggle = async () => {
-    row.written = (await termById(row.term_id)).written;
-    if (rejected) undo(rejected);
-    else correct("reject", row.written);
+    const place = control.closest("tr").sectionRowIndex;
+    const entries = justRejected.get(row.term)?.entries ?? rejectionOf(await termById(row.term_id));
+    justRejected.set(row.term, { row, place, entries });
+    edit(...(isRejected ? entries.map(removal) : entries));
   };
-  const label = rejected ? "Restore" : "Reject";
-  return button(label, toggle, { class: `quiet ${label.toLowerCase()}`, "aria-label": `${label} ${row.term}` });
+  const label = isRejected ? "Restore" : "Reject";
+  const attributes = {
+    class: `quiet ${label.toLowerCase()}`,
+    "aria-label": `${label} ${row.term}`,
+    "data-focus": row.term,
+  };
+  const control = editButton(label, toggle, attributes);
+  return control;
 }
 
-function termColumns(update) {
-  const sortable = (column) => {
-    const sort = () => {
-      setOption("sort", column.field);
-      update();
-      document.querySelector("th[aria-sort] button").focus();
-    };
-    const sorted =
-      (option("sort") || "score") === column.field && (column.field === "term" ? "ascending" : "descending");
-    return { ...column, sorted, header: button(column.title, sort) };
-  };
-  const negated = (row) => (row.negated_frequency ? percent(row.negated_frequency / row.frequency) : "");
-  const columns = [
-    { title: "Term", field: "term", cell: (row) => [termLink(row), row.acronyms && tag(row.acronyms)] },
-    { title: "Score", field: "score", kind: "numeric optional", cell: (row) => row.score.toFixed(1) },
-    { title: "C-value", field: "c_value", kind: "numeric optional", cell: (row) => row.c_value.toFixed(1) },
-    numberColumn("Mentions", "frequency"),
-    numberColumn("Documents", "document_frequency", "optional"),
-    { title: "Negated", field: "negated_frequency", kind: "numeric", cell: negated },
-  ];
+function termColumns(has) {
+  const share = (field) => (row) => (row.frequency ? row[field] / row.frequency : null);
   return [
-    ...columns.map(sortable),
-    { title: h("span", { class: "unseen" }, "Edit"), kind: "numeric optional", cell: rejectButton },
+    {
+      title: "Term",
+      value: (row) => row.term,
+      cell: (row) => [h("span", {}, termLink(row)), row.acronyms && tag(row.acronyms)],
+    },
+    { ...textColumn("Abbreviations", "acronyms"), savedOnly: true },
+    has("kind") && textColumn("Kind", "kind", "muted optional"),
+    numberColumn("Score", "score", decimals(1), "optional"),
+    numberColumn("C-value", "c_value", decimals(1), "optional"),
+    numberColumn("Mentions", "frequency"),
+    numberColumn("Documents", "document_frequency", whole, "optional"),
+    has("patient_frequency") && numberColumn("Patients", "patient_frequency", whole, "optional"),
+    has("present_frequency") && numberColumn("Present", share("present_frequency"), percent, "optional"),
+    has("negated_frequency") && numberColumn("Negated", share("negated_frequency"), percent, "optional"),
+    actionColumn(rejectButton),
   ];
 }
 
 export async function termsView() {
-  const { list, update } = await indexedList(termIndex, (rows) => {
-    const found = chosenTerms(rows);
-    return found.length
-      ? capped("shown", found, 50, (some) => table(termColumns(update), some))
-      : note("No term matches.");
-  });
-  const filters = Array.from(TERM_FILTERS, ([value, [text]]) => [value, text]);
-  const withLexicon = typeof termIndex.rows[0]?.in_lexicon === "boolean";
-  update();
+  const search = await termSearch();
+  const has = (column) => column in (search.rows[0] ?? {});
+  const list = h("div");
+  const show = () => {
+    const [, , wanted] = TERM_FILTERS.get(option("show")) ?? TERM_FILTERS.get("");
+    const kind = option("kind");
+    const found = search.find(option("q")).filter((row) => wanted(row) && (!kind || (row.kind ?? "none") === kind));
+    const isGone = ({ entry, state }) => entry.kind === "reject" && state !== "waiting";
+    const rejected = matchingEdits(option("q")).filter(isGone);
+    refill(
+      list,
+      listing("terms", termColumns(has), found, { empty: "No term matches.", adjust: withJustRejected }),
+      rejected.length > 0 && h("div", { class: "notice" }, note("Rejected, and so not listed:"), editList(rejected)),
+    );
+  };
+  const update = () => {
+    justRejected.clear();
+    show();
+  };
+  const filters = [...TERM_FILTERS].filter(([, [, column]]) => has(column)).map(([value, [text]]) => [value, text]);
+  const kinds = [["", "Any"], ...[...KINDS, "none"].map((kind) => [kind, kind])];
+  show();
   return [
-    heading("Terms", `${counted(run.terms, "term")}, best first. A term stands for all its spellings and acronyms.`),
+    heading(
+      "Terms",
+      `${counted(run.terms, "term")}, best first. A term stands for all its spellings and abbreviations. `,
+      run.synonyms > 0 && link(address("synonyms"), `Review ${counted(run.synonyms, "suggested synonym")}`),
+    ),
     controls(
-      searchBox("Search terms, variants and acronyms", update),
-      choice("Show", "show", filters.slice(0, withLexicon ? 6 : 4), update),
+      filterBox("Filter terms", update),
+      has("kind") && choice("Kind", "kind", kinds, update),
+      filters.length > 0 && choice("Show", "show", filters, update),
     ),
     list,
   ];

@@ -1,24 +1,18 @@
 import { address, link, option, setOption } from "../address.js";
-import { barChart, lineChart } from "../charts.js";
-import { correct, corrections, topicName } from "../corrections.js";
-import { chunk, documentByNumber, run } from "../data.js";
-import { fill, h, percent, shortened, whole } from "../dom.js";
-import {
-  button,
-  capped,
-  controls,
-  figures,
-  heading,
-  note,
-  pending,
-  section,
-  shownOf,
-  sideBySide,
-  textForm,
-} from "../widgets.js";
-import { flagTags } from "./topics.js";
-
-const BEST_DOCUMENTS = 6;
+import { barChart } from "../charts/bars.js";
+import { chunk, run } from "../data.js";
+import { decimals, h, percent, shortened, whole } from "../dom.js";
+import { edit, editButton, editsAbout } from "../edits/controls.js";
+import { removal } from "../edits/entries.js";
+import { topicAbout, topicName, waitingName } from "../edits/topic-names.js";
+import { wantedEdits } from "../edits/wanted.js";
+import { refill } from "../focus.js";
+import { termAddress, topicAddress } from "../links.js";
+import { capped, numberColumn, textColumn } from "../lists.js";
+import { controls, figures, heading, menu, section, sideBySide, textForm } from "../widgets.js";
+import { bestDocumentsSection } from "./topic-documents.js";
+import { comparisonSections } from "./topic-groups.js";
+import { flagTags, newShareOf } from "./topics.js";
 
 // At 0, the order of the tables. Towards -1, what is rare elsewhere; towards 1, what is frequent here.
 function byRelevance(tokens, balance) {
@@ -33,14 +27,32 @@ function phrasesSection(id, tokens) {
   const holder = h("div");
   const bar = (token) => ({
     label: token.term,
-    href: token.term_id && address(`term/${token.term_id}`),
+    href: termAddress(token.term_id),
     value: token.frequency,
     total: token.total,
-    text: whole(token.frequency),
+    text: `${whole(token.frequency)} of ${whole(token.total)}`,
   });
-  const draw = (some) =>
-    barChart(`topic-${id}-phrases`, "Uses in this topic (dark), and in all topics (light).", some.map(bar));
-  const update = () => fill(holder, capped("phrases", byRelevance(tokens, Number(option("relevance")) || 0), 20, draw));
+  const about = {
+    name: `topic-${id}-phrases`,
+    caption:
+      run.kind === "apply" ? "Uses in the documents that the model was fitted on." : "Uses in the fitted documents.",
+    key: [
+      ["bar", "in this topic"],
+      ["total", "in all topics"],
+    ],
+    columns: [
+      textColumn("Phrase", "label"),
+      numberColumn("In this topic", (row) => Math.round(row.value)),
+      numberColumn("In all topics", "total"),
+    ],
+  };
+  const update = () => {
+    const rows = byRelevance(tokens, Number(option("relevance")) || 0).map(bar);
+    refill(
+      holder,
+      capped("phrases", rows, 20, (some) => barChart({ ...about, rows }, some)),
+    );
+  };
   const oninput = ({ target }) => {
     setOption("relevance", Number(target.value));
     update();
@@ -48,7 +60,7 @@ function phrasesSection(id, tokens) {
   const range = { type: "range", min: -1, max: 1, step: 0.1, value: option("relevance") || 0 };
   const slider = h(
     "label",
-    { class: "slider" },
+    {},
     "distinctive",
     h("input", { ...range, "aria-label": "Relevance", oninput }),
     "frequent",
@@ -57,67 +69,76 @@ function phrasesSection(id, tokens) {
   return section("Words and phrases", controls(slider), holder);
 }
 
-async function bestDocumentsSection(id, best) {
-  const holder = h("div");
-  const card = async ({ number, share }) => {
-    const source = await documentByNumber(number);
-    const title = [
-      h("strong", {}, shortened(source.id, 60)),
-      h("span", { class: "muted" }, `${percent(share)} this topic`),
-    ];
-    const href = address(`document/${number}`, { colour: "topic" });
-    return h("a", { class: "card", href }, h("span", { class: "title" }, title), shortened(source.text, 200));
-  };
-  const update = async () => {
-    const shown = best.slice(0, Number(option("documents")) || BEST_DOCUMENTS);
-    const more = () => {
-      setOption("documents", shown.length + BEST_DOCUMENTS);
-      update();
-    };
-    const all = h("a", { href: address("documents", { topic: id }) }, "All that are mainly about it");
-    const footer = [shownOf(shown.length, best.length), shown.length < best.length && button("Show more", more), all];
-    fill(holder, await Promise.all(shown.map(card)), h("p", { class: "more" }, footer));
-  };
-  await update();
-  return section("Best documents", best.length ? holder : note("No document has much of this topic."));
+const namesOfTopic = (topic) => [topic.label, topicName(topic.topic_id)];
+
+function concernsTopic(entry, topic) {
+  if (entry.kind === "topics") return entry.value.name === topic.label || entry === waitingName(topic.topic_id);
+  return entry.kind.endsWith("_topics") && [entry.value].flat().some((text) => namesOfTopic(topic).includes(text));
 }
 
-// Months, quarters and years on one scale, so that a gap in the dates shows as a gap.
-function inYears(period) {
-  const [, year, quarter, part] = /^(\d+)(?:-(Q?)(\d+))?$/.exec(period);
-  return Number(year) + (part ? (part - 1) / (quarter ? 4 : 12) : 0);
+// Hiding and merging go by a topic's name, so they must follow it when it changes.
+function namingChanges(topic, name) {
+  const earlier = wantedEdits().filter((entry) => concernsTopic(entry, topic));
+  const oldNames = earlier.filter((entry) => entry.kind === "topics").map((entry) => entry.value.name);
+  const renamed = (text) => (Array.isArray(text) ? text.map(renamed) : oldNames.includes(text) ? name : text);
+  const value = { name, tokens: topic.leading, ...(topic.documents && { documents: topic.documents }) };
+  const following = earlier
+    .filter((entry) => entry.kind !== "topics")
+    .map((entry) => ({ ...entry, value: renamed(entry.value) }));
+  return [...earlier.map(removal), { kind: "topics", value }, ...following];
 }
 
-function comparisonSections(id, shares) {
-  const rows = shares.map((row) => ({ ...run.groups[row.group], ...row }));
-  const groups = rows.filter((row) => row.by === "group").sort((a, b) => b.share - a.share);
-  const periods = rows.filter((row) => row.by === "period" && /^\d/.test(row.value));
-  const bar = (row) => ({
-    ...row,
-    label: row.value,
-    href: address(`group/${row.group}`),
-    value: row.share,
-    text: percent(row.share),
-  });
-  const point = (row) => ({ x: inYears(row.value), y: row.share, low: row.low, high: row.high, label: row.value });
-  const caption = "Mean share of a document, with 95% intervals.";
-  return [
-    groups.length > 0 &&
-      section(
-        "By group",
-        capped("groups", groups, 12, (some) => barChart(`topic-${id}-groups`, caption, some.map(bar))),
-      ),
-    periods.length > 0 && section("Over time", lineChart(`topic-${id}-time`, caption, periods.map(point), percent)),
+function topicCorrections(topic) {
+  const id = topic.topic_id;
+  const others = run.topics.filter((other) => other !== topic).map((other) => other.topic_id);
+  const name = (text) => {
+    if (others.some((other) => topicName(other).toLowerCase() === text.toLowerCase()))
+      return "Another topic has that name.";
+    if (text !== topicName(id)) edit(...namingChanges(topic, text));
+  };
+  let target = null;
+  const chooseTarget = (value) => {
+    target = Number(value);
+  };
+  const merge = () => target && edit({ kind: "merge_topics", value: [topicName(target), topicName(id)] });
+  const targets = [
+    ["", "another topic"],
+    ...others.map((other) => [other, shortened(`${other}. ${topicName(other)}`, 40)]),
   ];
+  return section(
+    "Correct this topic",
+    controls(
+      textForm("Name", topicName(id), name),
+      others.length > 0 && [
+        h(
+          "span",
+          { class: "together" },
+          menu("Merge into", targets, "", chooseTarget),
+          editButton("Merge", merge, { class: "" }),
+        ),
+        editButton("Hide", () => edit({ kind: "hide_topics", value: topicName(id) }), { class: "" }),
+      ],
+    ),
+  );
 }
 
-export async function topicView(id) {
-  const topic = run.topics[id - 1];
-  if (!topic) return null;
+const missingTopic = () => [
+  heading(
+    "This report has no such topic",
+    "It may have been hidden, merged or fitted again. ",
+    link(address("topics"), "All topics"),
+  ),
+  editsAbout((entry) => entry.kind.endsWith("_topics")),
+];
+
+export async function topicView(number) {
+  const topic = option("about") ? topicAbout(option("about").split("|"), Number(number)) : run.topics[number - 1];
+  if (!topic) return missingTopic();
+  const id = topic.topic_id;
   const detail = await chunk(`topic-${id}`);
   const steps = [
-    id > 1 && link(`topic/${id - 1}`, "Previous"),
-    id < run.topics.length && link(`topic/${id + 1}`, "Next"),
+    id > 1 && link(topicAddress(id - 1), "Previous"),
+    id < run.topics.length && link(topicAddress(id + 1), "Next"),
   ];
   return [
     heading(
@@ -126,19 +147,19 @@ export async function topicView(id) {
       flagTags(topic),
       h("span", { class: "steps" }, steps),
     ),
-    pending(corrections.filter((one) => one.kind === "topic" && one.subject === id)),
+    editsAbout((entry) => concernsTopic(entry, topic)),
     figures([
-      ["Share of text", percent(topic.share)],
-      ["NPMI", topic.npmi.toFixed(2), "How often its top ten occur together, from -1 (never) to 1 (always)"],
-      ["UMass", topic.umass.toFixed(1), "Coherence of its top ten: nearer 0 is better"],
-      topic.stability !== null && ["Stability", topic.stability.toFixed(2), "Agreement with other seeds, from 0 to 1"],
+      ["Share of text", topic.share, percent],
+      ["Share of new text", newShareOf(topic), percent],
+      ["NPMI", topic.npmi, decimals(2)],
+      ["UMass", topic.umass, decimals(1)],
+      ["Stability", topic.stability, decimals(2)],
     ]),
     sideBySide(
       detail.tokens && phrasesSection(id, detail.tokens),
       run.withText && (await bestDocumentsSection(id, detail.documents ?? [])),
       comparisonSections(id, detail.groups ?? []),
     ),
-    topic.leading.length > 0 &&
-      section("Name this topic", controls(textForm("Name", topicName(id), (name) => correct("topic", id, name)))),
+    topic.leading.length > 0 && h("div", { class: "on-screen" }, topicCorrections(topic)),
   ];
 }

@@ -1,0 +1,49 @@
+// The edits that the reader wants, which the results may not have caught up with.
+
+import { run } from "../data.js";
+import { storeChanges, storedChanges } from "./browser.js";
+import { entriesOf, entryId, reversal, sameEntry, withChanges } from "./entries.js";
+import { isServed, sendChanges, server } from "./server.js";
+
+let knownEdits = null;
+
+function currentEdits() {
+  if (knownEdits) return knownEdits;
+  const inEffect = entriesOf(run.edits);
+  const wanted = isServed
+    ? withChanges(entriesOf(server.state.edits), server.unsent.flat())
+    : withChanges(inEffect, storedChanges());
+  const [effective, kept] = [new Map(inEffect.map((entry) => [entryId(entry), entry])), new Set(wanted.map(entryId))];
+  const rows = wanted.map((entry) => {
+    const earlier = effective.get(entryId(entry));
+    return { entry, earlier, state: earlier && sameEntry(earlier, entry) ? "in effect" : "waiting" };
+  });
+  const undone = inEffect.filter((entry) => !kept.has(entryId(entry))).map((entry) => ({ entry, state: "undone" }));
+  knownEdits = { wanted, rows: [...rows, ...undone] };
+  return knownEdits;
+}
+
+export const wantedEdits = (kind) => currentEdits().wanted.filter((entry) => !kind || entry.kind === kind);
+
+// Every `entry` with its `state`: "in effect", "waiting", or "undone" but still in effect. A waiting one may replace
+// an `earlier` one.
+export const editRows = () => currentEdits().rows;
+
+export const waitingEdits = (kind) =>
+  editRows()
+    .filter((row) => row.state === "waiting" && row.entry.kind === kind)
+    .map((row) => row.entry);
+
+export function editsChanged() {
+  knownEdits = null;
+  window.dispatchEvent(new Event("edited"));
+}
+
+// Gives the changes that would undo these.
+export function changeEdits(changes) {
+  const undoing = reversal(wantedEdits(), changes);
+  if (isServed) sendChanges(changes);
+  else storeChanges(changes);
+  editsChanged();
+  return undoing;
+}

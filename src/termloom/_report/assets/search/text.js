@@ -1,0 +1,69 @@
+// Searching the notes' own text. A large report has an index that says which to read; a small one is read through.
+
+import { chunk, documentsWith, lazily, run } from "../data.js";
+import { HYPHEN, indexedWords, LETTER, readingsOf, Vocabulary } from "./spelling.js";
+
+const MOST_GUESSES = 12;
+const BETWEEN_WORDS = `(?:['’]s)?[^${LETTER.slice(1)}+`;
+
+const distinctNotes = lazily(async () => {
+  const chunks = await Promise.all(run.documentStarts.map((_, part) => chunk(`documents-${part}`)));
+  return chunks.flat().filter((note) => !note.repeats);
+});
+
+const noteVocabulary = lazily(async () => {
+  if (run.postings.word) {
+    const { word, documents } = await chunk("words");
+    return new Vocabulary(word, documents);
+  }
+  const counts = new Map();
+  for (const note of await distinctNotes()) {
+    for (const word of new Set(indexedWords(note.text))) counts.set(word, (counts.get(word) ?? 0) + 1);
+  }
+  return new Vocabulary([...counts.keys()], [...counts.values()]);
+});
+
+// What a typed word may be a slip for, or else the start of.
+function guessesAt(vocabulary, word) {
+  let guesses = vocabulary.corrections(word);
+  if (!guesses.length && !vocabulary.spellings(word).length) guesses = vocabulary.extensions(word);
+  return guesses.sort((a, b) => vocabulary.counts[b] - vocabulary.counts[a]).slice(0, MOST_GUESSES);
+}
+
+// A reading has, for each of its words, the places in the vocabulary that will do.
+function patternOf(readings, vocabulary) {
+  const spelled = (at) => Array.from(vocabulary.words[at]).join(`${HYPHEN}?`);
+  const phrase = (reading) => reading.map((places) => `(?:${places.map(spelled).join("|")})`).join(BETWEEN_WORDS);
+  return new RegExp(`(?<!${LETTER})(?:${readings.map(phrase).join("|")})(?!${LETTER})`, "giu");
+}
+
+async function documentsToRead(readings) {
+  if (!run.postings.word) return (await distinctNotes()).map((note) => note.number);
+  const found = new Set();
+  for (const reading of readings) {
+    const holders = async (places) =>
+      new Set((await Promise.all(places.map((at) => documentsWith("word", at)))).flat());
+    const [fewest, ...others] = (await Promise.all(reading.map(holders))).sort((a, b) => a.size - b.size);
+    for (const number of fewest) if (others.every((some) => some.has(number))) found.add(number);
+  }
+  return [...found].sort((a, b) => a - b);
+}
+
+// A source of lines for a concordance, and the words that were `guessed`. The words must stand together, in order.
+export async function textSource(query) {
+  const vocabulary = await noteVocabulary();
+  const [typed = [], ...joined] = readingsOf(query);
+  const guesses = new Map(typed.map((word) => [word, guessesAt(vocabulary, word)]));
+  const readings = [typed, ...joined]
+    .map((words) => words.map((word) => [...vocabulary.spellings(word), ...(guesses.get(word) ?? [])]))
+    .filter((reading) => reading.length > 0 && reading.every((places) => places.length > 0));
+  const pattern = patternOf(readings, vocabulary);
+  const numbers = readings.length ? await documentsToRead(readings) : [];
+  const span = (found) => ({ start: found.index, end: found.index + found[0].length });
+  return {
+    guessed: [...guesses.values()].flat().map((at) => vocabulary.words[at]),
+    documents: async () => numbers,
+    spansIn: (note) => Array.from(note.text.matchAll(pattern), span),
+    allHaveIt: (flags) => Boolean(run.postings.word) && typed.length === 1 && !flags,
+  };
+}

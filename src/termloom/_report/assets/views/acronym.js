@@ -1,0 +1,99 @@
+// One sense of an abbreviation, or its unresolved uses.
+
+import { option } from "../address.js";
+import { allSenses, documentsWith, run } from "../data.js";
+import { h } from "../dom.js";
+import { edit, editButton, editsAbout } from "../edits/controls.js";
+import { removal } from "../edits/entries.js";
+import { wantedEdits } from "../edits/wanted.js";
+import { listing } from "../lists.js";
+import { abbreviationsOf } from "../notes.js";
+import { textSource } from "../search/text.js";
+import { controls, heading, menu, note, section, textForm } from "../widgets.js";
+import { isUnresolved, senseColumns, waitingSense } from "./acronyms.js";
+import { concordance } from "./concordance.js";
+
+const isAbout = (entry, acronym) =>
+  (entry.kind === "acronyms" && entry.name === acronym) || (entry.kind === "senses" && entry.value.acronym === acronym);
+
+// A sense that an earlier edit gave is corrected by changing that edit, since `was` is what termloom itself finds.
+function senseChanges(sense, means, everywhere) {
+  const { acronym } = sense;
+  const earlier = wantedEdits().filter((entry) => isAbout(entry, acronym));
+  const single = earlier.filter((entry) => entry.kind === "senses");
+  if (everywhere || single.length < earlier.length) {
+    return [...single.map(removal), { kind: "acronyms", name: acronym, value: means }];
+  }
+  const own = sense.long_form ?? "";
+  const replaced = single.filter(({ value }) => value.was === own || value.means === own);
+  const found = new Set(replaced.length ? replaced.map(({ value }) => value.was) : [own]);
+  const added = [...found]
+    .filter((was) => was !== means)
+    .map((was) => ({ kind: "senses", value: { acronym, was, means } }));
+  return [...replaced.map(removal), ...added];
+}
+
+function senseForm(sense, hasOthers) {
+  const current = waitingSense(sense) ?? sense.long_form ?? "";
+  let everywhere = !hasOthers;
+  const setSense = (means) => {
+    if (means !== current || (everywhere && hasOthers)) edit(...senseChanges(sense, means, everywhere));
+  };
+  const reaches = [
+    ["", "these uses"],
+    ["all", `every use of ${sense.acronym}`],
+  ];
+  const setReach = (value) => {
+    everywhere = value === "all";
+  };
+  const plainButton = (label, means) => editButton(label, () => setSense(means), { class: "" });
+  return section(
+    "Correct this sense",
+    controls(
+      textForm("Set sense", current, setSense, {
+        placeholder: "its long form",
+        "data-first": option("correct") || null,
+      }),
+      hasOthers && menu("For", reaches, "", setReach),
+      sense.suggestion && !current && plainButton(`Accept “${sense.suggestion}”`, sense.suggestion),
+      current && plainButton("Leave unresolved", ""),
+    ),
+  );
+}
+
+async function senseUses(sense) {
+  if (!run.postings.sense) {
+    const uses = await concordance("In context", "uses", textSource(sense.acronym));
+    uses.append(note("This run did not keep each use's sense, so these are all the places that have its letters."));
+    return uses;
+  }
+  const source = {
+    documents: () => documentsWith("sense", sense.row),
+    spansIn: (source) => abbreviationsOf(source).filter((use) => use.sense === sense.row),
+    allHaveIt: (flags) => !flags,
+  };
+  return concordance("In context", "uses", source);
+}
+
+export async function acronymView(acronym) {
+  const senses = (await allSenses()).filter((row) => row.acronym === acronym);
+  const edits = editsAbout((entry) => isAbout(entry, acronym));
+  if (!senses.length) return edits && [heading(acronym, "These notes no longer have this abbreviation."), edits];
+  // An edit may have just replaced the sense in the address.
+  const corrected = wantedEdits("senses").find(
+    ({ value }) => value.acronym === acronym && value.was === option("sense"),
+  );
+  const meaning = (text) => senses.find((row) => (row.long_form ?? "") === text);
+  const sense = meaning(option("sense")) ?? meaning(corrected?.value.means) ?? senses[0];
+  const name =
+    (waitingSense(sense) ?? sense.long_form) || (sense.long_form || isUnresolved(sense) ? "unresolved" : "withheld");
+  return [
+    heading(`${acronym}: ${name}`, sense.evidence),
+    sense.do_not_use &&
+      h("p", { class: "notice warning" }, `On the Joint Commission's Do Not Use list: ${sense.do_not_use}`),
+    edits,
+    h("div", { class: "on-screen" }, senseForm(sense, senses.length > 1)),
+    section("Its senses", listing("senses", senseColumns(), senses)),
+    run.withText && (await senseUses(sense)),
+  ];
+}

@@ -1,0 +1,136 @@
+// Any two groups side by side. _present/comparison.py works out the same figures for Python.
+
+import { option, setOption } from "../address.js";
+import { barChart, SHARE_COLUMNS } from "../charts/bars.js";
+import { allTerms, chunk, eachPlace, groupByNumber, run } from "../data.js";
+import { counted, decimals, h, percent, shortened, whole } from "../dom.js";
+import { refill } from "../focus.js";
+import { capped, listing, numberColumn, TERM_COLUMN, textColumn } from "../lists.js";
+import { membersOf } from "../notes.js";
+import { choice, controls, heading, note, section, sideBySide } from "../widgets.js";
+import { groupOption, topicBar } from "./group.js";
+import { MEAN_SHARES } from "./topic-groups.js";
+
+const FEWEST_WITH_TERM = 2;
+
+function zScore([first, second], [firstSize, secondSize]) {
+  const pooled = (first + second) / (firstSize + secondSize);
+  const error = Math.sqrt(pooled * (1 - pooled) * (1 / firstSize + 1 / secondSize));
+  return error ? (first / firstSize - second / secondSize) / error : 0;
+}
+
+// Each term with its `counts`: the documents of each group that have it as present, outside any longer term.
+async function partingTerms(groups, members) {
+  const belongs = new Uint8Array(run.documents);
+  for (const [side, some] of members.entries()) for (const number of some.keys()) belongs[number] |= 1 << side;
+  const names = new Map((await allTerms()).map((row) => [row.term_id, row.term]));
+  const chunks = await Promise.all(run.postings.term.map((_, part) => chunk(`term-places-${part}`)));
+  const [sizes, rows] = [groups.map((group) => group.documents), []];
+  for (const { id, places } of chunks) {
+    for (const [at, term_id] of id.entries()) {
+      const counts = [0, 0];
+      eachPlace("term", places[at], (number, flags) => {
+        if (!(flags & run.bits.outermost)) return;
+        counts[0] += belongs[number] & 1;
+        counts[1] += belongs[number] >> 1;
+      });
+      if (Math.max(...counts) >= FEWEST_WITH_TERM)
+        rows.push({ term_id, term: names.get(term_id), counts, z: zScore(counts, sizes) });
+    }
+  }
+  return rows;
+}
+
+function partingSection(groups, side, rows) {
+  const sign = side ? -1 : 1;
+  const share = (at) => {
+    const value = (row) => row.counts[at] / groups[at].documents;
+    const cell = (row) => [percent(value(row)), h("span", { class: "muted small" }, ` (${whole(row.counts[at])})`)];
+    const title = shortened(groups[at].value, 14) + (at ? " " : ""); // two may be cut to the same
+    const documents = numberColumn(`Documents in ${groups[at].value}`, (row) => row.counts[at]);
+    return [
+      { ...numberColumn(title, value, percent), cell },
+      { ...documents, savedOnly: true },
+    ];
+  };
+  const columns = [TERM_COLUMN, ...share(0), ...share(1), numberColumn("z", (row) => sign * row.z, decimals(1))];
+  const found = rows.filter((row) => sign * row.z > 0).sort((a, b) => sign * (b.z - a.z) || a.term_id - b.term_id);
+  const list = listing(side ? "second-terms" : "first-terms", columns, found, { step: 15, empty: "None stands out." });
+  return section(`Commoner in ${groups[side].value}`, list);
+}
+
+async function termSections(groups) {
+  if (!run.withText)
+    return section("Terms", note("Comparing terms needs the documents, which this copy does not hold."));
+  const members = await Promise.all(groups.map((group) => membersOf([group])));
+  const shared = [...members[0].keys()].filter((number) => members[1].has(number)).length;
+  const rows = await partingTerms(groups, members);
+  return [
+    sideBySide(partingSection(groups, 0, rows), partingSection(groups, 1, rows)),
+    note(
+      "The share and number of each group's documents that have the term as present, outside any longer term. ",
+      shared > 0 && `In both groups, and counted in each: ${counted(shared, "document")}.`,
+    ),
+  ];
+}
+
+async function pairedTopics(groups) {
+  const [first, second] = await Promise.all(groups.map(async (group) => (await groupByNumber(group.group)).topics));
+  if (!first || !second) return null;
+  const pairs = first.map((row, at) => [row, second[at]]);
+  const gap = ([one, other]) => Math.abs(one.share - other.share);
+  pairs.sort((a, b) => gap(b) - gap(a));
+  const bars = (pair) => {
+    const [one, other] = pair.map((row, side) => ({
+      ...topicBar(row),
+      topic: topicBar(row).label,
+      side: groups[side].value,
+    }));
+    return [one, { ...other, label: null, href: null, kind: "second" }];
+  };
+  const about = {
+    name: "compared-topics",
+    caption: `${MEAN_SHARES} The largest differences come first.`,
+    key: groups.map((group, side) => [
+      side ? "second" : "bar",
+      `${group.value} (${counted(group.documents, "document")})`,
+    ]),
+    columns: [textColumn("Topic", "topic"), textColumn("Group", "side"), ...SHARE_COLUMNS],
+    rows: pairs.flatMap(bars),
+    width: 1180,
+  };
+  return section(
+    "Topics",
+    capped("topics", pairs, 10, (some) => barChart(about, some.flatMap(bars))),
+  );
+}
+
+export async function compareView() {
+  if (run.groups.length < 2) return null;
+  const named = (name) => run.groups.find((group) => groupOption(group) === option(name));
+  const largest = [...run.groups].sort((a, b) => a.by.localeCompare(b.by) || b.documents - a.documents);
+  if (!named("first")) setOption("first", groupOption(largest[0]));
+  const others = largest.filter((group) => group !== named("first"));
+  if (!named("second"))
+    setOption("second", groupOption(others.find((group) => group.by === named("first").by) ?? others[0]));
+
+  const holder = h("div");
+  const update = async () => {
+    const groups = [named("first"), named("second")];
+    const content =
+      groups[0] === groups[1]
+        ? note("Choose two different groups.")
+        : [await pairedTopics(groups), await termSections(groups)];
+    if (groups[0] === named("first") && groups[1] === named("second")) refill(holder, content);
+  };
+  await update();
+  const values = run.groups.map((group) => [
+    groupOption(group),
+    shortened(group.by === "period" ? `Period ${group.value}` : group.value, 40),
+  ]);
+  return [
+    heading("Two groups side by side"),
+    controls(choice("First", "first", values, update), choice("Second", "second", values, update)),
+    holder,
+  ];
+}

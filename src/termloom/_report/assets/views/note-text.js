@@ -1,0 +1,90 @@
+// A note's text, with its terms or its topics marked.
+
+import { option, setOption } from "../address.js";
+import { assignments } from "../assignments.js";
+import { run } from "../data.js";
+import { h, whole } from "../dom.js";
+import { topicName } from "../edits/topic-names.js";
+import { refill } from "../focus.js";
+import { termAddress } from "../links.js";
+import { FLAG_NAMES, mentionsOf, statusOf } from "../notes.js";
+import { button, choice, controls } from "../widgets.js";
+import { statusClass, statusWithCue } from "./concordance.js";
+
+const COLOURS = 7;
+const PART = 60_000; // characters drawn at a time
+
+// The span that the address asks for shows even if it is nested, or is no term. What overlaps it gives way.
+function withTarget(source, spans) {
+  const [start, end] = [Number(option("at")), Number(option("to"))];
+  if (!(start < end && end <= source.text.length)) return spans;
+  const isIt = (span) => span.start === start && span.end === end;
+  const target = { start, end, ...(spans.find(isIt) ?? mentionsOf(source).find(isIt)), isTarget: true };
+  return [...spans.filter((span) => span.end <= start), target, ...spans.filter((span) => span.start >= end)];
+}
+
+function markedText(source, spans, from, to, colourOf) {
+  const text = h("div", { class: "text", dir: "auto" });
+  const together = (term, on) => () => {
+    for (const mark of text.querySelectorAll(`[data-term="${term}"]`)) mark.classList.toggle("same", on);
+  };
+  let at = from;
+  for (const span of spans.filter((one) => one.end > from && one.start < to)) {
+    if (span.start < at && at > from) continue; // two longest mentions may cross
+    const status = statusOf(source, span);
+    const attributes = {
+      class: `mention colour-${colourOf(span)} ${statusClass(status.flags)} ${span.isTarget ? "target" : ""}`,
+      title: [statusWithCue(status), span.topic && topicName(span.topic)].filter(Boolean).join("; "),
+    };
+    const linking = span.term && {
+      href: termAddress(span.term),
+      "data-term": span.term,
+      onmouseenter: together(span.term, true),
+      onmouseleave: together(span.term, false),
+    };
+    const mark = h(span.term ? "a" : "span", { ...attributes, ...linking }, source.text.slice(span.start, span.end));
+    text.append(source.text.slice(at, span.start), mark);
+    at = span.end;
+  }
+  text.append(source.text.slice(at, to));
+  return text;
+}
+
+export async function textPanel(source, mix) {
+  const holder = h("div");
+  const parts = Math.ceil(source.text.length / PART);
+  const boundary = (part) => part * PART + /[\udc00-\udfff]/.test(source.text[part * PART] ?? "");
+  const update = async () => {
+    const byTopic = option("colour") === "topic" && mix.length > 0;
+    const spans = byTopic
+      ? await assignments(source)
+      : mentionsOf(source).filter((one) => one.flags & run.bits.longest);
+    const termColours = new Map();
+    const colourOf = ({ term, topic }) => {
+      if (byTopic || !term) return mix.findIndex((row) => row.id === topic) + 1;
+      if (!termColours.has(term)) termColours.set(term, (termColours.size % COLOURS) + 1);
+      return termColours.get(term);
+    };
+    const wanted = option("part") ? Number(option("part")) - 1 : Math.floor(Number(option("at")) / PART);
+    const part = Math.max(0, Math.min(wanted || 0, parts - 1));
+    const go = (step) => () => {
+      setOption("part", part + step + 1);
+      update();
+    };
+    const pager = [
+      `Part ${whole(part + 1)} of ${whole(parts)}`,
+      part > 0 && button("Earlier", go(-1)),
+      part < parts - 1 && button("Later", go(1)),
+    ];
+    const text = markedText(source, withTarget(source, spans), boundary(part), boundary(part + 1), colourOf);
+    refill(holder, parts > 1 && h("div", { class: "more" }, pager), text);
+  };
+  const schemes = [
+    ["", "Term"],
+    ["topic", "Topic"],
+  ];
+  const key = Array.from(FLAG_NAMES, ([flag, name]) => h("span", { class: `mention colour-0 ${flag}` }, name));
+  await update();
+  const scheme = mix.length > 0 && choice("Colour by", "colour", schemes, update);
+  return h("div", {}, controls(scheme, h("span", { class: "key" }, key)), holder);
+}

@@ -1,0 +1,73 @@
+// What the box in the header finds: terms, abbreviations, topics, the reader's edits, and the notes' own text.
+
+import { address, link, option } from "../address.js";
+import { allDocuments, lazily, MissingData, run } from "../data.js";
+import { fill, h, pause, percent } from "../dom.js";
+import { editList } from "../edits/controls.js";
+import { documentAddress, groupAddress, senseAddress } from "../links.js";
+import { listing, numberColumn, TERM_COLUMN, textColumn, topicColumn } from "../lists.js";
+import { NameSearch, senseSearch, termSearch } from "../search/names.js";
+import { textSource } from "../search/text.js";
+import { heading, note, section, sideBySide } from "../widgets.js";
+import { concordance } from "./concordance.js";
+import { matchingEdits } from "./edits.js";
+import { topicSearch } from "./topics.js";
+
+const FEW = { step: 5 };
+const groupSearch = lazily(async () => new NameSearch(run.groups, (group) => group.value));
+
+function foundSection(title, columns, rows) {
+  return rows.length > 0 && section(title, listing(title.toLowerCase(), columns, rows, FEW));
+}
+
+async function namesFound(query) {
+  const searches = await Promise.all([termSearch(), senseSearch(), topicSearch(), groupSearch()]);
+  const [terms, senses, topics, groups] = searches.map((search) => search.find(query));
+  const edits = matchingEdits(query);
+  const id = query.trim().toLowerCase();
+  const documents = (await allDocuments()).filter((row) => row.id.toLowerCase() === id);
+  const acronym = { ...textColumn("Abbreviation", "acronym"), cell: (row) => link(senseAddress(row), row.acronym) };
+  const sense = { title: "Sense", value: (row) => row.long_form ?? "unresolved" };
+  const group = { ...textColumn("Group", "value"), cell: (row) => link(groupAddress(row), row.value) };
+  const named = { ...textColumn("Document", "id"), cell: (row) => link(documentAddress(row.id), row.id) };
+  const mentions = numberColumn("Mentions", "frequency");
+  const sections = [
+    foundSection("Terms", [TERM_COLUMN, mentions, numberColumn("Documents", "document_frequency")], terms),
+    foundSection("Abbreviations", [acronym, sense, mentions], senses),
+    foundSection("Topics", [topicColumn(), numberColumn("Share of text", "share", percent)], topics),
+    foundSection("Groups", [group, numberColumn("Documents", "documents")], groups),
+    foundSection("Documents", [named], documents),
+    edits.length > 0 && section("Your edits", editList(edits)),
+  ].filter(Boolean);
+  return sections.length ? sideBySide(sections) : note("No term, abbreviation or topic matches.");
+}
+
+export async function searchView() {
+  const query = option("q");
+  const about = run.withText ? "terms, abbreviations, topics and the notes' text" : "terms, abbreviations and topics";
+  if (!query.trim()) return heading("Search", `Type in the box above to find ${about}.`);
+
+  const guesses = h("div");
+  const source = run.withText && textSource(query);
+  const sourceWithGuesses = async () => {
+    const { guessed } = await source;
+    fill(guesses, guessed.length > 0 && note(`Also looking for: ${guessed.join(", ")}.`));
+    return source;
+  };
+  const lines = source && (await concordance("In the notes", "search", sourceWithGuesses()));
+  if (lines) lines.querySelector("h2").after(guesses);
+
+  // A long list of terms takes a while to index, and must not hold up the notes.
+  const names = h("div", { "aria-busy": true }, note("Searching…"));
+  const findNames = async () => {
+    await source;
+    await pause(0);
+    fill(names, await namesFound(query)).setAttribute("aria-busy", false);
+  };
+  const found = findNames().catch((error) => {
+    if (!(error instanceof MissingData)) throw error;
+    fill(names, note("Some of this report's data is missing. ", link(address(""), "Go to the overview")));
+  });
+  await Promise.race([found, pause(150)]);
+  return [heading(`Search: ${query}`), names, lines || note("This copy holds no notes to search.")];
+}

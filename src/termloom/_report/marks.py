@@ -1,0 +1,46 @@
+"""What is marked in each document of a shard: mentions, abbreviations, sections, and the scopes of the flags."""
+
+from __future__ import annotations
+
+import numpy as np
+import polars as pl
+
+from termloom._settings.cues import ABSENT, FLAGS
+from termloom._store.result import Result
+
+# One bit for each flag, and then these. The page gets the same names.
+BITS = {name: 1 << place for place, name in enumerate([*FLAGS, "present", "outermost", "longest"])}
+POSTED_BITS = BITS["longest"]  # postings keep those below it
+
+
+def flag_bits() -> pl.Expr:
+    """A mention's bits. `outermost` marks one that is both present and longest, as comparisons count them."""
+    conditions = {flag: pl.col(flag).fill_null(False) for flag in FLAGS}
+    present = ~pl.any_horizontal(conditions[flag] for flag in ABSENT)
+    conditions |= {"present": present, "outermost": present & pl.col("longest"), "longest": pl.col("longest")}
+    return pl.sum_horizontal(condition.cast(pl.Int64) * BITS[name] for name, condition in conditions.items())
+
+
+def flattened(rows: pl.DataFrame, name: str, *columns: str) -> pl.DataFrame:
+    """By document `number`, one list of these whole-number columns, row after row."""
+    numbers = np.repeat(rows["number"].to_numpy(), len(columns))
+    values = rows.select(pl.col(columns).cast(pl.Int64)).to_numpy().ravel()
+    return pl.DataFrame({"number": numbers, name: values}).group_by("number").agg(name)
+
+
+def stretches(result: Result, shard: int, numbers: pl.DataFrame) -> list[pl.DataFrame]:
+    """The shard's `sections` and `scopes` by document. `numbers` has each `document_id` with its `number`, in order."""
+    found = []
+    if result.has("sections"):
+        rows = result.require("sections").read("sections", shard)
+        rows = rows.join(numbers, on="document_id", maintain_order="left")
+        found += [flattened(rows, "sections", "start", "end"), _labels(rows, sectionKinds="section")]
+    if result.has("scopes"):
+        rows = result.require("scopes").read("scopes", shard)
+        rows = rows.with_columns(numbers["number"].gather(rows["document"]), bit=pl.col("flag").replace_strict(BITS))
+        found += [flattened(rows, "scopes", "start", "end", "bit"), _labels(rows, cues="cue")]
+    return found
+
+
+def _labels(rows: pl.DataFrame, **columns: str) -> pl.DataFrame:
+    return rows.group_by("number").agg(**columns)

@@ -1,0 +1,65 @@
+"""All that a report's first view needs, and where the rest is."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import polars as pl
+
+from termloom._english.lists import data_file
+from termloom._report import catalogue, marks, topic_map
+from termloom._report.chunks import INDEX_ROWS
+from termloom._report.content import Content
+from termloom._report.documents import Documents
+from termloom._report.methods import methods
+from termloom._store.result import Result
+
+_LEADING_TERMS, _LEADING_TOKENS, _NAMING_DOCUMENTS = 20, 10, 15
+
+
+def overview(result: Result, content: Content, documents: Documents | None) -> dict[str, Any]:
+    """The page's `run`. `documents` has given its chunks, or is None for a report without text."""
+    paragraph, references = methods(result)
+    laid_out = topic_map.topic_map(content.topics)
+    about_edits = [w for name, s in result.stages.items() if name != "corpus" for w in s.record["edit_warnings"]]
+    shown = {
+        "kind": result.kind,
+        "summary": content.summary,
+        "warnings": content.warnings,
+        "settings": content.settings,
+        "edits": content.edits,
+        "editWarnings": [warning for warning in content.warnings if warning in about_edits],
+        "methods": paragraph,
+        "references": references,
+        "withText": documents is not None,
+        "terms": content.terms.height,
+        "sizes": {"index": INDEX_ROWS, "terms": catalogue.TERMS_TOGETHER, "groups": catalogue.GROUPS_TOGETHER},
+        "alternations": data_file("spelling")["alternations"],
+        "bits": marks.BITS,
+        "leadingTerms": content.terms.head(_LEADING_TERMS).to_dicts(),
+        "topics": _topics(content, documents).hstack(laid_out.discs).to_dicts(),
+        "map": {"width": topic_map.WIDTH, "height": laid_out.height, "nameWidth": topic_map.NAME_WIDTH},
+        "groups": catalogue.numbered_groups(content).to_dicts(),
+        "documents": 0,
+    }
+    for name in ("trace", "topic_choice"):
+        shown[name] = result.table(name).rows() if result.has(name) else []
+    if documents:
+        shown |= {
+            "corpus": result.stages["corpus"].path.name,
+            "documents": documents.count,
+            "documentStarts": documents.starts,
+            "postings": documents.posting_starts,
+            "sections": list(result.summary["text"]["sections"] or []),
+            "withScopes": result.has("scopes"),
+        }
+    return shown
+
+
+def _topics(content: Content, documents: Documents | None) -> pl.DataFrame:
+    leading = content.topic_terms.group_by("topic_id").agg(leading=pl.col("term").head(_LEADING_TOKENS))
+    topics = content.topics.join(leading, on="topic_id", how="left", maintain_order="left")
+    if documents:  # so that a topic's name can follow its documents
+        best = documents.best.group_by("topic_id").agg(documents=pl.col("id").head(_NAMING_DOCUMENTS))
+        topics = topics.join(best, on="topic_id", how="left", maintain_order="left")
+    return topics.with_columns(pl.col("leading").fill_null([]))
