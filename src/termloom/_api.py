@@ -21,6 +21,7 @@ from termloom._export.formats import export, export_cohort
 from termloom._export.word_list import words_of_model, words_of_report
 from termloom._forks import refuse_if_stuck
 from termloom._present.cohort import Cohort
+from termloom._present.comparison import Comparison
 from termloom._report.summary import describe
 from termloom._report.writer import write_report
 from termloom._settings.conditions import parse_conditions
@@ -129,6 +130,15 @@ class Run:
         Takes input and machine settings, and those that name files.
         """
         return update_with(self, source, out, settings, _quiet)
+
+    def compare(self, first: str | tuple[str, str], second: str | tuple[str, str]) -> Comparison:
+        """Two groups or periods side by side, as the frames `topics` and `terms`.
+
+        Give each by its value in the groups table, or as ("group", value) or ("period", value) if it is both.
+        """
+        from termloom._pipeline import comparing
+
+        return comparing.compare(self._result, first, second)
 
     def report(self, path: Location | None = None, *, text: bool = True) -> Path:
         """Write the report into a folder, and return its page. `text=False` leaves out the notes and rare terms."""

@@ -12,7 +12,7 @@ from termloom._errors import TermloomError
 from termloom._settings.resolve import Option, options
 
 FORMATS: tuple[str, ...] = ("csv", "parquet", "xlsx", "mallet", "brat", "flexiterm", "model")
-FORMATS += ("texts", "omop", "glossary", "skos", "tbx")
+FORMATS += ("texts", "omop", "glossary", "skos", "tbx", "figures")
 _INPUT_HELP = "Folders or files: text, Word, PDF, RTF, HTML, CSV, Excel, JSON, Parquet, PubMed, RIS, FHIR. - is stdin."
 _EXAMPLES = {
     "demo": "termloom demo",

@@ -7,7 +7,7 @@ from numbers import Integral
 from pathlib import Path
 
 from termloom._errors import TermloomError
-from termloom._export import glossary, omop, standoff, tables, termbases, workbook
+from termloom._export import figures, glossary, omop, standoff, tables, termbases, workbook
 from termloom._export.destination import replacing
 from termloom._export.model import write_model
 from termloom._present.cohort import Cohort
@@ -25,6 +25,7 @@ _WRITERS: dict[str, Callable[[Result, Path], None]] = {
     "glossary": glossary.write_glossary,
     "skos": termbases.write_skos,
     "tbx": termbases.write_tbx,
+    "figures": figures.write_figures,
 }
 
 

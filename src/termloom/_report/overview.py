@@ -38,7 +38,12 @@ def overview(result: Result, content: Content, documents: Documents | None) -> d
         "bits": marks.BITS,
         "leadingTerms": content.terms.head(_LEADING_TERMS).to_dicts(),
         "topics": _topics(content, documents).hstack(laid_out.discs).to_dicts(),
-        "map": {"width": topic_map.WIDTH, "height": laid_out.height, "nameWidth": topic_map.NAME_WIDTH},
+        "map": {
+            "width": topic_map.WIDTH,
+            "height": laid_out.height,
+            "caption": topic_map.CAPTION,
+            "nameWidth": topic_map.NAME_WIDTH,
+        },
         "groups": catalogue.numbered_groups(content).to_dicts(),
         "documents": 0,
     }

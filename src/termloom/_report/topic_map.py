@@ -7,6 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+CAPTION = (
+    "Area shows share of text. Topics that share words tend to stand together, but are spread out to fit their names."
+)
 WIDTH = 1120
 
 NAME_WIDTH, _NAME_HEIGHT = 124, 30  # two lines, below the disc

@@ -17,17 +17,17 @@ const topicTokens = lazily(async () => {
   return { affirmed, denied, sizes };
 });
 
-// Spans in order, each with its `topic`; a term's also has what a mention has.
+// Spans in order, each with its `topic` and that topic's `share` of the token's uses. A term's is also a mention.
 export async function assignments(note) {
   const { affirmed, denied, sizes } = await topicTokens();
   const shares = new Map(topicMix(note).map((row) => [row.id, row.share]));
   const topicOf = (identity, span) => {
     const isDenied = denied.size > 0 && statusOf(note, span).flags & run.bits.negated;
     const token = (isDenied ? denied : affirmed).get(identity);
-    let [best, most] = [null, 0];
+    let [best, most] = [{}, 0];
     for (const [at, topic] of token?.topic_id.entries() ?? []) {
       const weight = ((shares.get(topic) ?? 0) * token.share[at]) / sizes[topic];
-      if (weight > most) [best, most] = [topic, weight];
+      if (weight > most) [best, most] = [{ topic, share: token.share[at] }, weight];
     }
     return best;
   };
@@ -36,12 +36,13 @@ export async function assignments(note) {
   for (const mention of mentionsOf(note)) {
     if (covered[mention.start] || !(affirmed.has(mention.term) || denied.has(mention.term))) continue;
     covered.fill(1, mention.start, mention.end);
-    spans.push({ ...mention, topic: topicOf(mention.term, mention) });
+    spans.push({ ...mention, ...topicOf(mention.term, mention) });
   }
   for (const found of note.text.matchAll(WORD)) {
     const [span, key] = [{ start: found.index, end: found.index + found[0].length }, looseKey(found[0].toLowerCase())];
     const isToken = !covered[span.start] && !covered[span.end - 1] && (affirmed.has(key) || denied.has(key));
-    if (isToken) spans.push({ ...span, topic: topicOf(key, span) });
+    const isHeading = note.text[span.end] === ":";
+    if (isToken && !isHeading) spans.push({ ...span, ...topicOf(key, span) });
   }
   return spans.filter((span) => span.topic).sort((a, b) => a.start - b.start);
 }

@@ -8,7 +8,9 @@ const [ROW_HEIGHT, KEY_HEIGHT, GAP] = [25, 28, 10];
 const LONGEST_INTERVAL = 1.6; // times the longest bar; a tiny group's would leave no room for the others
 const STACKED_BELOW = 440; // pixels; there, a label stands above its bar
 
-export const intervalText = (row) => `${percent(row.low).replace("%", "")}–${percent(row.high)}`;
+export function intervalText({ low, high }) {
+  return high < 0.0005 ? "under 0.1%" : `${percent(low).replace("%", "")}–${percent(high)}`;
+}
 
 // What a bar needs of a group's mean share.
 export const shareBar = (row) => ({ ...row, value: row.share, text: `${percent(row.share)} (${intervalText(row)})` });

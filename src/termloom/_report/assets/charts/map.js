@@ -30,9 +30,8 @@ export function topicMap() {
       named && nameLines(topicName(id), run.map.nameWidth).map(line),
     );
   };
-  const caption =
-    "Topics that share words tend to stand near each other; distances are rough. Area shows share of text.";
-  const drawing = chart({ name: "topic-map", caption }, [run.map.width, run.map.height], run.topics.map(shape));
+  const { width, height, caption } = run.map;
+  const drawing = chart({ name: "topic-map", caption }, [width, height], run.topics.map(shape));
   drawing.classList.add("map");
   return drawing;
 }

@@ -13,11 +13,14 @@ import { button, note, section } from "../widgets.js";
 const CARDS = 6;
 const [PASSAGE, MARGIN] = [190, 25]; // characters
 
+// The spans within one passage that belong most to their topic alone.
 function densest(spans) {
-  let [best, first] = [[], 0];
+  let [best, most, first] = [[], 0, 0];
   for (const [last, span] of spans.entries()) {
     while (first < last && span.end - spans[first].start > PASSAGE) first++;
-    if (last - first + 1 > best.length) best = spans.slice(first, last + 1);
+    const some = spans.slice(first, last + 1);
+    const weight = some.reduce((sum, one) => sum + one.share ** 2, 0);
+    if (weight > most) [best, most] = [some, weight];
   }
   return best;
 }
@@ -25,7 +28,8 @@ function densest(spans) {
 async function evidenceOf(id, { number, share }) {
   const source = await documentByNumber(number);
   const spans = densest((await assignments(source)).filter((span) => span.topic === id));
-  const start = Math.max((spans[0]?.start ?? 0) - MARGIN, 0);
+  const first = spans[0]?.start ?? 0;
+  const start = first <= MARGIN ? 0 : first - MARGIN + source.text.slice(first - MARGIN, first).indexOf(" ") + 1;
   const end = Math.max((spans.at(-1)?.end ?? 0) + MARGIN, start + PASSAGE);
   const parts = [];
   let at = start;
