@@ -92,6 +92,16 @@ def report(run: Path, no_text: bool, out: Path | None) -> None:
         print(printable(f"This is not de-identification. Read its words first: termloom show {run} --words report"))
 
 
+def serve(run: Path, port: int | None, no_browser: bool) -> None:
+    from termloom._serve import server
+
+    def announce(address: str) -> None:
+        print(address, flush=True)
+        print("Keep this address to yourself: it opens the notes. Ctrl-C stops the server.", file=sys.stderr)
+
+    server.serve(run, port, not no_browser, announce)
+
+
 def export(run: Path, format: str, out: Path, floor: int | None) -> None:
     print(printable(f"Exported to {load(run).export(out, format, floor=floor)}"))
 

@@ -24,6 +24,7 @@ _EXAMPLES = {
     "update": "termloom update my-run new-notes.csv -o my-run-2",
     "show": "termloom show my-run\n  termloom show my-run --neighbours 'chest pain'",
     "report": "termloom report my-run --no-text -o to-share",
+    "serve": "termloom serve my-run\n  termloom serve my-run --port 9000 --no-browser",
     "export": "termloom export my-run --format xlsx -o tables",
 }
 
@@ -104,6 +105,9 @@ def build_parser() -> argparse.ArgumentParser:
     report = command("report", "Write a run's report again.", "RUN")
     report.add_argument("--no-text", action="store_true", help="Leave out the notes, their ids, and whatever is rare.")
     report.add_argument("-o", "--out", metavar="DIR", type=Path, help="Default: RUN/report, or RUN/report-no-text.")
+    serve = command("serve", "Show a run's report with live editing, to this machine only.", "RUN")
+    serve.add_argument("--port", metavar="N", type=int, help="Default: 8737, or any free one if that is in use.")
+    serve.add_argument("--no-browser", action="store_true", help="Only print the address.")
     export = command("export", "Write a run's tables for other programs.", "RUN", out="DIR")
     export.add_argument(
         "--format", choices=FORMATS, default="csv", help="Default: csv. A model is the run without its notes."

@@ -22,7 +22,7 @@ from termloom._report.sharing import shareable
 from termloom._store.result import Result
 from termloom._store.stage import write_atomically
 
-_DATA = "termloom-data-"
+DATA_FOLDER = "termloom-data-"
 _LARGEST_SINGLE_FILE = 8_000_000  # characters
 
 
@@ -50,7 +50,7 @@ def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[
         held.append(chunk)
         size += len(chunk[1])
         if size > _LARGEST_SINGLE_FILE:
-            data = _write_data(chain(held, chunks), folder / f"{_DATA}{key}")
+            data = _write_data(chain(held, chunks), folder / f"{DATA_FOLDER}{key}")
             held = []
             break
     run = overview(result, content, documents) | {"key": key, "folder": data}
@@ -59,7 +59,7 @@ def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[
     target.unlink(missing_ok=True)
     yield target
     ready.replace(target)
-    for stale in folder.glob(f"{_DATA}*"):
+    for stale in folder.glob(f"{DATA_FOLDER}*"):
         if stale.name != data:
             shutil.rmtree(stale)
 

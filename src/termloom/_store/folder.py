@@ -20,7 +20,7 @@ import tomli_w
 
 from termloom._errors import TermloomError
 from termloom._forks import refuse_if_stuck
-from termloom._store.layout import EDITS, FORMAT, LOCK, MANIFEST, STAGES
+from termloom._store.layout import EDITS, FORMAT, LIVE_EDITS, LOCK, MANIFEST, STAGES
 from termloom._store.result import Result, check_format
 from termloom._store.stage import Stage, write_atomically
 
@@ -71,6 +71,9 @@ class RunFolder:
     def keep_edits(self, edits: Mapping[str, Any]) -> str:
         """Have an edits file with this content in the folder, and give its path there. None is ever replaced."""
         content = f"# Edits that made a run in this folder. Give this file to --edits.\n{tomli_w.dumps(edits)}".encode()
+        return self.keep_edits_file(content)
+
+    def keep_edits_file(self, content: bytes) -> str:
         (self.path / EDITS).mkdir(exist_ok=True)
         paths = (self.path / EDITS / f"edits-{number}.toml" for number in itertools.count(1))
         path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
@@ -102,6 +105,10 @@ class RunFolder:
 def version(library: str) -> str:
     """A library's version, or "none": gensim is not installed on every Python."""
     return next((found.version for found in distributions(name=library)), "none")
+def save_live_edits(run: Path, edits: Mapping[str, Any]) -> None:
+    (run / EDITS).mkdir(exist_ok=True)
+    header = "# termloom serve writes this file again at each edit. Give it to --edits to keep them in a later run.\n"
+    write_atomically(run / LIVE_EDITS, (header + tomli_w.dumps(edits)).encode())
 
 
 def _is_sound(stage: Stage) -> bool:

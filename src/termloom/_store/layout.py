@@ -20,6 +20,7 @@ STAGE_RECORD = "stage.json"
 REPORT = "report"
 REPORT_WITHOUT_TEXT = "report-no-text"
 EDITS = "edits"
+LIVE_EDITS = "edits/live.toml"  # what `termloom serve` was last asked for
 
 _TEXT, _COUNT, _REAL, _FLAG = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
 _PLACE, _BYTE = pl.Int32(), pl.UInt8()  # a place is an offset, or the number of a token or document in its shard

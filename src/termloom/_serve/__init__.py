@@ -1,0 +1,1 @@
+"""The report with live editing, on loopback."""

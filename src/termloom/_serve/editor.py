@@ -1,0 +1,111 @@
+"""Saving edits as they come, and bringing the run up to date with them in the background."""
+
+from __future__ import annotations
+
+import threading
+from pathlib import Path
+from typing import Any
+
+from termloom._corpus.config import read_toml
+from termloom._errors import TermloomError
+from termloom._pipeline.revising import revise
+from termloom._report.writer import report_key
+from termloom._serve.changes import with_changes
+from termloom._settings.edits import parse_edits
+from termloom._store.folder import save_live_edits
+from termloom._store.layout import LIVE_EDITS, MANIFEST
+from termloom._store.result import Result
+
+_LOOK_AGAIN = 1  # seconds; the edits file or the run may be changed from outside
+_STARTING = "Applying your edits", 0, 0
+
+
+class _Stopped(Exception):
+    pass
+
+
+class Editor:
+    """The run's file of live edits says what is wanted. It is written first, so a killed server loses nothing."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock, self._wake, self._stopping = threading.RLock(), threading.Event(), False
+        self._opened: tuple[bytes, Result] | None = None
+        self._progress = _STARTING
+        self._failure: tuple[Result, dict[str, Any], str] | None = None  # what was tried, and why it failed
+        self._worker = threading.Thread(target=self._keep_up, daemon=True)
+
+    def start(self) -> None:
+        self._worker.start()
+
+    def stop(self) -> None:
+        """Leave off at the next step of any work. The next server takes it up again."""
+        self._stopping = True
+        self._wake.set()
+        self._worker.join()
+
+    def current(self) -> tuple[Result, dict[str, Any]]:
+        """The run as it is on disk, and the edits that are wanted."""
+        with self._lock:
+            manifest = (self.path / MANIFEST).read_bytes()
+            if self._opened is None or self._opened[0] != manifest:
+                self._opened = manifest, Result.open(self.path)
+            result, live = self._opened[1], self.path / LIVE_EDITS
+            return result, parse_edits(read_toml(live), live.name).stated() if live.exists() else result.edits
+
+    def state(self) -> dict[str, Any]:
+        """What the page needs to know: the report's `key`, the wanted `edits`, and any `activity` or `error`."""
+        result, wanted = self.current()
+        state = {"key": report_key(result, with_text=True), "edits": wanted}
+        if error := self._error(result, wanted):
+            return state | {"error": error}
+        if wanted != result.edits:
+            return state | dict(zip(("activity", "done", "total"), self._progress, strict=True))
+        return state
+
+    def change(self, changes: Any) -> None:
+        """Save the page's changes. They are on disk when this returns."""
+        with self._lock:
+            save_live_edits(self.path, with_changes(self.current()[1], changes))
+            self._failure = None
+        self._wake.set()
+
+    def _error(self, result: Result, wanted: dict[str, Any]) -> str | None:
+        failure = self._failure
+        return failure[2] if failure and failure[:2] == (result, wanted) else None
+
+    def _keep_up(self) -> None:
+        while not self._stopping:
+            self._wake.clear()
+            try:
+                result, wanted = self.current()
+            except (TermloomError, OSError):  # the page is told when it next asks
+                self._wake.wait(_LOOK_AGAIN)
+                continue
+            if wanted == result.edits or self._error(result, wanted):
+                self._wake.wait(_LOOK_AGAIN)
+            else:
+                self._apply(result, wanted)
+
+    def _apply(self, result: Result, wanted: dict[str, Any]) -> None:
+        try:
+            revise(result, parse_edits(wanted, LIVE_EDITS), self._note_progress)
+        except _Stopped:
+            pass
+        except Exception as error:  # the old result stands, and the edit can still be undone
+            self._failure = result, wanted, explained(error)
+        self._progress = _STARTING
+
+    def _note_progress(self, activity: str, done: int, total: int) -> None:
+        if self._stopping:
+            raise _Stopped
+        self._progress = activity, done, total
+
+
+def explained(error: Exception) -> str:
+    """A message for the page. Only our own are quoted, since another's might hold a note's words."""
+    if isinstance(error, TermloomError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"The run's folder could not be read or written: {error.strerror}."
+    return f"termloom failed with {type(error).__name__}. Run it with --edits and the run's {LIVE_EDITS} to see why."
