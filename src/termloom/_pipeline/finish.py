@@ -5,26 +5,44 @@ from __future__ import annotations
 from contextlib import ExitStack
 from typing import Any
 
+from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
 from termloom._pipeline.job import Job
 from termloom._report.writer import replacing_report
-from termloom._store.layout import LAYOUT, REPORT, REPORT_WITHOUT_TEXT
+from termloom._settings.edits import parse_edits
+from termloom._store.layout import LAYOUT, LIVE_EDITS, REPORT, REPORT_WITHOUT_TEXT
 from termloom._store.result import Result
 
 
 def finish(
     job: Job, kind: str, settings: dict[str, Any], edits: dict[str, Any], warnings: list[str], report: bool
 ) -> Result:
-    """Commit the job's stages. However this is interrupted, no report stands beside another run's tables."""
-    folder = job.folder
+    """Publish the job's result. The edits that it supersedes are kept, and a warning says where."""
+    folder, live = job.folder, job.folder.path / LIVE_EDITS
+    served = _served_edits(job) if live.exists() else edits
+    superseded = live.read_bytes() if served != edits else None
+    lost = None
     if earlier := _earlier_edits(job):
         kept_as = folder.keep_edits(earlier)
         if not edits and not job.settings.method.edits:
-            warnings = [
-                *warnings,
-                "The last run in this folder had edits, and this one has none. "
-                f"To get them back, run again with --edits and the run folder's file {kept_as}.",
-            ]
+            lost = "The last run in this folder had edits, and this one has none."
+    if superseded is not None and (served is None or _lacks_some(edits, served)):
+        kept_as = folder.keep_edits_file(superseded)
+        lost = "This run lacks edits that were saved with termloom serve."
+    if lost:
+        warnings = [*warnings, f"{lost} To get them back, run again with --edits and the run folder's file {kept_as}."]
+
+    result = publish(job, kind, settings, edits, warnings, report)
+    if superseded is not None and live.read_bytes() == superseded:  # or the next server would undo this run's edits
+        live.unlink()
+    return result
+
+
+def publish(
+    job: Job, kind: str, settings: dict[str, Any], edits: dict[str, Any], warnings: list[str], report: bool
+) -> Result:
+    """Commit the job's stages. However this is interrupted, no report stands beside another run's tables."""
+    folder = job.folder
     if edits:
         folder.keep_edits(edits)
 
@@ -48,3 +66,18 @@ def _earlier_edits(job: Job) -> dict[str, Any]:
         return Result.open(job.folder.path).edits
     except TermloomError:  # there is no earlier run, or a damaged one, whose edits are in the folder already
         return {}
+
+
+def _served_edits(job: Job) -> dict[str, Any] | None:
+    """What the file of live edits states, or None if it has been spoilt by hand."""
+    try:
+        return parse_edits(read_toml(job.folder.path / LIVE_EDITS), LIVE_EDITS).stated()
+    except TermloomError:
+        return None
+
+
+def _lacks_some(edits: dict[str, Any], others: dict[str, Any]) -> bool:
+    def entries(stated: Any) -> list[Any]:
+        return list(stated.items()) if isinstance(stated, dict) else stated
+
+    return any(entry not in entries(edits.get(kind, [])) for kind, some in others.items() for entry in entries(some))

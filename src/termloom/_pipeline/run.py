@@ -64,7 +64,7 @@ def fit(
     themes = _themes(settings, with_topics)
     if with_topics:
         check_gensim(settings.context)
-    with _job(out, settings, progress, client) as job:
+    with new_job(out, settings, progress, client) as job:
         rules.settle_rules(job)
         job.earlier, job.themes = earlier, themes
         if earlier and not settings.method.edits:
@@ -72,25 +72,10 @@ def fit(
         corpus.read_corpus(job, source)
         use_processes_if_large(job)
         text.analyse_text(job, settings.terms.spacy)
-        screen.screen_text(job, settings.preset.words.screens_text)
-        text.learn_words(job)
-        lexicon.read_lexicon(job)
-        abbreviations.learn_abbreviations(job)
-        abbreviations.resolve_abbreviations(job)
-        terms.build_dictionary(job)
-        terms.mark_up(job)
-        qualify.qualify(job)
-        recorded, warnings = ["reading", "method", "notes", "terms"], []
-        if with_topics:
-            bags.build_vocabulary(job)
-            bags.fill_bags(job)
-            if topics.model_topics(job):
-                shares.infer_shares(job)
-                recorded += ["topics", "bags", "context"]
-            else:
-                del job.stages["vocabulary"], job.stages["bags"]
-                warnings.append(_TOO_SMALL)
-        profiles.keep_baseline(job)
+        warnings = learn(job, with_topics)
+        recorded = ["reading", "method", "notes", "terms"]
+        if "topics" in job.stages:
+            recorded += ["topics", "bags", "context"]
         names.give_names(job)
         present.present(job)
         record = settings.record(recorded)
@@ -100,13 +85,31 @@ def fit(
         return finish(job, "update" if earlier else "fit", record, job.edits.stated(), warnings, report)
 
 
+def learn(job: Job, with_topics: bool) -> list[str]:
+    """The stages from the tagged text to the fitted model. Gives warnings."""
+    text.learn_words(job)
+    abbreviations.learn_abbreviations(job)
+    abbreviations.resolve_abbreviations(job)
+    terms.build_dictionary(job)
+    terms.mark_up(job)
+    qualify.qualify(job)
+    if with_topics:
+        bags.build_vocabulary(job)
+        bags.fill_bags(job)
+        if not topics.model_topics(job):
+            del job.stages["vocabulary"], job.stages["bags"]
+            return [_TOO_SMALL]
+        shares.infer_shares(job)
+    return []
+
+
 def apply(
     model: Result, source: Any, out: Path, settings: Settings, report: bool, progress: Progress, client: Any = None
 ) -> Result:
     """Save in `out` what a fitted `model` finds in `source`."""
     if out.resolve() == model.path.resolve():
         raise TermloomError("-o names the run that is being applied. Give a new folder.")
-    with _job(out, settings, progress, client) as job:
+    with new_job(out, settings, progress, client) as job:
         corpus.read_corpus(job, source, allow_empty=True)
         use_processes_if_large(job)
         for name in MODEL_STAGES:
@@ -139,7 +142,7 @@ def _themes(settings: Settings, with_topics: bool) -> dict[str, list[str]]:
 
 
 @contextmanager
-def _job(out: Path, settings: Settings, progress: Progress, client: Any) -> Iterator[Job]:
+def new_job(out: Path, settings: Settings, progress: Progress, client: Any) -> Iterator[Job]:
     path = settings.method.edits
     edits = parse_edits(read_toml(path), path.name) if path else Edits()
     workers = settings.machine.workers or cores()

@@ -68,7 +68,9 @@ def _only_server(path: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except filelock.Timeout:
-        raise TermloomError(f"Another termloom is serving {path}. Use the address that it printed, or stop it.") from None
+        raise TermloomError(
+            f"Another termloom is serving {path}. Use the address that it printed, or stop it."
+        ) from None
     try:
         yield
     finally:
