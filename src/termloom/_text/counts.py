@@ -46,5 +46,5 @@ def add_up(frames: Iterable[pl.DataFrame], *keys: str) -> pl.DataFrame:
         held.append(frame.with_columns(pl.exclude(keys).cast(pl.Int64)))
         backlog += frame.height
         if backlog > max(_FEWEST_ROWS, 2 * held[0].height):
-            held, backlog = [pl.concat(held).group_by(keys).sum()], 0
-    return pl.concat(held).group_by(keys).sum().sort(keys)
+            held, backlog = [pl.concat(held, how="diagonal").group_by(keys).sum()], 0
+    return pl.concat(held, how="diagonal").group_by(keys).sum().sort(keys)
