@@ -82,3 +82,8 @@ def differences(run, other):
 
 def shares(run):
     return run.document_topics.select(r"^topic_\d+$").to_numpy()
+
+
+def term_view(run, spelling):
+    """The report's address of the term with this spelling."""
+    return "term/" + run.terms.filter(term_id=term_id(run, spelling))["key"].item()

@@ -1,9 +1,10 @@
 import json
 import re
+from urllib.parse import quote
 
 import polars as pl
 import pytest
-from helpers import sentences
+from helpers import sentences, term_view
 from playwright.sync_api import expect
 
 import termloom
@@ -16,12 +17,13 @@ def test_markup_shows_as_text_and_highlights_survive_astral_characters(reader, w
     frame = pl.DataFrame({"id": [f"{MARKUP}{n}" for n in range(10)], "text": texts, MARKUP: [MARKUP, "__proto__"] * 5})
     edits = write("<b>.toml", f'[rename]\n"chest pain" = {json.dumps(MARKUP)}')
     run = termloom.fit(frame, group_by=MARKUP, edits=edits, topics=2, iterations=5)
-    report, renamed = run.report(tmp_path / "report"), run.terms.filter(term=MARKUP)["term_id"].item()
-    for view in ("", "terms", f"term/{renamed}", "topics", "topic/1", "groups", "group/0", "documents", "edits"):
-        page = reader.open(report, view)
-        assert MARKUP in page.locator("main").text_content()
+    reader.open(run.report(tmp_path / "report"))
+    quoted = quote(MARKUP, safe="")
+    views = "", "terms", term_view(run, "chest pain"), "topics", "topic/1", "groups", f"group/{quoted}", "compare"
+    for view in (*views, "documents", "edits", f"search?q={quoted}", f"document/{quoted}0"):
+        page = reader.go(view)
+        assert MARKUP in page.locator("main").text_content(), view
         expect(page.locator("img, b")).to_have_count(0)
-    page = reader.open(report, "document/0")
     assert page.locator(".text").text_content() == texts[0]
     assert page.locator(".text a").all_text_contents()[-2:] == ["chest pain", "hip fracture"]
 
@@ -63,9 +65,12 @@ def test_no_text_holds_no_note_no_id_and_nothing_rare(private, notes, tmp_path):
 
 
 def test_every_view_of_a_text_free_report_works(reader, private, tmp_path):
-    report = private.report(tmp_path, text=False)
-    for view in ("", "acronyms", "topics", *(f"topic/{n}" for n in range(1, 9)), "groups", "group/0", "edits", "terms"):
-        assert "no such page" not in reader.open(report, view).inner_text("h1")
+    reader.open(private.report(tmp_path, text=False))
+    expect(reader.go("group/Other").locator("main")).to_contain_text("withholds")
+    expect(reader.page.locator("main")).not_to_contain_text("None stands out")
+    views = "acronyms", "acronym/QF", "topics", *(f"topic/{n}" for n in range(1, 9)), "groups", "compare", "edits"
+    for view in (*views, "search?q=pain", "terms"):
+        assert not re.search(r"no such|undefined|NaN|null", reader.go(view).inner_text("main")), view
     reader.page.locator("tbody a").first.click()
     expect(reader.page.get_by_role("heading", name="Variants")).to_be_visible()
     expect(reader.page.locator("nav")).not_to_contain_text("Documents")

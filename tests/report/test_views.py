@@ -1,134 +1,163 @@
 import re
 import shutil
+from pathlib import Path
 from xml.etree import ElementTree
 
 import polars as pl
 import pytest
-from helpers import recombined_notes, term_id
+from axe_playwright_python.sync_playwright import Axe
+from helpers import recombined_notes, term_view
 from playwright.sync_api import expect
 
 import termloom
+from termloom._report import page as report_page
 
-VIEWS = [
-    "",
-    "terms",
-    "term/1",
-    "acronyms",
-    "topics",
-    "topic/2",
-    "groups",
-    "group/0",
-    "documents",
-    "document/3",
-    "edits",
-]
+LIGHT, DARK = "rgb(252, 252, 250)", "rgb(22, 26, 29)"
+
+
+@pytest.fixture
+def views(demo):
+    return [
+        *("", "terms", "synonyms", "acronyms", "topics", "groups", "compare", "documents", "cohort", "edits"),
+        term_view(demo, "chest pain"),
+        "acronym/PE",
+        "topic/2",
+        f"group/{demo.groups['value'][0]}",
+        f"period/{demo.groups['value'][-1]}",
+        f"document/{demo.documents['document_id'][3]}",
+        "search?q=pain",
+    ]
+
+
+def background(page):
+    return page.evaluate("getComputedStyle(document.body).backgroundColor")
 
 
 def test_the_overview(reader, report, demo):
     page = reader.open(report)
     assert list(report.parent.iterdir()) == [report]
-    for text in (
-        "150 distinct",
-        demo.topics["label"][0],
-        demo.terms["term"][0],
-        "Spasić",
-        "We fitted 6 topics",
-        "seed",
-    ):
+    for text in ("150 distinct", demo.topics["label"][0], demo.terms["term"][0], "Spasić", "We fitted 6 topics"):
         expect(page.locator("main")).to_contain_text(text)
+    page.get_by_text("What these figures mean").last.click()
+    expect(page.get_by_text("A repeated document counts once.")).to_be_visible()
 
 
-@pytest.mark.parametrize("view", VIEWS)
-def test_every_view_has_a_link_and_fits_a_narrow_dark_screen(reader, report, view):
+def test_every_view_fits_a_narrow_dark_screen(reader, report, views):
     reader.page.set_viewport_size({"width": 360, "height": 700})
     reader.page.emulate_media(color_scheme="dark")
-    page = reader.open(report, view)
-    assert "no such page" not in page.inner_text("h1")
-    assert not re.search(r"undefined|NaN|null|\[object", page.inner_text("main"))
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(22, 26, 29)"
+    assert background(reader.open(report)) == DARK
+    for view in views:
+        page = reader.go(view)
+        assert not re.search(r"no such|undefined|NaN|null|false,|\[object", page.inner_text("main")), view
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
 
 
-@pytest.mark.parametrize("view", ["nowhere", "term/999999", "topic/0", "group/99", "document/150", "term/x"])
-def test_a_bad_address_says_so(reader, report, view):
-    expect(reader.open(report, view).locator("h1")).to_contain_text("no such page")
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
+def test_axe_finds_no_serious_fault(reader, report, views, scheme, width):
+    reader.page.set_viewport_size({"width": width, "height": 700})
+    reader.page.emulate_media(color_scheme=scheme)
+    page = reader.open(report, "terms")
+    page.get_by_role("button", name="Reject").first.click()
+    page.evaluate(Axe().axe_script)
+    faults = []
+    for view in views:
+        short = "terms=8&abbreviations=8&documents=3&lines=8"  # the later rows are like the first, and slow to check
+        found = reader.go(f"{view}{'&' if '?' in view else '?'}{short}").evaluate(
+            "axe.run({resultTypes: ['violations']})"
+        )
+        serious = [fault for fault in found["violations"] if fault["impact"] in ("serious", "critical")]
+        faults += [(view, fault["id"], fault["nodes"][0]["html"]) for fault in serious]
+    assert faults == []
 
 
-def test_terms_are_searched_sorted_and_filtered(reader, report, demo):
+def test_the_theme_is_kept_and_paper_is_light_without_controls(reader, report):
+    page = reader.open(report, "topic/1")
+    assert background(page) == LIGHT
+    page.get_by_role("button", name="Switch between light and dark").click()
+    assert background(reader.open(report, "topic/1")) == DARK
+    saved = ElementTree.parse(reader.download("Download SVG")).getroot()
+    assert {text.get("fill") for text in saved.iterfind(".//{*}text[@class='tick']")} == {"rgb(91, 102, 108)"}
+    page.emulate_media(media="print")
+    assert page.evaluate("getComputedStyle(document.body).color") == "rgb(29, 37, 41)"
+    expect(page.locator("button:visible, input:visible, nav:visible")).to_have_count(0)
+
+
+def test_a_bad_address_says_so(reader, report):
+    reader.open(report)
+    for view in (
+        "nowhere",
+        "constructor",
+        "term/1",
+        "term/%",
+        "topic/0",
+        "topic/x",
+        "group/9",
+        "document/9",
+        "acronym/",
+    ):
+        expect(reader.go(view).locator("h1")).to_contain_text("no such")
+
+
+def test_terms_are_sorted_both_ways_by_what_is_shown_and_filtered(reader, report, demo):
     page = reader.open(report, "terms")
     first = page.locator("tbody a").first
-    expect(page.get_by_role("status")).to_have_text(f"50 of {demo.terms.height}")
+    expect(page.locator(".count")).to_have_text(f"50 of {demo.terms.height:,}")
     page.get_by_role("button", name="Show more").click()
     expect(page.locator("tbody tr")).to_have_count(100)
-    page.get_by_role("searchbox").fill("csf")
-    expect(first).to_have_text("cerebrospinal fluid")
-    page.get_by_role("searchbox").fill("")
-    page.get_by_role("button", name="Mentions").click()
-    expect(first).to_have_text(demo.terms.sort("frequency", descending=True, maintain_order=True)["term"][0])
+    expect(page.get_by_role("button", name="Show more")).to_be_focused()
+    share = pl.col("negated_frequency") / pl.col("frequency")
+    for descending in (True, False):
+        page.get_by_role("button", name="Negated").click()
+        expect(first).to_have_text(demo.terms.sort(share, descending=descending, maintain_order=True)["term"][0])
+        expect(page.get_by_role("button", name="Negated")).to_be_focused()
     page.get_by_label("Show").select_option("negated")
-    negated = demo.terms.filter(2 * pl.col("negated_frequency") > pl.col("frequency"))
-    expect(page.locator("tbody tr")).to_have_count(negated.height)
     page.reload()
-    expect(page.locator("tbody tr")).to_have_count(negated.height)
-
-
-def test_by_keyboard_from_a_search_to_a_mention_and_back(reader, report, demo):
-    page = reader.open(report, "terms")
-    page.keyboard.press("/")
-    page.keyboard.type("chest pain")
-    page.locator("tbody a").first.press("Enter")
-    expect(page.locator("h1")).to_be_focused()
-    expect(page.locator("h1")).to_have_text("chest pain")
-    page.get_by_label("Show").select_option("negated")
-    expect(page.locator("a.line")).to_have_count(demo.terms.filter(term="chest pain")["negated_frequency"].item())
-    page.locator("a.line").first.press("Enter")
-    expect(page.locator(".target.negated")).to_have_text(re.compile("chest pain", re.IGNORECASE))
-    expect(page.locator(".target")).to_be_in_viewport()
-    page.go_back()
-    expect(page.get_by_label("Show")).to_have_value("negated")
-    page.go_back()
-    expect(page.get_by_role("searchbox")).to_have_value("chest pain")
+    expect(page.locator("tbody tr")).to_have_count(min(100, demo.terms.filter(share > 0.5).height))
 
 
 def test_a_terms_page_has_its_variants_relatives_and_topics(reader, report, demo):
-    main = reader.open(report, f"term/{term_id(demo, 'pulmonary embolism')}").locator("main")
-    expect(main.locator("tr", has_text="acronym")).to_contain_text("PE")
+    main = reader.open(report, term_view(demo, "pulmonary embolism")).locator("main")
+    expect(main.locator("tr", has_text="acronym").first).to_contain_text("PE")
     expect(main.locator("a.topic").first).to_be_visible()
-    narrower, broader, _ = demo.hierarchy.row(0)
-    page = reader.open(report, f"term/{narrower}")
-    page.locator("section", has_text="Broader terms").locator(f"a[href='#/term/{broader}']").click()
-    expect(page.locator("section", has_text="Narrower terms")).to_contain_text(demo.terms["term"][narrower - 1])
-
-
-def test_acronyms(reader, report, demo):
-    page = reader.open(report, "acronyms")
-    expect(page.locator("tr", has_text="cerebrospinal fluid")).to_contain_text("CSF")
-    page.get_by_label("Show").select_option("unresolved")
-    counts = [int(text) for text in page.locator("tbody td:nth-child(3)").all_inner_texts()]
-    assert counts == sorted(demo.acronyms.filter(source="unresolved")["frequency"], reverse=True)
+    narrower, broader = (demo.terms.row(term - 1, named=True) for term in demo.hierarchy.row(0)[:2])
+    page = reader.go(f"term/{narrower['key']}")
+    page.locator("section", has_text="Broader terms").get_by_role("link", name=broader["term"], exact=True).click()
+    expect(page.locator("section", has_text="Narrower terms")).to_contain_text(narrower["term"])
 
 
 def test_from_the_map_to_a_topic_its_charts_and_its_best_document(reader, report, demo):
-    page = reader.open(report, "topics")
+    page, label = reader.open(report, "topics"), demo.topics["label"][1]
     expect(page.get_by_role("heading", name="Convergence")).to_be_visible()
-    page.locator("svg a[href='#/topic/2']").click()
-    expect(page.locator("h1")).to_have_text(demo.topics["label"][1])
-    bars = page.locator("figure").first.locator("title")
-    expect(bars).to_have_text(demo.topic_terms.filter(topic_id=2)["term"].head(20).to_list())
+    expect(page.locator("svg a[href^='#/topic/2?'] .name").first).to_contain_text(label.split()[0])
+    page.locator("svg a[href^='#/topic/2?'] circle").click(position={"x": 20, "y": 20})
+    expect(page.locator("h1")).to_have_text(label)
+    tokens, bars = demo.topic_terms.filter(topic_id=2), page.locator("figure").first.locator("title")
+    expect(bars).to_have_text(tokens["term"].head(20).to_list())
     page.get_by_label("Relevance").fill("1")
-    commonest = demo.topic_terms.filter(topic_id=2).sort("frequency", descending=True, maintain_order=True)["term"][0]
+    commonest = tokens.sort("frequency", descending=True, maintain_order=True)["term"][0]
     expect(bars.first).to_have_text(commonest)
-    for title in ("By group", "Over time"):
-        expect(page.locator("section", has_text=title).locator("svg")).to_be_visible()
     assert commonest in "".join(ElementTree.parse(reader.download("Download SVG")).getroot().itertext())
 
+    words = set(tokens.filter(pl.col("term_id").is_null())["term"])
+    assert words & set(page.locator(".card mark").all_text_contents())
     page.locator(".card").first.click()
-    expect(page.locator("aside a.topic").first).to_contain_text(demo.topics["label"][1])
-    expect(page.get_by_label("Colour by")).to_have_value("topic")
+    expect(page.locator(".aside a.topic").first).to_contain_text(label)
+    assert words & set(page.locator(".text .colour-1").all_text_contents())
+
+
+def test_a_word_takes_the_topic_of_the_note_that_it_is_in(reader, report, demo):
+    """A token of two topics, in a note that is mostly about the lesser."""
+    second = demo.token_topics.drop_nulls("term_id").filter(pl.int_range(pl.len()).over("token") == 1)
+    shares = demo.document_topics.unpivot(index="document_id", on=pl.selectors.starts_with("topic_"))
+    main = shares.filter(pl.col("value") > 0.9).with_columns(topic_id=pl.col("variable").str.slice(6).cast(pl.Int64))
+    uses = demo.mentions.filter("longest", ~pl.col("negated")).join(main, on="document_id", maintain_order="left")
+    use = uses.join(second, on=["term_id", "topic_id"], maintain_order="left").row(0, named=True)
+    page = reader.open(report, f"document/{use['document_id']}?colour=topic&at={use['start']}&to={use['end']}")
+    assert demo.topics["label"][use["topic_id"] - 1] in page.locator(".target").get_attribute("title")
 
 
 def test_the_choice_of_k_is_drawn_when_there_was_one(reader, notes, tmp_path):
-    page = reader.open(termloom.fit(notes, topics="auto", iterations=20).report(tmp_path), "topics")
+    page = reader.open(termloom.fit(notes[::2], topics="auto", iterations=20).report(tmp_path), "topics")
     expect(page.locator("circle.marked")).to_have_count(1)
 
 
@@ -139,27 +168,34 @@ def test_from_a_group_to_its_documents(reader, report, demo, notes):
     page.get_by_role("link", name="List them").click()
     expect(page.locator("tbody tr")).to_have_count(25)
     page.get_by_role("link", name=notes[0]["id"]).click()
-    assert page.locator(".text").text_content() == notes[0]["text"]
+    assert page.locator(".text[dir=auto]").text_content() == notes[0]["text"]
     longest = demo.mentions.filter("longest", document_id=notes[0]["id"])
     assert page.locator(".text a").all_text_contents() == longest["text"].to_list()
+    negated = longest.filter("negated").row(0, named=True)
+    expect(page.locator("section", has_text="Flagged mentions")).to_contain_text(f"negated ({negated['cue']})")
 
 
 def test_a_run_without_topics_or_terms_still_has_a_report(reader, tmp_path):
-    report = termloom.fit(["Hello.", ""], topics=False).report(tmp_path)
-    for view in ("", "terms", "acronyms", "documents", "document/0", "document/1"):
-        assert "no such page" not in reader.open(report, view).inner_text("h1")
-    assert reader.page.locator("nav a").all_inner_texts() == ["Overview", "Terms", "Acronyms", "Documents", "Edits"]
+    reader.open(termloom.fit(["Hello.", ""], topics=False).report(tmp_path))
+    for view in ("terms", "acronyms", "documents", "document/1", "document/2", "search?q=hello"):
+        assert "no such" not in reader.go(view).inner_text("h1")
+    tabs = reader.page.locator("nav a").all_inner_texts()
+    assert tabs == ["Overview", "Terms", "Abbreviations", "Documents", "Edits"]
 
 
-def test_a_large_report_loads_from_its_folder_and_explains_when_that_is_missing(reader, demo, tmp_path):
+def test_a_large_report_loads_from_its_folder_and_explains_when_that_is_missing(reader, demo, tmp_path, monkeypatch):
+    monkeypatch.setattr("termloom._report.writer._LARGEST_SINGLE_FILE", 100_000)
+    monkeypatch.setattr("termloom._report.documents._CHUNK_CHARACTERS", 500)
     awkward = "It's a \\ back\\'slash, \u2028 </script> and 🙂 chest pain."
     long = "Filler words go here. " * 9000 + "Then atrial fibrillation."
-    run = demo.apply([{"text": awkward}, {"text": long}, *recombined_notes(4500)])
+    run = demo.apply([{"text": awkward}, {"text": long}, *recombined_notes(300)])
     report = run.report(tmp_path)
-    assert reader.open(report, "document/0").locator(".text").text_content() == awkward
-    page = reader.open(report, f"term/{term_id(run, 'atrial fibrillation')}")
-    expect(page.get_by_role("status").last).to_have_text(re.compile(r"15 of \d,\d{3}"))
-    page.locator("a.line").first.click()
+    assert reader.open(report, "document/1").locator(".text").text_content() == awkward
+    page, term = reader.go(term_view(run, "chest pain")), run.terms.filter(term="chest pain").row(0, named=True)
+    expect(page.locator(".concordance + .more")).to_contain_text(f"It is in {term['document_frequency']} documents")
+    page.get_by_role("button", name="Count all").click()
+    expect(page.locator(".concordance + .more")).to_contain_text(f"15 of {term['frequency']} uses")
+    reader.go(term_view(run, "atrial fibrillation")).locator("a.line").first.click()
     expect(page.locator(".target")).to_be_in_viewport()
     expect(page.locator("main")).to_contain_text("Part 4 of 4")
 
@@ -169,3 +205,11 @@ def test_a_large_report_loads_from_its_folder_and_explains_when_that_is_missing(
     expect(reader.page.locator("main")).to_contain_text(data.name)
     assert all("ERR_FILE_NOT_FOUND" in problem for problem in reader.problems)
     reader.problems.clear()
+
+
+def test_the_modules_top_level_names_differ():
+    """They become one script, in which a second function of one name would silently replace the first."""
+    sources = [path.read_text("utf-8") for path in (Path(report_page.__file__).parent / "assets").rglob("*.js")]
+    names = re.findall(r"^(?:export )?(?:async )?(?:function|class|const|let) (\w+)", "".join(sources), re.MULTILINE)
+    assert len(names) > 100
+    assert [name for name in set(names) if names.count(name) > 1] == []

@@ -14,6 +14,7 @@ from termloom._report import marks, words
 from termloom._report.chunks import INDEX_ROWS, Chunk, by_column
 from termloom._report.content import Content
 from termloom._report.postings import Postings
+from termloom._report.senses import SenseUses
 from termloom._store.result import Result
 
 _CHUNK_CHARACTERS = 120_000  # a concordance opens a chunk for each of its lines
@@ -28,6 +29,8 @@ class Documents:
     def __init__(self, result: Result, content: Content) -> None:
         self._result, self._content = result, content
         self._terms = Postings("term", marks.POSTED_BITS)
+        self._senses = Postings("sense")
+        self._uses = SenseUses(result, content.acronyms) if result.has("uses") else None
         self._words = words.WordIndex() if result.summary["text"]["words"] >= words.FEWEST_WORDS else None
         self.best = pl.DataFrame(
             schema={"topic_id": pl.Int64, "number": pl.Int64, "share": pl.Float64, "id": pl.String}
@@ -38,7 +41,11 @@ class Documents:
     @property
     def posting_starts(self) -> dict[str, list[int]]:
         """For each kind of postings that the report has, the first id of each chunk."""
-        kinds = [self._terms, *([self._words.postings] if self._words else [])]
+        kinds = [self._terms]
+        if self._uses:
+            kinds.append(self._senses)
+        if self._words:
+            kinds.append(self._words.postings)
         return {postings.name: postings.starts for postings in kinds}
 
     def chunks(self) -> Iterator[Chunk]:
@@ -52,6 +59,7 @@ class Documents:
         for page, part in enumerate(self._with_groups(pl.concat(index)).iter_slices(INDEX_ROWS)):
             yield f"document-index-{page}", by_column(part)
         yield from self._terms.chunks()
+        yield from self._senses.chunks()
         if self._words:
             yield from self._words.chunks()
 
@@ -71,6 +79,10 @@ class Documents:
         posted = (pl.col("flags") % marks.POSTED_BITS).bitwise_or()
         self._terms.add(mentions.filter(distinct).group_by("id", "number").agg(posted))
         marked = [marks.flattened(mentions, "marks", "start", "end", "id", "flags")]
+        if self._uses:
+            uses = self._uses.of_shard(shard, numbers)
+            self._senses.add(uses.filter(distinct).select("id", "number").unique())
+            marked.append(marks.flattened(uses, "abbreviations", "start", "end", "id"))
 
         table = table.rename({"document_id": "id", "duplicate_of": "repeats"})
         table = table.with_columns(mix=self._mix(shard, table))

@@ -1,8 +1,17 @@
-"""A paragraph that says how a run was made, for a paper's methods section."""
+"""A paragraph that says how a run was made, for a paper's methods section. It claims only what the run shows."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import polars as pl
+
+from termloom._settings.resolve import Option, options
+from termloom._settings.spec import SAME
 from termloom._store.result import Result
+
+Cite = Callable[[str], str]  # takes a work, and gives its number in brackets
 
 _FLEXITERM = (
     "Spasić I, Greenwood M, Preece A, Francis N, Elwyn G. FlexiTerm: a flexible term recognition method. "
@@ -27,6 +36,11 @@ _MODELS = {
     "cooccurrence": ("the co-occurrence Pólya urn model", _URN),
     "none": ("latent Dirichlet allocation", _LDA),
 }
+_SENSE_SOURCES = {
+    "inferred": "phrases of the corpus that fitted their letters and contexts",
+    "glossary": "termloom's clinical glossary",
+    "list": "a list of our own",
+}
 _EMBEDDINGS = {
     "ppmi": "a PPMI-SVD embedding of the corpus",
     "fasttext": "fastText vectors trained on the corpus",
@@ -37,59 +51,144 @@ _EMBEDDINGS = {
 
 
 def methods(result: Result) -> tuple[str, list[str]]:
-    """The paragraph, and the works that its numbers cite."""
-    summary, settings, references = result.summary, result.settings, []
+    """The paragraph, and the works that its numbers cite. It names no file, column or value of the user's."""
+    references: list[str] = []
 
     def cite(work: str) -> str:
-        references.extend([work] * (work not in references))
+        if work not in references:
+            references.append(work)
         return f"[{references.index(work) + 1}]"
 
-    corpus, published = summary["corpus"], settings["preset"] == "published"
-    sentences = [
+    parts = _documents(result), _terms(result, cite), _topics(result, cite), _edits(result), _options(result)
+    return " ".join(sentence for part in parts for sentence in part), references
+
+
+def _listed(items: list[str]) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def _documents(result: Result) -> Iterator[str]:
+    summary = result.summary
+    corpus = summary["corpus"]
+    applying = ", applying a model that had been fitted beforehand" if result.kind == "apply" else ""
+    yield (
         f"We analysed {corpus['distinct']:,} distinct documents ({summary['text']['words']:,} words) "
-        f"with termloom {result.versions['termloom']}"
-        + (", applying a model that had been fitted on other documents." if result.kind == "apply" else "."),
-        f"Terms and their variants were recognised without supervision by the FlexiTerm method {cite(_FLEXITERM)}, "
-        + ("and ranked by C-value." if published else "and ranked by frequency, nesting, spread and specificity."),
-    ]
-    if settings["acronyms"] != "implicit":
-        sentences.append(f"Acronyms defined in brackets were found after Schwartz and Hearst {cite(_ACRONYMS)}.")
-    if settings["acronyms"] != "explicit":
-        sentences.append("Undefined acronyms were matched to phrases of the corpus by their letters and contexts.")
+        f"with termloom {result.versions['termloom']}{applying}."
+    )
+    if corpus["duplicates"]:
+        yield f"Exact repeats ({corpus['duplicates']:,}) were counted once."
     if summary.get("screen", {}).get("words"):
-        sentences.append("Passages that an earlier document had word for word were counted once.")
-    sentences.append("Negated and uncertain mentions were flagged by cue phrases.")
-    sentences += ["A lexicon supplied further terms."] * bool(settings["lexicon"])
-    sentences += ["The results were then corrected through an edits file."] * bool(settings["edits"])
-    if topics := summary.get("topics"):
-        model, work = _MODELS[settings["promotion"]]
-        sample = f" on a random sample of {topics['fitted_documents']:,} documents" * topics["sampled"]
-        sentences.append(
-            f"We fitted {topics['topics']} topics over {summary['vocabulary']['size']:,} words and phrases{sample} "
-            f"with {model} {cite(work)}, by {settings['iterations']:,} Gibbs sweeps (seed {settings['seed']})."
-        )
-        if work == _CONTEXT_GPU:
-            both = " and in latent semantic analysis" * (settings["promotion"] == "context")
-            sentences.append(
-                f"Tokens promoted their neighbours in {_EMBEDDINGS[summary['context']['embedding']]}{both}."
-            )
-        sentences += _steering(result)
-        sentences.append(f"Mean UMass coherence {cite(_URN)} of the top ten tokens was {topics['umass']:.1f}.")
-    return " ".join(sentences), references
+        yield "Passages that an earlier document had word for word were counted once."
+    if corpus["left_out"]:
+        yield f"Other rows of the input ({corpus['left_out']:,}) were left out by their metadata."
+    if sections := summary["rules"]["sections"]:
+        yield f"Only these kinds of section were read: {_listed(sections)}."
 
 
-def _steering(result: Result) -> list[str]:
-    """Sentences on what shaped the topics besides the sampler."""
-    topics, sentences = result.summary["topics"], []
+def _terms(result: Result, cite: Cite) -> Iterator[str]:
+    settings = result.settings
+    yield (
+        f"Terms and their variants were recognised without supervision by a method adapted from FlexiTerm "
+        f"{cite(_FLEXITERM)}, and ranked by "
+        + ("C-value" if settings["preset"] == "published" else "a fitted score of their frequency, contexts and words")
+        + (", weighted by inverse document frequency." if settings["idf"] else ".")
+    )
+    if settings["lexicon"] and result.table("named_terms")["in_lexicon"].any():
+        yield "A lexicon supplied known terms."
+
+    sources = set(result.table("acronyms")["source"])
+    used = [way for source, way in _SENSE_SOURCES.items() if source in sources]
+    if "defined" in sources:
+        used.insert(0, f"definitions in brackets, by a method adapted from Schwartz and Hearst {cite(_ACRONYMS)}")
+    if used:
+        yield f"Abbreviations were resolved from {'; from '.join(used)}."
+    if result.has("scopes"):
+        yield "Cue phrases and headings marked mentions as negated, uncertain, hypothetical, past or someone else's."
+    else:
+        yield "Cue phrases marked mentions as negated or uncertain."
+
+
+def _topics(result: Result, cite: Cite) -> Iterator[str]:
+    summary, settings = result.summary, result.settings
+    if "topics" not in summary:
+        return
+    topics, size, linked = (
+        summary["topics"],
+        summary["vocabulary"]["size"],
+        summary["context"]["tokens_with_neighbours"],
+    )
+    promotion = settings["promotion"] if linked else "none"
+    model, work = _MODELS[promotion]
+    fitted = "The model had" if result.kind == "apply" else "We fitted"
+    sample = f" on a random sample of {topics['fitted_documents']:,} documents" if topics["sampled"] else ""
+    yield (
+        f"{fitted} {topics['topics']} topics over {size:,} words and phrases{sample}, by a method adapted from {model} "
+        f"{cite(work)}, with {settings['iterations']:,} sweeps of batched Gibbs sampling (seed {settings['seed']})."
+    )
+    if work == _CONTEXT_GPU:
+        spaces = _EMBEDDINGS[summary["context"]["embedding"]]
+        if promotion == "context":
+            spaces += " and in latent semantic analysis"
+        yield f"Of those tokens, {linked:,} promoted their neighbours in {spaces}."
+    elif promotion != settings["promotion"]:
+        yield "No token had a neighbour to promote."
+    if settings["drop_negated"]:
+        yield "Negated mentions were left out of the topics."
+    yield from _steering(result)
+    yield f"Mean UMass coherence {cite(_URN)} of the fitted topics' top ten tokens was {topics['umass']:.1f}."
+
+
+def _steering(result: Result) -> Iterator[str]:
+    """What shaped the topics besides the sampler."""
+    topics = result.summary["topics"]
     if topics["leaning"]:
         space = "a sentence encoder's space and " if result.has("probe") else ""
-        sentences.append(f"Each document's prior leant towards its cluster in {space}latent semantic space.")
+        yield f"Each document's prior leant towards its cluster in {space}latent semantic space."
     if topics["themes"]:
-        sentences.append(f"{len(topics['themes'])} of the topics were seeded with phrases.")
+        yield f"{len(topics['themes'])} of the topics were seeded with phrases."
     if topics["carried"]:
-        sentences.append(f"{topics['carried']} of the topics were carried on from a fit to the earlier documents.")
+        yield f"{topics['carried']} of the topics were carried on from a fit to the earlier documents."
     elif result.settings["topics"] == "auto":
-        sentences.append("The number of topics was chosen on held-out documents.")
+        yield "The number of topics was chosen on held-out documents."
     if (shown := result.table("topics").height) < topics["topics"]:
-        sentences.append(f"Hiding and merging then left {shown}; the coherence is that of all the fitted topics.")
-    return sentences
+        yield f"Hiding and merging then left {shown} topics."
+
+
+def _edits(result: Result) -> Iterator[str]:
+    """Counted by their effects, since an edit may match nothing."""
+    if not result.edits:
+        return
+    members, named = result.table("members"), result.table("named_terms")
+    refused = " ".join(result.stages["dictionary"].record["private_warnings"])
+    effects = {
+        "terms rejected": result.table("entries").join(members, on="key", how="anti").height,
+        "terms merged into others": members["merged"].sum(),
+        "terms renamed": named.filter(pl.col("term") != pl.col("written")).height,
+        "variants split off": sum(phrase not in refused for phrase in result.edits.get("split", [])),
+        "senses set": result.table("acronyms").filter(source="edit").height,
+        "topics named": len(result.summary["names"]["named_topics"]),
+    }
+    if counted := [f"{effect}: {count:,}" for effect, count in effects.items() if count]:
+        yield f"We corrected the results ({'; '.join(counted)})."
+    elif result.format == 1:  # it kept only the corrected tables
+        yield "The run was given a file of corrections."
+
+
+def _options(result: Result) -> Iterator[str]:
+    """Every setting that can change the results, and is not at its default."""
+    preset, given = result.settings["preset"], []
+    for option in options():
+        if option.group in ("reading", "machine") or option.name == "edits" or option.name not in result.settings:
+            continue
+        value, usual = result.settings[option.name], option.default
+        if preset == "published" and option.spec.published is not SAME:
+            usual = option.spec.published
+        if value != usual and value != []:
+            given.append(_as_typed(option, value))
+    yield f"Settings were the defaults, apart from {_listed(given)}." if given else "All settings were the defaults."
+
+
+def _as_typed(option: Option, value: Any) -> str:
+    if value is False:
+        return option.flag.replace("--", "--no-")
+    return option.flag if value is True or option.holds_names else f"{option.flag} {value}"

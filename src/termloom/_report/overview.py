@@ -21,7 +21,7 @@ def overview(result: Result, content: Content, documents: Documents | None) -> d
     """The page's `run`. `documents` has given its chunks, or is None for a report without text."""
     paragraph, references = methods(result)
     laid_out = topic_map.topic_map(content.topics)
-    about_edits = [w for name, s in result.stages.items() if name != "corpus" for w in s.record["edit_warnings"]]
+    about_edits = [w for name, s in result.stages.items() if name != "corpus" for w in s.record["private_warnings"]]
     shown = {
         "kind": result.kind,
         "summary": content.summary,

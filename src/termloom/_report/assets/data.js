@@ -87,7 +87,7 @@ export async function groupByNumber(number) {
 
 // Calls `take` with the number and flags of each document in a list of places.
 export function eachPlace(kind, places, take) {
-  const scale = kind === "word" ? 1 : run.bits.longest;
+  const scale = kind === "term" ? run.bits.longest : 1;
   let number = 0;
   for (const place of places) {
     number += Math.floor(place / scale);

@@ -1,0 +1,208 @@
+"""`termloom serve`, as a real process with a real browser."""
+
+import http.client
+import json
+import signal
+import socket
+import subprocess
+import time
+import tomllib
+from urllib.parse import urlsplit
+
+import pytest
+from helpers import COMMAND, DEMO, ROOT, differences, sentences, term_view
+from playwright.sync_api import expect
+
+import termloom
+from termloom._store.folder import writing
+
+DEMO_SETTINGS = {"group_by": "specialty", "date_column": "date"}
+
+
+class Server:
+    def __init__(self, run):
+        command = [*COMMAND, "serve", str(run), "--port", "0", "--no-browser"]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        self.address = self.process.stdout.readline().strip()
+        assert self.address, self.process.stderr.read()
+        parts = urlsplit(self.address)
+        self.host, self.token = parts.netloc, parts.query.removeprefix("token=")
+
+    def ask(self, path, body=None, headers=None):
+        connection = http.client.HTTPConnection(self.host)
+        sent = {"X-Termloom-Token": self.token} if headers is None else headers
+        connection.request("GET" if body is None else "POST", path, body, sent)
+        with connection.getresponse() as response:
+            return response.status, response.read().decode(), response.headers
+
+    def edit(self, *changes):
+        assert self.ask("/edits", json.dumps(changes))[0] == 200
+
+    def when_idle(self):
+        for _ in range(2400):
+            state = json.loads(self.ask("/state")[1])
+            if "activity" not in state:
+                return state
+            time.sleep(0.05)
+        raise AssertionError("the server never caught up")
+
+    def show(self, reader, view=""):
+        reader.server = f"http://{self.host}/"
+        return reader.open(self.address, view)
+
+
+@pytest.fixture
+def serve():
+    started = []
+
+    def start(run):
+        started.append(Server(run))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.process.kill()
+        server.process.communicate()
+
+
+def test_edits_show_live_in_every_tab_and_equal_a_fresh_run(reader, serve, demo, copy):
+    server = serve(copy)
+    page = server.show(reader, term_view(demo, "heart failure"))
+    other = reader.other_tab()
+    listed = server.show(other, "terms")
+    reader.submit("Rename", "cardiac failure")
+    expect(page.locator("h1")).to_have_text("cardiac failure")
+    expect(page.get_by_label("Rename", exact=True)).to_be_focused()
+    expect(listed.get_by_role("link", name="cardiac failure", exact=True)).to_be_visible()
+
+    # A rejected row keeps its place, so that the next click lands on the term that it was meant for.
+    best = demo.terms["term"][0]
+    listed.get_by_role("button", name=f"Reject {best}", exact=True).click()
+    expect(listed.locator(".heading")).to_contain_text(f"{demo.terms.height - 1:,} terms")
+    expect(listed.locator("tbody tr").first).to_contain_text(best)
+    listed.get_by_role("button", name=f"Restore {best}").click()
+    expect(listed.locator(".heading")).to_contain_text(f"{demo.terms.height:,} terms")
+
+    reader.go(term_view(demo, "pleural effusion"))
+    reader.submit("Merge into", "chest pain")
+    expect(page.locator("h1")).to_have_text("chest pain")
+    reader.go("acronym/CSF")
+    reader.submit("Set sense", "spinal fluid")
+    expect(page.locator(".server progress")).to_be_visible()
+    expect(other.go("topic/1").locator(".card").first).to_be_visible()
+    server.when_idle()
+    expect(page.locator(".corrections")).to_contain_text("in effect")
+    expect(page.locator(".server")).to_be_empty()
+
+    fresh = termloom.fit(DEMO, edits=copy / "edits" / "live.toml", **DEMO_SETTINGS)
+    assert fresh.acronyms.filter(acronym="CSF")["long_form"].item() == "spinal fluid"
+    assert differences(termloom.load(copy), fresh) == []
+    server.process.send_signal(signal.SIGINT)
+    assert server.process.wait() == 0
+    assert server.token not in server.process.stderr.read()
+    expect(page.locator(".server")).to_contain_text("does not answer")
+    reader.go(term_view(demo, "chest pain"))
+    reader.submit("Rename", "too late")
+    expect(page.locator(".server")).to_contain_text("not saved")
+    assert "too late" in reader.download_edits()[1]["rename"].values()
+    for tab in (page, listed):
+        tab.close()
+    reader.problems[:] = [problem for problem in reader.problems if "net::ERR_" not in problem]
+
+
+@pytest.fixture
+def small(tmp_path, write):
+    notes = write("notes.csv", "\n".join(["text", *sentences("chest pain", "hip fracture", "chest X-ray", "CXR")]))
+    return termloom.fit(notes, tmp_path / "small", topics=False).path
+
+
+def test_a_killed_server_loses_no_edit_and_a_rerun_does_not_drop_it_silently(serve, small, write, refused):
+    server = serve(small)
+    assert "Another termloom is serving" in refused("serve", small, "--no-browser")
+    with writing(small):  # so that the edit is saved, and cannot be applied
+        server.edit({"kind": "reject", "value": "chest pain"})
+        assert "Another termloom is writing" in server.when_idle()["error"]
+        server.process.kill()
+        server.process.wait()
+    assert "chest pain" in termloom.load(small).terms["term"]
+    server = serve(small)
+    assert server.when_idle()["edits"] == {"reject": ["chest pain"]}
+    assert "chest pain" not in termloom.load(small).terms["term"]
+
+    notes = small.parent / "notes.csv"
+    assert termloom.fit(notes, small, topics=False, edits=small / "edits" / "live.toml").warnings == []
+    [warning] = termloom.fit(notes, small, topics=False, edits=write("old.toml", 'reject = ["hip fracture"]')).warnings
+    assert "saved with termloom serve" in warning
+    assert tomllib.loads((small / warning.split()[-1].rstrip(".")).read_text()) == {"reject": ["chest pain"]}
+    assert server.when_idle()["edits"] == {"reject": ["hip fracture"]}
+
+
+def test_only_its_own_page_with_the_token_is_answered(serve, small):
+    server = serve(small)
+    token, change = {"X-Termloom-Token": server.token}, json.dumps([{"kind": "reject", "value": "chest pain"}])
+    assert server.host.startswith("127.0.0.1:")
+    status, page, headers = server.ask(f"/?token={server.token}", headers={})
+    assert (status, "chest pain" in page) == (200, True)
+    assert (headers["Cache-Control"], headers["Referrer-Policy"]) == ("no-store", "no-referrer")
+    assert headers["Content-Security-Policy"] == "frame-ancestors 'none'"
+    assert "Access-Control-Allow-Origin" not in headers
+
+    refusals = [
+        ("/", None, {}),
+        ("/state?token=%C3%A9", None, {}),
+        ("/state", None, token | {"Host": "other.example"}),
+        (f"/edits?token={server.token}", change, {}),
+        ("/edits", change, token | {"Origin": "http://127.0.0.1:1"}),
+        ("/edits", change, token | {"Origin": "null"}),
+    ]
+    assert [server.ask(*request)[0] for request in refusals] == [403] * len(refusals)
+    assert [server.ask(path)[0] for path in ("/../termloom.json", "/termloom-data-0/../../termloom.json")] == [404] * 2
+    mistakes = ["{", "{}", "[1]", '[{"kind": "nothing", "value": "x"}]', '[{"kind": "reject", "value": "\\ud800"}]']
+    mistakes += ['[{"kind": "rename", "value": "x"}]', '[{"kind": "reject", "name": "x", "value": "y"}]']
+    assert [server.ask("/edits", body)[0] for body in mistakes] == [400] * len(mistakes)
+    assert server.when_idle()["edits"] == {}
+
+    spoilt = small / "edits" / "live.toml"
+    spoilt.parent.mkdir(exist_ok=True)
+    spoilt.write_text("reject = [")
+    assert "not valid TOML" in server.ask("/edits", change)[1]
+    assert spoilt.read_text() == "reject = ["
+
+
+def test_what_cannot_be_served_gets_a_clear_message(small, refused, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "is in use" in refused("serve", small, "--port", taken.getsockname()[1])
+    assert "--port must be" in refused("serve", small, "--port", 70000)
+    run = termloom.load(small)
+    assert "without its notes" in refused("serve", run.export(tmp_path / "model", "model"))
+    assert "was applied" in refused("serve", run.apply(["Chest pain."], tmp_path / "applied").path)
+    assert "earlier release" in refused("serve", ROOT / "tests" / "interface" / "format-1" / "run")
+    small.chmod(0o555)
+    assert "read-only" in refused("serve", small)
+    small.chmod(0o755)
+
+
+def test_firefox_reads_searches_and_edits_from_disk_and_from_the_server(firefox, serve, demo, copy, monkeypatch):
+    def wait_for(selector, text):
+        script = "return document.querySelector(arguments[0])?.textContent ?? ''"
+        for _ in range(600):
+            if text in firefox.execute_script(script, selector):
+                return
+            time.sleep(0.05)
+        raise AssertionError(f"{selector} never showed {text}")
+
+    monkeypatch.setattr("termloom._report.writer._LARGEST_SINGLE_FILE", 0)
+    with_folder = demo.report(copy.parent / "report").as_uri()
+    for address, shown in (with_folder, ".corrections"), (serve(copy).address, "h1"):
+        firefox.get(address)
+        wait_for("main", demo.topics["label"][0])
+        firefox.find_element("css selector", "header input").send_keys("atrial fibrilation\n")
+        wait_for("a.line mark", "fibrillation")
+        firefox.get(f"{address}#/topic/1")
+        wait_for("svg", demo.topic_terms["term"][0])
+        firefox.get(f"{address}#/{term_view(demo, 'chest pain')}")
+        wait_for("h1", "chest pain")
+        firefox.find_element("css selector", "input[aria-label=Rename]").send_keys(" at rest\n")
+        wait_for(shown, "chest pain at rest")
+        firefox.refresh()
+        wait_for(shown, "chest pain at rest")
