@@ -14,8 +14,8 @@ WIDTH = 1120
 
 NAME_WIDTH, _NAME_HEIGHT = 124, 30  # two lines, below the disc
 _MOST_NAMED = 120
-_ROOM = 1.9  # the map's area, over that of what stands on it
-_ROUNDS = 150
+_ROOM = 2.0  # the map's area, over that of what stands on it
+_ROUNDS = 600
 
 
 class TopicMap(NamedTuple):
