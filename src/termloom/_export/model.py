@@ -13,11 +13,14 @@ import polars as pl
 from termloom._abbreviations.contexts import Profiles
 from termloom._errors import TermloomError
 from termloom._present.labels import label_topics
+from termloom._present.merged_topics import merged_quality
+from termloom._present.topic_tree import topic_tree
 from termloom._report.floor import Floor, bases_in, without_any
 from termloom._store.folder import RunFolder, writing
 from termloom._store.layout import MODEL_STAGES, TABLES
 from termloom._store.result import Result
 from termloom._store.stage import Stage
+from termloom._text.hashing import hash_strings
 
 
 def write_model(result: Result, folder: Path, floor: int | None) -> None:
@@ -66,7 +69,12 @@ class _Withheld:
             return self._blank_senses(rows)
         if table == "profiles":
             return Profiles(rows).without(self.words, self.result.table("senses").height).table
-        if table in ("items", "vocabulary"):
+        if table == "word_documents":
+            return rows.filter(~np.isin(rows["word"].to_numpy(), hash_strings(sorted(self.words))))
+        if table == "topic_tree":
+            places = self.result.table("quality").pipe(merged_quality, self.result.table("topic_map"))["place"]
+            return topic_tree(self.rows_of("topics").with_columns(places), self.rows_of("topic_terms"))
+        if table in ("items", "vocabulary", "token_features"):
             return rows.filter(self.kept_tokens)
         if table == "topics":
             named = rows.filter(pl.col("label").is_in(self.result.summary["names"]["named_topics"]))
@@ -85,6 +93,8 @@ class _Withheld:
             return summary | {"size": len(tokens), "phrases": int(tokens.str.contains("_").sum())}
         if stage == "context":
             return summary | {"tokens_with_neighbours": self.rows_of("links")["source"].n_unique()}
+        if stage == "names":  # these quote labels, and only an update needs them
+            return summary | {"topic_labels": [], "topic_references": {}}
         if stage == "senses":
             edits = summary["corrections"]
             clear = without_any([" ".join(edit.values()) for edit in edits], self.words)
@@ -101,10 +111,10 @@ class _Withheld:
             return rows.filter(
                 pl.col(column).is_in(self.result.table("items")["token"].filter(self.kept_tokens).implode())
             )
-        if column in ("source", "target"):  # token ids, which close up
+        if column in ("source", "target", "id"):  # token ids, which close up
             rows = rows.filter(self.kept_tokens[rows[column].to_numpy()])
             return rows.with_columns(pl.Series(column, (np.cumsum(self.kept_tokens) - 1)[rows[column].to_numpy()]))
-        if column in ("lemma", "base", "words", "phrase"):
+        if column in ("lemma", "base", "words", "phrase", "evidence"):
             return rows.filter(without_any(rows[column], self.words))
         if column == "form":
             return rows.filter(without_any(rows[column].str.replace_all("_", " "), self.words))

@@ -14,7 +14,19 @@ from termloom._store.result import Result
 
 _COLUMNS = {"example": pl.String, "where": pl.String}
 # These hold stems and tokens, which only repeat the words of other columns, or else our own wording.
-_DERIVED = "key", "broader_key", "other_key", "meanings", "token", "neighbour", "form", "reason", "relation", "evidence"
+_DERIVED = (
+    "key",
+    "broader_key",
+    "other_key",
+    "other_key",
+    "meanings",
+    "token",
+    "neighbour",
+    "form",
+    "reason",
+    "relation",
+    "evidence",
+)
 _WORD = r"[^\W_]+"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,7 @@ from termloom._present.changes import FEWEST_DOCUMENTS, changes_of
 from termloom._present.topic_edits import renumbered, shown_shares
 from termloom._qualify.scopes import with_flags
 from termloom._store.layout import empty
+from termloom._store.result import Result
 from termloom._store.stage import Stage
 from termloom._terms.candidates import CLOSES, OPENS, default_stoplist, noun_phrases
 from termloom._terms.matching import Matcher
@@ -24,17 +26,40 @@ from termloom._text.counts import add_up
 from termloom._text.hashing import hash_strings
 
 
-def compare(job: Job) -> None:
+@dataclass(frozen=True)
+class Earlier:
+    """The run that an update began with: how many shards and topics it had, and the keys of its terms."""
+
+    shards: int
+    topics: int
+    keys: pl.Series
+
+    @classmethod
+    def of(cls, run: Result) -> Earlier:
+        topics = run.summary["topics"]["topics"] if "topics" in run.stages else 0
+        return cls(run.shards, topics, run.table("entries")["key"])
+
+    @classmethod
+    def kept_by(cls, update: Result) -> Earlier:
+        """So that an update can be edited without the run that it began with."""
+        summary = update.summary["changes"]
+        return cls(summary["earlier_shards"], summary["earlier_topics"], update.table("earlier_terms")["key"])
+
+
+def compare(job: Job, earlier: Earlier | None) -> None:
     """An update's new documents are its later shards. An applied run's are compared with its model's baseline."""
-    stages, earlier = job.stages, job.earlier
-    stage = job.stage("changes", stages["present"], stages.get("baseline"), earlier and earlier.stages)
+    stages = job.stages
+    began_with = {"earlier_shards": earlier and earlier.shards, "earlier_topics": earlier and earlier.topics}
+    stage = job.stage("changes", stages["present"], stages.get("baseline"), began_with, earlier and list(earlier.keys))
     if stage.finished:
         return
+    if earlier:
+        stage.write("earlier_terms", earlier.keys.to_frame())
     new = range(earlier.shards if earlier else 0, job.shards)
     if "shares" in stages:
         stage.write("new_shares", _topic_shares(job, new))
     if "baseline" not in stages:  # a model of format 1 kept no counts
-        stage.finish({"documents": None, "unusual": None})
+        stage.finish({"documents": None, "unusual": None} | began_with)
         return
     before = profile_of(job, range(earlier.shards)) if earlier else Profile.read(stages["baseline"])
     after = profile_of(job, new)
@@ -45,13 +70,13 @@ def compare(job: Job) -> None:
     scoring = Shards.of(stages), stage, new, known, sizes, before.unknown_share
     unusual = sum(job.map_shards("Scoring novelty", _score_shard, *scoring))
 
-    terms = _terms(job, before, after)
+    terms = _terms(job, earlier, before, after)
     if not earlier and after.documents >= FEWEST_DOCUMENTS:
         terms = pl.concat([terms, _phrases_that_the_model_lacks(job, before)], how="diagonal_relaxed")
-    found = [changes_of("topic", _topics(job, before, after), sizes)] if "shares" in stages else []
+    found = [changes_of("topic", _topics(job, earlier, before, after), sizes)] if "shares" in stages else []
     found.append(changes_of("term", terms, sizes))
     stage.write("changes", pl.concat([empty("changes"), *found], how="diagonal_relaxed"))
-    stage.finish({"documents": after.documents, "unusual": unusual})
+    stage.finish({"documents": after.documents, "unusual": unusual} | began_with)
 
 
 def _side_by_side(before: pl.DataFrame, after: pl.DataFrame, key: str) -> pl.DataFrame:
@@ -85,24 +110,24 @@ def _topic_shares(job: Job, shards: Sequence[int]) -> pl.DataFrame:
     return table.with_columns(new_share=pl.Series((totals / tokens).round(9)) if tokens else None)
 
 
-def _topics(job: Job, before: Profile, after: Profile) -> pl.DataFrame:
+def _topics(job: Job, earlier: Earlier | None, before: Profile, after: Profile) -> pl.DataFrame:
     names, fitted = job.stages["names"], job.stages["topics"].summary
     everyone = pl.DataFrame({"topic_id": range(1, fitted["topics"] + 1)})
     counts = _side_by_side(before.topic_documents, after.topic_documents, "topic_id")
     counts = renumbered(everyone.join(counts, on="topic_id", how="left").fill_null(0), names.read("topic_map"))
-    newest_earlier = fitted["carried"] if job.earlier else fitted["topics"]
+    newest_earlier = earlier.topics if earlier else fitted["topics"]
     counts = counts.group_by("topic_id").agg(
         pl.col("before", "after").sum(), new=(pl.col("fitted_id") > newest_earlier).all()
     )
     return counts.join(names.read("topics").select("topic_id", name="label"), on="topic_id")
 
 
-def _terms(job: Job, before: Profile, after: Profile) -> pl.DataFrame:
+def _terms(job: Job, earlier: Earlier | None, before: Profile, after: Profile) -> pl.DataFrame:
     """A document may have several members of a merged term, so the one that is commonest now stands for it."""
     names = job.stages["names"]
-    known = job.earlier.table("entries") if job.earlier else job.stages["dictionary"].read("entries")
+    known = earlier.keys if earlier else job.stages["dictionary"].read("entries")["key"]
     counts = _side_by_side(before.term_documents, after.term_documents, "key")
-    counts = counts.with_columns(new=(pl.col("before") == 0) & ~pl.col("key").is_in(known["key"].implode()))
+    counts = counts.with_columns(new=(pl.col("before") == 0) & ~pl.col("key").is_in(known.implode()))
     counts = counts.join(names.read("members")["key", "term_id"], on="key")
     counts = counts.sort("after", "key", descending=[True, False]).unique("term_id", keep="first")
     return counts.join(names.read("named_terms").select("term_id", name="term"), on="term_id")

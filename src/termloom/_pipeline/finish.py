@@ -32,14 +32,20 @@ def finish(
     if lost:
         warnings = [*warnings, f"{lost} To get them back, run again with --edits and the run folder's file {kept_as}."]
 
-    result = publish(job, kind, settings, edits, warnings, report)
+    result = publish(job, kind, settings, edits, warnings, job.settings.files(folder.path), report)
     if superseded is not None and live.read_bytes() == superseded:  # or the next server would undo this run's edits
         live.unlink()
     return result
 
 
 def publish(
-    job: Job, kind: str, settings: dict[str, Any], edits: dict[str, Any], warnings: list[str], report: bool
+    job: Job,
+    kind: str,
+    settings: dict[str, Any],
+    edits: dict[str, Any],
+    warnings: list[str],
+    files: dict[str, list[str]],
+    report: bool,
 ) -> Result:
     """Commit the job's stages. However this is interrupted, no report stands beside another run's tables."""
     folder = job.folder
@@ -47,9 +53,7 @@ def publish(
         folder.keep_edits(edits)
 
     stages = {name: job.stages[name] for name in LAYOUT if name in job.stages}
-    result = Result(
-        folder.path, kind, settings, edits, folder.versions, stages, warnings, files=job.settings.files(folder.path)
-    )
+    result = Result(folder.path, kind, settings, edits, folder.versions, stages, warnings, files=files)
     with ExitStack() as reports:
         if report:
             job.progress("Writing the report", 0, 0)

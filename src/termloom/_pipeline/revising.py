@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from termloom._errors import TermloomError
-from termloom._pipeline import names, present, run
+from termloom._pipeline import changes, names, present, run
+from termloom._pipeline.earlier import carried_settings
 from termloom._pipeline.finish import publish
 from termloom._pipeline.job import Progress
 from termloom._settings.edits import Edits, parse_edits
@@ -37,13 +38,18 @@ def revise(result: Result, edits: Edits, progress: Progress) -> Result:
     with run.new_job(result.path, settings, progress, None) as job:
         job.edits, warnings = edits, list[str]()
         job.stages = {name: stage for name, stage in result.stages.items() if name in _READ or not refits}
+        if result.kind == "update":  # its topics were carried on from a run that may be gone, so it stands for that
+            job.earlier = result
         if refits:
+            job.themes = run.read_themes(settings, "topics" in result.stages)
             run.use_processes_if_large(job)
             warnings = run.learn(job, "topics" in result.stages)
         names.give_names(job)
         present.present(job)
+        if result.kind == "update":
+            changes.compare(job, changes.Earlier.kept_by(result))
         record = result.settings | {"edits": Path(LIVE_EDITS).name if edits.stated() else None}
-        return publish(job, result.kind, record, edits.stated(), warnings, report=True)
+        return publish(job, result.kind, record, edits.stated(), warnings, result.files, report=True)
 
 
 def _found_with(edits: Edits) -> list[Any]:
@@ -52,4 +58,14 @@ def _found_with(edits: Edits) -> list[Any]:
 
 
 def _settings_of(result: Result, with_files: bool) -> dict[str, Any]:
-    return {option.name: result.settings.get(option.name) for option in options() if not option.holds_names}
+    """The run's settings. Only a refit reads its lexicons, lists and models again."""
+    settings = {option.name: result.settings.get(option.name) for option in options() if not option.holds_names}
+    if not with_files:
+        return settings
+    try:
+        with_paths = carried_settings(result, dict.fromkeys(("cues", "spacy")))  # those only serve the tagging
+        return with_paths | {"themes": result.files_of("themes")[0] if "themes" in result.files else None}
+    except TermloomError as error:
+        raise TermloomError(
+            f"This edit needs a new fit, which must be run from the command line with --edits. {error}"
+        ) from None

@@ -61,7 +61,7 @@ def fit(
     """
     if earlier and out.resolve() == earlier.path.resolve():
         raise TermloomError("-o names the run that is being updated. Give a new folder.")
-    themes = _themes(settings, with_topics)
+    themes = read_themes(settings, with_topics)
     if with_topics:
         check_gensim(settings.context)
     with new_job(out, settings, progress, client) as job:
@@ -80,27 +80,32 @@ def fit(
         present.present(job)
         record = settings.record(recorded)
         if earlier:
-            changes.compare(job)
+            changes.compare(job, changes.Earlier.of(earlier))
             record |= {name: earlier.settings.get(name) for name in ("edits", "themes") if not record.get(name)}
         return finish(job, "update" if earlier else "fit", record, job.edits.stated(), warnings, report)
 
 
 def learn(job: Job, with_topics: bool) -> list[str]:
     """The stages from the tagged text to the fitted model. Gives warnings."""
+    screen.screen_text(job, job.settings.preset.words.screens_text)
     text.learn_words(job)
+    lexicon.read_lexicon(job)
     abbreviations.learn_abbreviations(job)
     abbreviations.resolve_abbreviations(job)
     terms.build_dictionary(job)
     terms.mark_up(job)
     qualify.qualify(job)
+    warnings = []
     if with_topics:
         bags.build_vocabulary(job)
         bags.fill_bags(job)
-        if not topics.model_topics(job):
+        if topics.model_topics(job):
+            shares.infer_shares(job)
+        else:
             del job.stages["vocabulary"], job.stages["bags"]
-            return [_TOO_SMALL]
-        shares.infer_shares(job)
-    return []
+            warnings.append(_TOO_SMALL)
+    profiles.keep_baseline(job)
+    return warnings
 
 
 def apply(
@@ -125,11 +130,12 @@ def apply(
             bags.fill_bags(job)
             shares.infer_shares(job)
         present.present(job)
-        changes.compare(job)
+        changes.compare(job, None)
         return finish(job, "apply", model.settings | settings.record(["reading"]), model.model_edits, [], report)
 
 
-def _themes(settings: Settings, with_topics: bool) -> dict[str, list[str]]:
+def read_themes(settings: Settings, with_topics: bool) -> dict[str, list[str]]:
+    """The phrases of each theme in the file that the settings name, if they name one."""
     path, topics = settings.topics.themes, settings.topics.topics
     if path is None:
         return {}

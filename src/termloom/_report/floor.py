@@ -1,6 +1,6 @@
 """What too few people's notes have for it to be shared.
 
-A source is a patient, where the run knows them, and otherwise a note. A copy of a note is never one.
+A source is a patient, where the run knows them, and otherwise a note that is not mostly copied. A repeat is never one.
 """
 
 from __future__ import annotations
@@ -36,9 +36,10 @@ class Floor:
         self._documents = pl.concat(parts)
         column = result.summary["corpus"]["patient_column"]
         source = patient_numbers(self._documents[column]) if column else pl.int_range(pl.len(), dtype=pl.UInt32)
-        self._sources = self._documents.select(
-            "document_id", source=pl.when(pl.col("duplicate_of").is_null()).then(source)
-        )
+        original = pl.col("duplicate_of").is_null()
+        if not column and result.has("copied_sizes"):  # a note that is copied forward is still one patient's
+            original &= ~pl.lit(result.table("copied_sizes")["mostly"])
+        self._sources = self._documents.select("document_id", source=pl.when(original).then(source))
         starts = accumulate((part.height for part in parts), initial=0)
         self._by_shard = [self._sources.slice(start, part.height) for start, part in zip(starts, parts, strict=False)]
 

@@ -15,6 +15,7 @@ class ApplySettings(TypedDict, total=False):
     date_order: Literal["day-first", "month-first"] | None
     encoding: str | None
     spacy: str | PathLike[str] | None
+    encoder: str | PathLike[str] | None
     workers: int | None
     scheduler: Any
 
@@ -39,10 +40,12 @@ class FitSettings(ApplySettings, total=False):
     token_similarity: float | None
     idf: bool | None
     topics: int | Literal["auto"] | None
+    themes: Any
     iterations: int | None
     stability_seeds: int | None
     fit_sample: int | None
     topic_stoplist: Any
+    extra_stoplist: Any
     clinical_stoplist: bool | None
     drop_commonest: int | None
     min_token_frequency: int | None
@@ -50,7 +53,6 @@ class FitSettings(ApplySettings, total=False):
     promotion: Literal["context", "local", "cooccurrence", "none"] | None
     embedding: Literal["fasttext", "skipgram", "ppmi"] | None
     vectors: Any
-    encoder: str | PathLike[str] | None
     local_threshold: float | None
     global_threshold: float | None
     top_neighbours: int | None

@@ -64,13 +64,13 @@ class Settings:
         return {name: _without_folders(value) for name, value in values.items()}
 
     def files(self, folder: Path) -> dict[str, list[str]]:
-        """By setting, the ways from a run's `folder` to the files and models that were given, for an update."""
+        """By setting, the ways from a run's `folder` to the files and models that were given, for a later fit."""
         found = {}
         for option in options():
             value = getattr(getattr(self, option.group), option.name)
             if option.name in ("spacy", "encoder") and value and Path(value).is_dir():
                 value = Path(value)
-            if value and isinstance(value, Path | tuple) and option.name not in ("edits", "themes"):
+            if value and isinstance(value, Path | tuple) and option.name != "edits":
                 found[option.name] = [_way(folder, path) for path in (value if isinstance(value, tuple) else [value])]
         return found
 

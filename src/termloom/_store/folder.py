@@ -105,6 +105,8 @@ class RunFolder:
 def version(library: str) -> str:
     """A library's version, or "none": gensim is not installed on every Python."""
     return next((found.version for found in distributions(name=library)), "none")
+
+
 def save_live_edits(run: Path, edits: Mapping[str, Any]) -> None:
     (run / EDITS).mkdir(exist_ok=True)
     header = "# termloom serve writes this file again at each edit. Give it to --edits to keep them in a later run.\n"

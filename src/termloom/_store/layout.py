@@ -534,8 +534,10 @@ _CHANGES = StageLayout(
             public=True,
         ),
         "new_shares": Table({"topic_id": _COUNT, "new_share": _REAL}),
+        # The terms of the run that an update began with.
+        "earlier_terms": Table({"key": _TEXT}),
     },
-    summary=("documents", "unusual"),
+    summary=("documents", "unusual", "earlier_shards", "earlier_topics"),
 )
 
 # In the order in which they are made. docs/inputs-and-outputs.md explains the public tables' columns.

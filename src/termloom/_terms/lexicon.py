@@ -50,7 +50,7 @@ def relevant_entries(batches: Iterable[pl.DataFrame], speller: Speller, bases: C
         may_be_synonym = pl.col("concept_id").is_not_null() & (pl.col("entry").str.len_chars() <= _LONGEST_SYNONYM)
         held.append(batch.with_columns(possible=possible).filter(pl.col("possible") | may_be_synonym))
         long = batch.filter(pl.col("entry").str.len_chars() > _LONGEST_ACRONYM)["entry"]
-        capitals, total = capitals + (long == long.str.to_uppercase()).sum(), total + len(long)
+        capitals, total = capitals + int((long == long.str.to_uppercase()).sum()), total + len(long)
 
     concepts = pl.concat(part.filter("possible")["concept_id"] for part in held).drop_nulls().unique().implode()
     entries = pl.concat(part.filter(pl.col("possible") | pl.col("concept_id").is_in(concepts)) for part in held)
