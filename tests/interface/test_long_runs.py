@@ -26,4 +26,5 @@ def test_a_pattern_that_cannot_finish_is_refused(monkeypatch):
 
 
 def test_a_list_of_words_gives_no_phrases():
-    assert terms_run([nouns(2000), *sentences("chest pain")], min_score=0).terms["term"].to_list() == ["chest pain"]
+    run = terms_run([nouns(2000), *sentences("chest pain")], min_score=0, single_words=False)
+    assert run.terms["term"].to_list() == ["chest pain"]

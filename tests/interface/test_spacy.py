@@ -16,7 +16,11 @@ def test_the_component_marks_terms_and_travels_with_its_pipeline(demo, tmp_path)
     nlp = spacy.blank("en")
     nlp.add_pipe("termloom", config={"run": str(shutil.copytree(demo.path, tmp_path / "run"))})
     text = "🙂 No chest pain. Pleural effusions persist."
-    expected = [("chest pain", "chest pain", True), ("Pleural effusions", "pleural effusion", False)]
+    expected = [
+        ("chest pain", "chest pain", True),
+        ("pain", "pain", True),
+        ("Pleural effusions", "pleural effusion", False),
+    ]
     assert found(nlp(text)) == expected
     assert [found(doc) for doc in nlp.pipe(["", text])] == [[], expected]
 

@@ -106,7 +106,8 @@ def test_note_nlp_fits_its_table_and_has_the_flags(run, tmp_path):
     )
 
     columns = "note_nlp_concept_id, term_exists, term_temporal, term_modifiers"
-    by_snippet = {row[0]: row[1:] for row in database.execute(f"SELECT snippet, {columns} FROM note_nlp")}
+    query = f"SELECT snippet, {columns} FROM note_nlp WHERE term_modifiers NOT LIKE '%Nested=true%'"
+    by_snippet = {row[0]: row[1:] for row in database.execute(query)}
     database.close()
     assert by_snippet["No chest pains."] == (0, "N", "present", "Negation=true")
     assert by_snippet["Her mother has heart failure."] == (316139, "N", "present", "Subject=other;Concept=316139")
@@ -136,7 +137,7 @@ def test_an_excerpt_is_whole_words_of_one_sentence(text, longest, expected):
 
 def test_the_extracted_texts_are_those_that_the_offsets_point_into(write, tmp_path):
     page = write("notes/letter.html", "<p>=Chest&nbsp;pain, <b>then</b> more chest pain.</p>")
-    run = terms_run(page, min_score=0)
+    run = terms_run(page, min_score=0, single_words=False)
     [note] = map(json.loads, (run.export(tmp_path / "out", "texts") / "texts.jsonl").read_bytes().splitlines())
     assert [note["text"][start:end] for start, end in run.mentions["start", "end"].rows()] == list(run.mentions["text"])
     assert run.mentions["document_id"].to_list() == [note["document_id"]] * 2

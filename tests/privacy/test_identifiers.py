@@ -45,4 +45,4 @@ def test_what_looks_like_an_identifier(text, expected):
 def test_names_and_addresses_are_no_terms_and_eponyms_are():
     header = "Mrs Zorah Quillfeather, of 14 Larkspur Lane, came in. Quillfeather family aware. "
     texts = [header + text for text in sentences("Foley catheter", times=3)]
-    assert terms_run(texts, min_score=0).terms["term"].to_list() == ["Foley catheter"]
+    assert set(terms_run(texts, min_score=0).terms["term"]) == {"Foley catheter", "Foley", "catheter"}

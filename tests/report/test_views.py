@@ -138,7 +138,7 @@ def test_from_the_map_to_a_topic_its_charts_and_its_best_document(reader, report
     expect(bars.first).to_have_text(commonest)
     assert commonest in "".join(ElementTree.parse(reader.download("Download SVG")).getroot().itertext())
 
-    words = set(tokens.filter(pl.col("term_id").is_null())["term"])
+    words = set(demo.token_topics.filter(pl.col("term_id").is_null(), topic_id=2)["token"])
     assert words & set(page.locator(".card mark").all_text_contents())
     page.locator(".card").first.click()
     expect(page.locator(".aside a.topic").first).to_contain_text(label)
@@ -192,9 +192,10 @@ def test_a_large_report_loads_from_its_folder_and_explains_when_that_is_missing(
     report = run.report(tmp_path)
     assert reader.open(report, "document/1").locator(".text").text_content() == awkward
     page, term = reader.go(term_view(run, "chest pain")), run.terms.filter(term="chest pain").row(0, named=True)
-    expect(page.locator(".concordance + .more")).to_contain_text(f"It is in {term['document_frequency']} documents")
+    uses = run.mentions.filter(term_id=term["term_id"])
+    expect(page.locator(".concordance + .more")).to_contain_text(f"It is in {uses['document_id'].n_unique()} documents")
     page.get_by_role("button", name="Count all").click()
-    expect(page.locator(".concordance + .more")).to_contain_text(f"15 of {term['frequency']} uses")
+    expect(page.locator(".concordance + .more")).to_contain_text(f"15 of {uses.height} uses")
     reader.go(term_view(run, "atrial fibrillation")).locator("a.line").first.click()
     expect(page.locator(".target")).to_be_in_viewport()
     expect(page.locator("main")).to_contain_text("Part 4 of 4")

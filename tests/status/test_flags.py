@@ -125,7 +125,7 @@ def test_each_mention_has_its_flags(run, case):
 
 def test_the_cue_is_the_words_or_heading_that_set_the_flags(run):
     new = run.apply(["He DENIES night sweats.", "Family Hx: no lung abscess"])
-    assert new.mentions["cue"].to_list() == ["DENIES", "no; Family Hx"]
+    assert new.mentions.filter("longest")["cue"].to_list() == ["DENIES", "no; Family Hx"]
 
 
 def test_each_term_has_the_counts():

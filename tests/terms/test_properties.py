@@ -40,6 +40,7 @@ def test_offsets_slice_the_original_and_counts_agree(tmp_path_factory, texts, pr
 @given(TEXTS)
 def test_any_text_can_be_given_to_a_model(demo, texts):
     new = demo.apply(texts)
-    assert abs(shares(new).sum(axis=1) - 1).max() < 1e-6
+    has_topics = ~new.document_topics["no_known_tokens"].to_numpy()
+    assert abs(shares(new).sum(axis=1) - has_topics).max() < 1e-6
     for document, start, end, text in new.mentions["document_id", "start", "end", "text"].rows():
         assert texts[int(document) - 1][start:end] == text

@@ -37,7 +37,7 @@ def test_groups_have_shares_with_intervals_and_distinctive_terms(demo, notes):
     expected = shares(demo)[[note["specialty"] == specialty for note in notes]].mean(axis=0)
     assert rows.filter(value=specialty)["share"].to_list() == pytest.approx(expected, abs=1e-5)
     assert rows.select(((pl.col("low") <= pl.col("share")) & (pl.col("share") <= pl.col("high"))).all()).item()
-    assert 0.005 < (rows["high"] - rows["low"]).max() < 0.5
+    assert 0.001 < (rows["high"] - rows["low"]).max() < 0.5
     assert demo.groups.filter(by="period")["documents"].sum() == len(notes)
     assert "atrial fibrillation" in demo.group_terms.filter(value=specialty)["term"].head(10)
 

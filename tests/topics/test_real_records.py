@@ -39,13 +39,13 @@ def copied(texts, visits):
 def test_copies_count_once_in_terms_and_topics(texts, visits, copied):
     once = termloom.fit(texts + visits[:1], **QUICK)
     for run in once, copied:
-        assert run.terms.filter(term="comfrey poultice")["frequency", "document_frequency"].row(0) == (3, 1)
+        assert run.terms.filter(term="marmoset bite")["frequency", "document_frequency"].row(0) == (2, 1)
     assert len(set(copied.terms["term"].head(100)) - set(once.terms["term"].head(100))) <= 1
     assert not copied.topic_terms.filter(pl.col("rank") <= 10)["term"].str.contains("marmoset|poultice").any()
 
 
 def test_every_copy_keeps_its_mentions_and_shares(copied, visits):
-    assert copied.mentions.filter(text="comfrey poultice")["document_id"].n_unique() == len(visits)
+    assert copied.mentions.filter(text="marmoset bite")["document_id"].n_unique() == len(visits)
     assert not copied.document_topics["no_known_tokens"].any()
     alone = copied.apply(visits[-1:])
     assert shares(alone)[0].tolist() == shares(copied)[-1].tolist()
@@ -62,7 +62,7 @@ def test_copies_are_found_across_shards_and_line_wraps(texts, visits, monkeypatc
     monkeypatch.setattr("termloom._corpus.shards.SHARD_CHARACTERS", 5_000)
     rewrapped = visits[1].replace(". ", ".\n")
     run = termloom.fit([visits[0], *texts[:40], rewrapped], topics=False)
-    assert run.terms.filter(term="comfrey poultice")["frequency"].item() == 3
+    assert run.terms.filter(term="marmoset bite")["frequency"].item() == 2
 
 
 def test_a_stock_sentence_and_a_notes_own_repeats_are_no_copies():
@@ -150,7 +150,7 @@ def test_turns_of_speech_are_no_tokens(texts):
     formulas = [
         f"{text} The pt complaint was noted in an old male. We gave the patient-controlled pump." for text in texts[:8]
     ]
-    run = termloom.fit(formulas + texts[8:], iterations=1, promotion="none")
+    run = termloom.fit(formulas + texts[8:], iterations=1, promotion="none", min_score=0)
     assert {"pt complaint", "old male"} <= set(run.terms["term"])
     assert not {"pt_complaint", "old_male"} & set(run.vocabulary["token"])
     assert {"complaint", "patient_controlled_pump"} <= set(run.vocabulary["token"])

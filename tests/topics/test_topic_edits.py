@@ -9,7 +9,7 @@ from helpers import DEMO, differences
 import termloom
 
 TERM_EDITS = """
-reject = ["atrial fibrillation", "troponin"]
+reject = ["atrial fibrillation", "bisoprolol"]
 merge = [["heart failure", "ankle swelling"]]
 rename = {"chest pain" = "CP"}
 """
@@ -33,7 +33,7 @@ def test_edits_of_terms_leave_the_fit_alone_and_show_in_its_lists(demo, write):
     assert run.warnings == []
     assert not {"document_topics", "trace", "neighbours", "group_topics"} & set(differences(run, demo))
     before, after = (one.topic_terms.filter(topic_id=heart_topic(demo)) for one in (demo, run))
-    edited = {"atrial fibrillation", "troponin", "ankle swelling", "chest pain"}
+    edited = {"atrial fibrillation", "bisoprolol", "ankle swelling", "chest pain"}
     assert edited <= set(before["term"])
     assert set(after["term"]) == set(before["term"]) - edited - {"no chest pain"} | {"CP", "no CP"}
     joined = before.filter(pl.col("term").is_in(["heart failure", "ankle swelling"]))["frequency"].sum()

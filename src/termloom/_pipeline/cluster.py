@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import time
 import uuid
 import warnings
@@ -25,7 +26,10 @@ def cluster(scheduler: Any, folder: Path, versions: dict[str, str]) -> Iterator[
     """An executor and its number of threads, given an address or the caller's own client, which stays open."""
     distributed = import_extra("distributed", "dask", "--scheduler")
     with ExitStack() as stack:
-        client = stack.enter_context(_connect(distributed, scheduler)) if isinstance(scheduler, str) else scheduler
+        client = scheduler
+        if isinstance(scheduler, str):
+            stack.enter_context(_silenced("distributed.client"))  # its tracebacks would bury our message
+            client = stack.enter_context(_connect(distributed, scheduler))
         try:
             client.wait_for_workers(1, timeout=_PATIENCE)
         except TimeoutError:
@@ -37,6 +41,16 @@ def cluster(scheduler: Any, folder: Path, versions: dict[str, str]) -> Iterator[
             raise TermloomError(
                 "Dask workers keep dying on one shard. Give each more memory, then run the same command again."
             ) from None
+
+
+@contextmanager
+def _silenced(name: str) -> Iterator[None]:
+    logger = logging.getLogger(name)
+    logger.disabled = True
+    try:
+        yield
+    finally:
+        logger.disabled = False
 
 
 class _Cluster(Executor):

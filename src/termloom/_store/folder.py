@@ -152,7 +152,7 @@ def writing(path: Path) -> Iterator[RunFolder]:
         yield RunFolder(path.absolute(), {name: version(name) for name in _LIBRARIES})
     finally:
         lock.release()
-        if created and not any((path / STAGES).iterdir()):  # the input was refused: leave nothing behind
+        if created and not any((path / STAGES).glob("corpus-*")) and not Result.exists(path):  # the input was refused
             shutil.rmtree(path, ignore_errors=True)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from termloom._abbreviations.integration import stays_in_capitals
 from termloom._abbreviations.names import meaning, sense_key
 from termloom._store.layout import LAYOUT, TABLES, conform
 from termloom._store.stage import Stage
@@ -136,6 +137,10 @@ def _reader(stage: Stage, table: str) -> Source:
     return lambda shard: stage.read(table, shard)
 
 
+def _respelled(column: str, words: Mapping[str, str]) -> pl.Expr:
+    return pl.col(column).str.split(" ").list.eval(pl.element().replace(dict(words))).list.join(" ")
+
+
 @dataclass
 class _Model:
     """The tables in which format 1 knew a term by its rank, a sense as "=17", and a term's token as "#42".
@@ -177,18 +182,31 @@ class _Model:
 
     def forms(self, _: object) -> pl.DataFrame:
         keys = {f"={row}": sense_key(words) for row, words in enumerate(self.senses()["words"]) if words}
-        form = pl.col("form").str.split(" ").list.eval(pl.element().replace(keys)).list.join(" ")
-        forms = self.old["dictionary"].read("forms").with_columns(form)
-        return forms.join(self._keys, on="term_id", maintain_order="left")
+        forms = self.old["dictionary"].read("forms").with_columns(_respelled("form", keys | self._lowered))
+        in_capitals = {acronym.lower(): acronym for acronym in self._acronyms if stays_in_capitals(acronym)}
+        forms = pl.concat([forms, forms.with_columns(_respelled("form", in_capitals))])
+        return forms.unique("form", keep="first", maintain_order=True).join(
+            self._keys, on="term_id", maintain_order="left"
+        )
 
     def items(self, _: object) -> pl.DataFrame:
         stage = self.old["vocabulary"]
         table = stage.read("vocabulary").hstack(stage.read("items"))
         table = table.with_columns(word=pl.when(pl.col("term_id").is_null()).then("item"), negated=False)
+        table = table.with_columns(pl.col("word").replace(self._lowered))
         return table.join(self._keys, on="term_id", how="left", maintain_order="left")
 
     def phrases(self, _: object) -> pl.DataFrame:
         return self._keys.filter(pl.col("term_id").is_in(self.old["vocabulary"].read_array("phrases").tolist()))
+
+    @cached_property
+    def _acronyms(self) -> list[str]:
+        return self.old["senses"].read("senses")["acronym"].unique(maintain_order=True).to_list()
+
+    @cached_property
+    def _lowered(self) -> dict[str, str]:
+        """Format 1 had another rule for which unresolved acronyms stay in capitals. CT did, and no longer does."""
+        return {acronym: acronym.lower() for acronym in self._acronyms if not stays_in_capitals(acronym)}
 
     @cached_property
     def _keys(self) -> pl.DataFrame:
