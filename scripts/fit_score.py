@@ -28,7 +28,9 @@ SHIFTS = np.arange(-0.5, 3.01, 0.1)
 
 
 class Corpus(NamedTuple):
-    features: pl.DataFrame  # a row for each candidate, with the numbers of its `variants` and of the `true` ones
+    # A row for each candidate, with the numbers of its `variants` and of the `true` ones, and whether the commonest,
+    # which names it, is true: `well_named`.
+    features: pl.DataFrame
     true_terms: dict[bool, int]  # by whether they are one word
 
 
@@ -48,13 +50,15 @@ def labelled(path: Path) -> Corpus:
     numbered = mock.patch.object(
         dictionary, "termhood", lambda features: pl.int_range(features.height, eager=True) + 1.0
     )
-    with mock.patch.object(dictionary, "features_of", recording), numbered:
+    uncapped = mock.patch.object(dictionary, "below_floor_if_fragment", lambda score: score)
+    with mock.patch.object(dictionary, "features_of", recording), numbered, uncapped:
         run = termloom.fit(path, topics=False, min_frequency=1, single_words=True)
-    variants = run.variants.join(run.terms.select("term_id", row=pl.col("score").cast(pl.UInt32) - 1), on="term_id")
-    variants = variants.with_columns(variant=pl.Series(list(map(folded, variants["variant"])))).unique(
-        ["row", "variant"]
-    )
-    labels = variants.group_by("row").agg(variants=pl.len(), true=pl.col("variant").is_in(gold).sum())
+    rows = run.terms.select("term_id", row=pl.col("score").cast(pl.UInt32) - 1)
+    variants = run.variants.join(rows, on="term_id", maintain_order="left")
+    variants = variants.with_columns(variant=pl.Series(list(map(folded, variants["variant"]))))
+    true = pl.col("variant").is_in(gold)
+    labels = variants.unique(["row", "variant"], maintain_order=True).group_by("row")
+    labels = labels.agg(variants=pl.len(), true=true.sum(), well_named=true.first())
     features = seen[0].with_row_index("row").join(labels, on="row", maintain_order="left")
     return Corpus(
         features, {one_word: sum((" " not in term) == one_word for term in gold) for one_word in (False, True)}
@@ -79,7 +83,7 @@ def fitted(corpora: list[Corpus], one_word: bool) -> np.ndarray:
     sample_weights = own @ [EXAMPLES / part.height for part in parts]
     columns = np.hstack([rows.select(*FEATURES).to_numpy(), 10 * own])
     model = LogisticRegression(C=STRENGTH, fit_intercept=False, max_iter=1000)
-    model.fit(columns, rows["true"] > 0, sample_weights)
+    model.fit(columns, rows["well_named"], sample_weights)
     weights, constant = model.coef_[0, : len(FEATURES)], np.eye(len(FEATURES))[0]
     weights = weights + constant * 10 * model.coef_[0, len(FEATURES) :].mean()
     shifted = [weights + shift * constant for shift in SHIFTS]

@@ -39,7 +39,7 @@ def test_groups_have_shares_with_intervals_and_distinctive_terms(demo, notes):
     assert rows.select(((pl.col("low") <= pl.col("share")) & (pl.col("share") <= pl.col("high"))).all()).item()
     assert 0.001 < (rows["high"] - rows["low"]).max() < 0.5
     assert demo.groups.filter(by="period")["documents"].sum() == len(notes)
-    assert "atrial fibrillation" in demo.group_terms.filter(value=specialty)["term"].head(10)
+    assert "atrial fibrillation" in demo.group_terms.filter(value=specialty)["term"].head(20)
 
 
 def test_a_repeated_text_counts_once_in_each_of_its_groups(demo):

@@ -155,10 +155,11 @@ class Profiles:
         bounds, feature, hashes = context_features(tokens, spans)
         sizes = np.diff(bounds)
         pair, entry = expand(bounds[owner], sizes[owner])
-        keys, wanted = self.table["key"].to_numpy(), _key(row[pair], hashes[feature[entry]])
-        at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-        weights = self.table["weight"].to_numpy()[at] * (keys[at] == wanted)
-        return np.bincount(pair, weights, len(row)) / np.sqrt(np.maximum(sizes[owner], 1))
+        wanted = pl.DataFrame({"pair": pair, "key": _key(row[pair], hashes[feature[entry]])})
+        found = wanted.join(self.table, on="key", maintain_order="left")
+        return np.bincount(found["pair"].to_numpy(), found["weight"].to_numpy(), len(row)) / np.sqrt(
+            np.maximum(sizes[owner], 1)
+        )
 
 
 def _key(rows: np.ndarray, features: np.ndarray) -> np.ndarray:

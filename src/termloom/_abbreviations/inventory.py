@@ -120,8 +120,11 @@ class Inventory:
             sense.evidence = f"defined in brackets in {documents[id(sense)]} document{plural}"
 
     def _reword(self, sense: _Sense, long_form: str, words: str) -> None:
-        """Spell a sense of the glossary as the corpus defines it, if those are the same words."""
-        if words == sense.words:
+        """Spell a sense of the glossary as the corpus defines it, if those are the same words.
+
+        A capital that only opens a sentence is no spelling.
+        """
+        if words == sense.words and long_form != sense.long_form[:1].upper() + sense.long_form[1:]:
             sense.long_form = long_form
 
     def add_lexicon(self, acronyms: Iterable[str]) -> None:

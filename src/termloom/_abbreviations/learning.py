@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from termloom._abbreviations.implicit import infer_by_verbs, infer_senses, possi
 from termloom._abbreviations.inventory import Inventory
 from termloom._abbreviations.names import name_of
 from termloom._abbreviations.register import register_of
-from termloom._abbreviations.senses import Senses
+from termloom._abbreviations.senses import Odds, Senses
 from termloom._english.glossary import glossary
 from termloom._settings.edits import Edits
 from termloom._settings.presets import SenseMethod
@@ -33,7 +33,6 @@ _LEAST_RIVAL = 0.985  # a prior below which a sense has rivals
 @dataclass(frozen=True)
 class Corpus:
     sample: Tokens  # some of its documents, with bases for lemmas
-    texts: Sequence[str]  # of those documents
     words: pl.DataFrame  # the whole corpus's `count` and `in_prose` of each `text` and `lemma`
     definitions: pl.DataFrame  # the `documents` that give each `acronym` each `long_form`
     speller: Speller
@@ -43,7 +42,7 @@ class Corpus:
 def learn_senses(
     corpus: Corpus, listed: Sequence[tuple[str, str]], edits: Edits, settings: TermSettings, method: SenseMethod
 ) -> tuple[Senses, bool]:
-    """The senses, and whether the glossary is among them. `listed` is the user's own list."""
+    """The senses, still unweighted, and whether the glossary is among them. `listed` is the user's own list."""
     inventory, register = Inventory(corpus.speller), register_of(corpus.words)
     suits = register.clinical and settings.acronyms != "explicit"
     uses_glossary = settings.glossary == "clinical" or (settings.glossary == "auto" and suits)
@@ -67,8 +66,7 @@ def learn_senses(
     inventory.add_users(list(edits.acronyms.items()), "edit", "set by your edits")
 
     senses = Senses(inventory.table(), Profiles.empty(), corpus.speller)
-    senses = senses.with_profiles(_profiles(senses, corpus))
-    return replace(senses, table=senses.table.with_columns(weight=_weights(senses, corpus))), uses_glossary
+    return senses.with_profiles(_profiles(senses, corpus)), uses_glossary
 
 
 def _frequencies(phrases: list[str], tokens: Tokens) -> dict[str, int]:
@@ -98,15 +96,22 @@ def _profiles(senses: Senses, corpus: Corpus) -> Profiles:
     return Profiles.from_vectors(*context_vectors(sample, spans, table.height))
 
 
-def _weights(senses: Senses, corpus: Corpus) -> np.ndarray:
+def sense_weights(senses: Senses, samples: Sequence[tuple[Odds, np.ndarray]]) -> np.ndarray:
     """How much commoner each sense is here than its prior says, by a few rounds of expectation-maximisation.
 
-    Where RA is clearly "right atrium" in most of its uses, it probably is in the unclear ones too.
+    Where RA is clearly "right atrium" in most of its uses, it probably is in the unclear ones too. Each of the
+    `samples` has the odds in some documents, and says of each document whether it counts.
     """
-    odds, weights = senses.weigh(corpus.sample, corpus.texts), np.ones(senses.table.height)
-    listed = odds.row >= 0
-    expected = np.bincount(odds.row[listed], odds.shares(weights, with_evidence=False)[listed], len(weights))
+
+    def uses_of_each(weights: np.ndarray, with_evidence: bool) -> np.ndarray:
+        totals = np.zeros(len(weights))
+        for odds, counted in samples:
+            listed = (odds.row >= 0) & counted[odds.uses["document"].to_numpy()[odds.use]]
+            totals += np.bincount(odds.row[listed], odds.shares(weights, with_evidence)[listed], len(weights))
+        return totals
+
+    weights = np.ones(senses.table.height)
+    expected = uses_of_each(weights, with_evidence=False)
     for _ in range(_ROUNDS):
-        seen = np.bincount(odds.row[listed], odds.shares(weights)[listed], len(weights))
-        weights = (seen + _UNSEEN_USES) / (expected + _UNSEEN_USES)
+        weights = (uses_of_each(weights, with_evidence=True) + _UNSEEN_USES) / (expected + _UNSEEN_USES)
     return weights.round(4)

@@ -46,6 +46,8 @@ def sense_key(words: str) -> str:
 
 def spelled_out(bases: Sequence[str]) -> list[str]:
     """The bases of a phrase, with each sense's key replaced by its long form's. "HIV virus" has "virus" once."""
+    if _KEY_MARK not in "".join(bases):
+        return list(bases)
     words: list[str] = []
     after_key = False
     for base in bases:

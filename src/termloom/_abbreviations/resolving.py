@@ -9,7 +9,7 @@ import polars as pl
 
 from termloom._abbreviations.definitions import as_senses
 from termloom._abbreviations.names import meaning, name_of, singular, squeezed
-from termloom._abbreviations.senses import Senses
+from termloom._abbreviations.senses import Odds, Senses
 from termloom._abbreviations.shapes import Finder
 from termloom._text.analyse import lemmas_of
 from termloom._text.tokens import Tokens
@@ -26,11 +26,13 @@ class Resolver:
     reads_definitions: bool
     corrections: Sequence[Mapping[str, str]]  # the user's: `acronym`, `was` and `means`
 
-    def resolve(self, tokens: Tokens, texts: Sequence[str], definitions: pl.DataFrame) -> pl.DataFrame:
-        """The uses table. `tokens` have bases for lemmas, and `definitions` are those of the same documents."""
+    def resolve(
+        self, tokens: Tokens, texts: Sequence[str], definitions: pl.DataFrame, odds: Odds | None = None
+    ) -> pl.DataFrame:
+        """The uses table. `tokens` have bases for lemmas. `definitions` and any `odds` are of the same documents."""
         local = self._local_senses(definitions if self.reads_definitions else definitions.clear())
         unseen = set(local["spelling"]) - set(self.senses.table["acronym"])
-        uses = self.senses.likeliest(self.senses.weigh(tokens, texts))
+        uses = self.senses.likeliest(odds or self.senses.weigh(tokens, texts))
         if unseen:
             uses = _with_unseen(uses, Finder(unseen).find(tokens, texts), local)
         uses = self._corrected(self._without_doubtful(_with_definitions(uses, local)))

@@ -18,7 +18,16 @@ from termloom._text.hashing import hash_strings
 from termloom._text.phrases import PhraseIndex
 from termloom._text.scan import scan
 from termloom._text.spans import Spans, expand
-from termloom._text.tokens import HEADING, JOINED, SENTENCE_START, SHOUTED, Tokens, count_in
+from termloom._text.tokens import (
+    HEADING,
+    JOINED,
+    SENTENCE_START,
+    SHOUTED,
+    Tokens,
+    count_in,
+    is_one_letter,
+    is_word_or_number,
+)
 
 _NUMERAL = re.compile(r"I{2,3}|VI{1,3}|I?X+I*V?I*")
 _CAPITALS = re.compile(r"[A-Z]{2,6}s?|[A-Z][a-z]?x|[a-z]?[A-Z][a-z]{0,2}[A-Z][A-Za-z]{0,3}|[A-Z]{2,5}\d[A-Z]?")
@@ -54,7 +63,7 @@ class Finder:
         parted = {re.sub(r"(?<=[A-Za-z]{2})(?=\d+$)", " ", spelling) for spelling in spellings}  # IL2 as "IL-2"
         phrases = sorted({*spaced, *parted, *map(squeezed, spellings)})
         found = scan(phrases)
-        words = np.array([_plain(text) for text in found.types], object)[found.type].tolist()
+        words = np.array([_without_dots(fold(text)) for text in found.types], object)[found.type].tolist()
         bounds = np.searchsorted(found.document, np.arange(len(phrases) + 1)).tolist()
         cut = [words[start:stop] for start, stop in pairwise(bounds)]
         cut = [phrase[:-1] if phrase[-1:] == ["."] else phrase for phrase in cut]
@@ -79,7 +88,7 @@ class Finder:
 
     def _known(self, tokens: Tokens) -> Spans:
         spans = self._index.find(
-            hash_strings(list(map(_plain, tokens.texts)))[tokens.type], tokens.flagged(SENTENCE_START)
+            hash_strings(list(map(_without_dots, tokens.words)))[tokens.type], tokens.flagged(SENTENCE_START)
         )
         joined = tokens.flagged(JOINED)
         gaps = count_in(~tokens.touches_previous & ~joined, spans.first + 1, spans.stop)
@@ -88,14 +97,14 @@ class Finder:
             words = (tokens.words[kind] for kind in tokens.type[spans.first[at] : spans.stop[at]])
             kept[at] = not self._may_be_spaced.isdisjoint([name := "".join(words), name[:-1]])
         # The T of "T-cell" and the h of "h/a" are no short forms by themselves; nor is the "mg/" of "mg/dl".
-        letter = tokens.written(lambda text: len(text) == 1 and text.isalpha())
+        letter = tokens.written(is_one_letter)
         bound = joined | tokens.after(joined) | _in_slashed(tokens)
         lone_letter = (letter & bound)[spans.first] & (spans.stop - spans.first == 1)
         prefix = tokens.written(str.islower) & tokens.after(joined & tokens.written(str.isalpha))  # "re-admit"
         return spans.where(kept & ~lone_letter & ~prefix[spans.stop - 1])
 
     def _attached(self, tokens: Tokens, texts: Sequence[str], free: np.ndarray) -> pl.DataFrame:
-        places = np.zeros((len(tokens.texts), 2), np.int32)
+        places = np.zeros((len(tokens.texts), 2), np.int32)  # by type: where the short form stands in it
         names = self._names - word_list("abbreviations.ordinals")
         for kind, text in enumerate(tokens.texts):
             found = not text.isalpha() and (_AFTER_NUMBER.fullmatch(text) or _BEFORE_NUMBER.fullmatch(text))
@@ -114,8 +123,8 @@ class Finder:
         )
 
 
-def _plain(text: str) -> str:
-    return fold(text).replace(".", "") or "."
+def _without_dots(word: str) -> str:
+    return word.replace(".", "") or "."
 
 
 def _in_slashed(tokens: Tokens) -> np.ndarray:
@@ -127,7 +136,7 @@ def _unknown(tokens: Tokens) -> Spans:
     """Tokens in capitals or with dots that spell no word, small letters with no vowel, and letters with slashes."""
     caseless = tokens.flagged(SHOUTED | HEADING)
     at = np.flatnonzero(np.where(caseless, tokens.written(_has_shape_in_capitals), tokens.written(_has_shape)))
-    letter = tokens.written(lambda text: len(text) == 1 and text.isalpha())
+    letter = tokens.written(is_one_letter)
     slash = tokens.among({"/"}) & tokens.touches_previous & tokens.before(letter)
     slash &= tokens.after(letter & tokens.touches_previous)
     inside = slash | tokens.before(slash) | tokens.after(slash)
@@ -136,6 +145,7 @@ def _unknown(tokens: Tokens) -> Spans:
     return Spans.joined([Spans(at, at + 1, at), Spans(first, last + 1, first)])
 
 
+@lru_cache(maxsize=1 << 17)
 def _has_shape(text: str) -> bool:
     if len(text) > 10 or _NUMERAL.fullmatch(text) or is_placeholder(text):
         return False
@@ -149,9 +159,9 @@ def _has_shape(text: str) -> bool:
 
 
 def _has_shape_in_capitals(text: str) -> bool:
-    word = text.lower()
     if not (text.isupper() and text.isalpha()):
         return _has_shape(text)
+    word = text.lower()
     may_be_word = is_word(word) or (len(word) > 3 and zipf(word) > _RARE_WORD) or word in word_list("terms.units")
     return len(word) < 6 and _has_shape(text) and not may_be_word
 
@@ -162,7 +172,7 @@ def _described(
     document = tokens.document[first]
     places = zip(document.tolist(), start.tolist(), end.tolist(), strict=True)
     owner, at = expand(first, stop - first)
-    opening = tokens.flagged(SENTENCE_START) | tokens.before(tokens.written(lambda text: not text[0].isalnum()))
+    opening = tokens.flagged(SENTENCE_START) | tokens.before(~tokens.written(is_word_or_number))
     return pl.DataFrame(
         {
             "document": document,

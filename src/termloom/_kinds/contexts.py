@@ -12,7 +12,7 @@ import numpy as np
 from termloom._english.lists import word_list
 from termloom._kinds.lists import CLASSES
 from termloom._text import tags
-from termloom._text.tokens import HEADING, SENTENCE_START, SHOUTED, Tokens
+from termloom._text.tokens import HEADING, SENTENCE_START, SHOUTED, Tokens, opens_with_digit
 
 _SMOOTHING = 3.0  # words' worth of the corpus's average
 _HALF_TRUST = 3.0  # uses
@@ -23,10 +23,11 @@ def context_evidence(tokens: Tokens, known: Mapping[str, str], words: Sequence[s
 
     `tokens` have bases for lemmas.
     """
-    bases, base = np.unique(["#" if lemma[0].isdigit() else lemma for lemma in tokens.lemmas], return_inverse=True)
-    numbers = {name: number for number, name in enumerate(bases.tolist())}
-    class_of_base = np.array([CLASSES.index(known[name]) if name in known else -1 for name in numbers], np.int64)
-    base = base[tokens.type]
+    by_type = ["#" if lemma[0].isdigit() else lemma for lemma in tokens.lemmas]
+    bases = sorted(set(by_type))
+    numbers = {name: number for number, name in enumerate(bases)}
+    class_of_base = np.array([CLASSES.index(known[name]) if name in known else -1 for name in numbers], np.int8)
+    base = np.array([numbers[name] for name in by_type], np.int32)[tokens.type]
     noun = tokens.tagged(*tags.NOUNS, tags.FW)
     heads = np.flatnonzero(noun & ~tokens.after(noun & ~tokens.flagged(SENTENCE_START)) & ~tokens.flagged(HEADING))
     head, labels = base[heads], class_of_base[base[heads]]
@@ -56,7 +57,7 @@ def _signs(tokens: Tokens, base: np.ndarray, kind: np.ndarray) -> list[np.ndarra
     """Each is a small number for every token. `base` and `kind` count from 1, with 0 for none."""
     joint = tokens.among({",", "and", "or"})
     unit = tokens.among(word_list("terms.doses"))
-    dose = tokens.after(tokens.written(lambda text: text[0].isdigit())) & tokens.after(unit, 2)
+    dose = tokens.after(tokens.written(opens_with_digit)) & tokens.after(unit, 2)
     brand = tokens.written(str.istitle) & ~tokens.flagged(SENTENCE_START | SHOUTED)
     return [
         tokens.before(base),
@@ -66,5 +67,5 @@ def _signs(tokens: Tokens, base: np.ndarray, kind: np.ndarray) -> list[np.ndarra
         tokens.section,
         tokens.before(kind, 2) * tokens.before(joint),  # its neighbours in a list
         tokens.after(kind, 2) * tokens.after(joint),
-        dose + 2 * brand.astype(np.int64),
+        dose + 2 * brand.astype(np.int8),
     ]

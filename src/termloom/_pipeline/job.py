@@ -10,11 +10,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from termloom._abbreviations.senses import Odds
 from termloom._settings.edits import Edits
 from termloom._settings.resolve import Settings
 from termloom._store.folder import RunFolder
 from termloom._store.result import Result
 from termloom._store.stage import Stage
+from termloom._text.tokens import Tokens
 
 Value = TypeVar("Value")
 Progress = Callable[[str, int, int], None]  # the activity, the steps done, and their total (0 if unknown)
@@ -39,6 +41,8 @@ class Job:
     text_digests: list[str] = field(default_factory=list)  # of each shard's texts, once they are read
     themes: dict[str, list[str]] = field(default_factory=dict)
     earlier: Result | None = None  # the run that is being updated
+    sample: Tokens | None = None  # once `sample_tokens` has read it
+    weighed: dict[int, Odds] = field(default_factory=dict)  # by shard, between learning senses and resolving them
 
     @property
     def earlier_topics(self) -> bool:

@@ -21,7 +21,7 @@ from termloom._store.stage import Stage
 from termloom._topics.choosing import choose_size, gain_of, held_out, rises
 from termloom._topics.fitting import Fit, Fitter
 from termloom._topics.planning import Plan, Planner
-from termloom._topics.sampler import State, build_urn
+from termloom._topics.sampler import State, build_urn, sweeps_due
 from termloom._topics.sizes import most_topics, usual_topics
 from termloom._topics.tables import describe_topics, token_counts
 
@@ -147,7 +147,7 @@ def _number_of_topics(job: Job, stage: Stage, sample: Sample, steering: Steering
 
 def _compare_sizes(job: Job, sample: Sample, least: int) -> pl.DataFrame:
     """The topic_choice table. The held-out documents have no part in the embeddings, the urn or the clusters."""
-    seed, sweeps = job.settings.method.seed, min(job.settings.topics.iterations, _TRIAL_SWEEPS)
+    seed, sweeps = job.settings.method.seed, min(job.settings.topics.iterations or _TRIAL_SWEEPS, _TRIAL_SWEEPS)
     held = held_out(len(sample.bags), seed)
     train, test = sample.bags.take(np.flatnonzero(~held)), sample.bags.take(np.flatnonzero(held))
     fitter, planner = _fitter(job, links_of(job, train), train), None
@@ -167,5 +167,5 @@ def _compare_sizes(job: Job, sample: Sample, least: int) -> pl.DataFrame:
 
 
 def _showing(job: Job, activity: str, sweeps: int | None = None) -> Callable[[State], None]:
-    total = sweeps or job.settings.topics.iterations
-    return lambda state: job.progress(f"{activity} {len(state.alpha)} topics", state.sweep, total)
+    wanted = sweeps or job.settings.topics.iterations
+    return lambda state: job.progress(f"{activity} {len(state.alpha)} topics", state.sweep, sweeps_due(state, wanted))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -13,7 +12,7 @@ from termloom._corpus.word_lists import read_words
 from termloom._kinds.deciding import kinds_of
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards, load_matcher, load_speller
-from termloom._pipeline.text import sample_tokens, word_counts
+from termloom._pipeline.text import sample_with_bases, word_counts
 from termloom._store.stage import Stage
 from termloom._terms.candidates import default_stoplist, noun_phrases
 from termloom._terms.dictionary import choose_terms, shortlist
@@ -75,8 +74,7 @@ def _kind_finder(job: Job, register: Register) -> Callable[[list[str]], pl.Serie
     """A function from phrases to their kinds. On text that is not clinical, nothing has one."""
     if not register.clinical:
         return lambda phrases: pl.repeat(None, len(phrases), dtype=pl.String, eager=True)
-    sample = sample_tokens(job)
-    return partial(kinds_of, sample=replace(sample, lemmas=load_speller(job.stages["words"]).bases(sample.lemmas)))
+    return partial(kinds_of, sample=sample_with_bases(job))
 
 
 def _find_candidates(shard: int, shards: Shards, pattern: str | None, stoplist: Collection[str]) -> pl.DataFrame:

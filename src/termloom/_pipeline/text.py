@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -12,7 +13,7 @@ import polars as pl
 from termloom._abbreviations.definitions import definitions_in
 from termloom._errors import TermloomError
 from termloom._pipeline.job import Job
-from termloom._pipeline.loading import load_originals, load_tokens
+from termloom._pipeline.loading import load_originals, load_speller, load_tokens
 from termloom._settings.cues import SECTION_KINDS
 from termloom._store.folder import model_key
 from termloom._store.stage import Stage
@@ -112,19 +113,20 @@ def word_counts(job: Job) -> pl.DataFrame:
 
 def sample_tokens(job: Job) -> Tokens:
     """The counted documents of some evenly spread shards, as they were tagged. Near-copies are left out."""
-    text, batches = job.stages["text"], []
-    for shard in _sampled_shards(job):
-        tokens = load_tokens(text, shard)
-        batches.append(tokens.where(load_originals(text, job.stages["screen"], shard)[tokens.document]))
-    return concatenate(batches)
+    if job.sample is None:
+        text, batches = job.stages["text"], []
+        for shard in sampled_shards(job):
+            tokens = load_tokens(text, shard)
+            batches.append(tokens.where(load_originals(text, job.stages["screen"], shard)[tokens.document]))
+        job.sample = concatenate(batches)
+    return job.sample
 
 
-def sample_texts(job: Job) -> list[str]:
-    """The texts of the same documents, in the order of their numbers there."""
-    corpus, text, screen = job.stages["corpus"], job.stages["text"], job.stages["screen"]
-    parts = (corpus.read("texts", at)["text"].filter(load_originals(text, screen, at)) for at in _sampled_shards(job))
-    return pl.concat(parts).to_list()
+def sample_with_bases(job: Job) -> Tokens:
+    """The same, with bases for lemmas."""
+    sample = sample_tokens(job)
+    return replace(sample, lemmas=load_speller(job.stages["words"]).bases(sample.lemmas))
 
 
-def _sampled_shards(job: Job) -> list[int]:
+def sampled_shards(job: Job) -> list[int]:
     return np.unique(np.linspace(0, job.shards - 1, min(job.shards, _SAMPLE_SHARDS)).astype(int)).tolist()

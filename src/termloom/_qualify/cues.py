@@ -23,6 +23,7 @@ from termloom._text.tokens import SENTENCE_START, Tokens
 IGNORE = "ignore"
 _YEAR = re.compile(r"(19|20)\d\d")
 _CHOICE = re.compile(r"\((?! |-\))([^()\[\]]*)\)|\[([^()\[\]]*)\]")  # "( YEAR )" and "(-)" are literal brackets
+_INNER_HYPHEN = re.compile(r"-(?<=\w-)(?=\w)")
 _SEPARATOR = re.compile(r",\s|\n")
 
 
@@ -64,6 +65,7 @@ def grammar_words(name: str) -> frozenset[str]:
     return frozenset(expand_patterns(data_file("cues")["grammar"][name]))
 
 
+@lru_cache(maxsize=1 << 17)
 def _word_class(text: str) -> str:
     """A token as cues see it."""
     if text == "YEAR" or _YEAR.fullmatch(text):
@@ -77,8 +79,8 @@ class Phrases:
 
     def __init__(self, phrases: Iterable[str]) -> None:
         # A hyphen within a word is no token.
-        spaced = [re.sub(r"(?<=\w)-(?=\w)", " ", phrase).replace(" n't", "n't") for phrase in phrases]
-        found = scan([re.sub(r"^n't", "don't", phrase) for phrase in spaced])
+        spaced = [_INNER_HYPHEN.sub(" ", phrase).replace(" n't", "n't") for phrase in phrases]
+        found = scan(["do" + phrase if phrase.startswith("n't") else phrase for phrase in spaced])
         classes = np.array(list(map(_word_class, found.types)), object)[found.type].tolist()
         bounds = np.searchsorted(found.document, np.arange(len(spaced) + 1)).tolist()
         self.words = [

@@ -9,7 +9,7 @@ import numpy as np
 from termloom._english.lists import word_list
 from termloom._qualify.cues import grammar_phrases, grammar_words
 from termloom._text import tags
-from termloom._text.tokens import HEADING, JOINED, LINE_START, SENTENCE_START, Tokens
+from termloom._text.tokens import HEADING, JOINED, LINE_START, SENTENCE_START, Tokens, opens_with_digit
 
 (
     WORD,  # a noun, or anything else that can be part of a noun phrase
@@ -119,7 +119,7 @@ def read_clauses(tokens: Tokens, hashes: np.ndarray) -> Clauses:
 
 
 def _numbers(tokens: Tokens) -> np.ndarray:
-    return tokens.written(lambda text: text[0].isdigit())
+    return tokens.written(opens_with_digit)
 
 
 def _is_noun_too(tokens: Tokens) -> np.ndarray:

@@ -39,9 +39,8 @@ def find_scopes(
     in_heading = _opening_headings(tokens, sections)
     names = sections["heading"].to_list()
     closing = [False] * len(names)  # by place in `names`: a mention that holds this cue does not take its flag
-    setters = {
-        flag: _set_by_section(text, sections, in_heading, flag) for flag in FLAGS
-    }  # by token: a place in `names`
+    # By flag and token: a place in `names`.
+    setters = {flag: _set_by_section(text, sections, in_heading, flag) for flag in FLAGS}
 
     for competing in load_cues(users):
         cues = _without_answered(text, competing.find(hashes, tokens, short_form | prefix))
@@ -63,13 +62,15 @@ def find_scopes(
 
 def _set_by_section(text: Clauses, sections: pl.DataFrame, in_heading: np.ndarray, flag: str) -> np.ndarray:
     tokens = text.tokens
+    setter = np.full(len(tokens), _NO_CUE, np.int32)
     if flag not in _FLAG_OF_SECTION:
-        return np.full(len(tokens), _NO_CUE)
+        return setter
     inside = in_sections(tokens, [_FLAG_OF_SECTION[flag]]) & ~in_heading
     if flag == "hypothetical":  # the reaction might happen, but the allergy is a fact
         for at in np.flatnonzero(inside & tokens.among(grammar_words("allergy"))).tolist():
             inside[[*backward.phrase_before(text, at, ()), at]] = False
-    return np.where(inside, np.searchsorted(sections["first"].to_numpy(), np.arange(len(tokens)), "right") - 1, _NO_CUE)
+    setter[inside] = np.searchsorted(sections["first"].to_numpy(), np.flatnonzero(inside), "right") - 1
+    return setter
 
 
 def _opening_headings(tokens: Tokens, sections: pl.DataFrame) -> np.ndarray:

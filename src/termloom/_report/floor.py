@@ -20,7 +20,7 @@ from termloom._text.analyse import analyse, lemmas_of, words_of
 from termloom._text.counts import add_up
 from termloom._text.identifiers import find_identifiers, used_as_word
 from termloom._text.spelling import Speller
-from termloom._text.tokens import Tokens
+from termloom._text.tokens import Tokens, is_word_or_number
 
 # A word that looks like an identifier in this share of its uses is taken for one in all.
 _SUSPECT_SHARE = 0.05
@@ -103,7 +103,7 @@ class Floor:
                     "ordinary": used_as_word(tokens) & ~suspect,
                 }
             )
-            uses = uses.filter(tokens.written(lambda text: text[0].isalnum()))
+            uses = uses.filter(tokens.written(is_word_or_number))
             uses = uses.group_by("lemma", "source").agg(
                 pl.col("suspect").sum(), pl.col("ordinary").any(), uses=pl.len()
             )

@@ -119,11 +119,12 @@ def _topics(result: Result, cite: Cite) -> Iterator[str]:
     )
     promotion = settings["promotion"] if linked else "none"
     model, work = _MODELS[promotion]
+    sweeps = result.table("trace")["iteration"][-1]
     fitted = "The model had" if result.kind == "apply" else "We fitted"
     sample = f" on a random sample of {topics['fitted_documents']:,} documents" if topics["sampled"] else ""
     yield (
         f"{fitted} {topics['topics']} topics over {size:,} words and phrases{sample}, by a method adapted from {model} "
-        f"{cite(work)}, with {settings['iterations']:,} sweeps of batched Gibbs sampling (seed {settings['seed']})."
+        f"{cite(work)}, with {sweeps:,} sweeps of batched Gibbs sampling (seed {settings['seed']})."
     )
     if work == _CONTEXT_GPU:
         spaces = _EMBEDDINGS[summary["context"]["embedding"]]

@@ -64,7 +64,13 @@ class TopicSettings:
         maximum=MOST_TOPICS,
     )
     themes: Path | None = setting(None, 'Topics to look for, as TOML: name = ["phrase", ...]. --topics counts them.')
-    iterations: int = setting(1000, "Gibbs sweeps.", published=1500, minimum=1, maximum=1_000_000)
+    iterations: int | None = setting(
+        None,
+        "Gibbs sweeps. Default: until the topics have settled, and 1,000 at most.",
+        published=1500,
+        minimum=1,
+        maximum=1_000_000,
+    )
     stability_seeds: int = setting(0, "Refit with this many other seeds, to score stability.", minimum=0, maximum=100)
     fit_sample: int = setting(
         20_000, "Fit embeddings and topics on at most this many documents; 0 fits on all.", minimum=0

@@ -15,7 +15,16 @@ from termloom._settings.presets import TermMethod
 from termloom._text import tags
 from termloom._text.identifiers import find_identifiers
 from termloom._text.spans import Spans
-from termloom._text.tokens import ABBREVIATION, HEADING, JOINED, SENTENCE_START, SHOUTED, Tokens, count_in
+from termloom._text.tokens import (
+    ABBREVIATION,
+    HEADING,
+    JOINED,
+    SENTENCE_START,
+    SHOUTED,
+    Tokens,
+    count_in,
+    opens_with_digit,
+)
 
 LONGEST = 7  # tokens
 _LONGEST_RUN = 100  # of nouns and modifiers. A longer one is a list of words, whose neighbours make no phrase.
@@ -60,7 +69,8 @@ def noun_phrases(tokens: Tokens, stoplist: Collection[str]) -> Spans:
     goes_on = tokens.after((member | possessive | preposition | article) & linked)
 
     # Every phrase grows by a token in each round.
-    first = np.flatnonzero(member & ~joined & ~label & (run_end - run_start < _LONGEST_RUN))
+    can_open = member & ~joined & ~label & ~tokens.among(word_list("terms.compound_endings"))
+    first = np.flatnonzero(can_open & (run_end - run_start < _LONGEST_RUN))
     prepositions = np.zeros(len(first), np.int8)
     found = []
     for length in range(1, LONGEST + 1):
@@ -75,7 +85,7 @@ def noun_phrases(tokens: Tokens, stoplist: Collection[str]) -> Spans:
 def _roles(tokens: Tokens, stoplist: Collection[str], linked: np.ndarray) -> _Roles:
     tag, compound = compound_tags(tokens)
     tag[_nouns_taken_for_verbs(tokens) & linked] = tags.NN
-    number = tokens.written(lambda text: text[0].isdigit())
+    number = tokens.written(opens_with_digit)
     unit = np.array([base in word_list("terms.units") for base in tokens.lemmas], bool)[tokens.type]
     wordlike = tokens.written(lambda text: text[0].isalpha() and "." not in text and len(text) <= LONGEST_WORD)
     wordlike |= tokens.flagged(ABBREVIATION)

@@ -29,6 +29,9 @@ class Matcher:
         bound = tokens.before(prefix) & tokens.flagged(JOINED)
         # "We will dress the wound" mentions no dress.
         no_noun = tokens.tagged(tags.VB, tags.VBD, tags.MD, tags.IN, tags.DT, tags.PRP) & ~tokens.written(str.isupper)
+        # But an item of a list has neither subject nor object: "no murmurs, rubs or gallops".
+        joint = tokens.among({",", "or", "nor", "no"})
+        no_noun &= ~(tokens.tagged(tags.VB) & tokens.before(joint) & tokens.after(joint | tokens.among({".", ";"})))
         lone_word = spans.stop - spans.first == 1
         spans = spans.where(~bound[spans.first] & ~(lone_word & no_noun[spans.first]))
         spans = spans.where(np.lexsort((-spans.stop, spans.first)))

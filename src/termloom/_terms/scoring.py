@@ -29,7 +29,8 @@ def below_floor_if_fragment(score: pl.Expr) -> pl.Expr:
     """What recurs, but only within something longer, is no term: "stage liver disease", or "shortness"."""
     count = pl.col("count")
     never_free = pl.min_horizontal("opens", "closes") < FRAGMENT * count
-    always_nested = ~pl.col("words").str.contains(" ") & (pl.col("longest") < FRAGMENT * count)
+    plain_word = ~pl.col("words").str.contains(" ") & pl.col("kind").is_null()  # "ligament" is a term even so
+    always_nested = plain_word & (pl.col("longest") < FRAGMENT * count)
     is_fragment = (count > 1) & (never_free | always_nested)
     return pl.when(is_fragment).then(_FRAGMENT_CEILING * score / (1 + score)).otherwise(score)
 

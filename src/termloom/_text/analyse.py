@@ -12,7 +12,7 @@ from termloom._english.words import fold, lemma
 from termloom._text import layout
 from termloom._text.scan import HYPHENS, scan
 from termloom._text.spacy_tags import spacy_tags
-from termloom._text.tokens import HEADING, JOINED, LINE_START, SENTENCE_START, SHOUTED, Tokens
+from termloom._text.tokens import HEADING, JOINED, LINE_START, SENTENCE_START, SHOUTED, Tokens, is_word_or_number
 
 
 def analyse(texts: Sequence[str], spacy_model: str | None = None) -> Tokens:
@@ -42,7 +42,7 @@ def analyse(texts: Sequence[str], spacy_model: str | None = None) -> Tokens:
 
 def _compound_hyphens(tokens: Tokens, line_breaks: np.ndarray) -> np.ndarray:
     """The hyphens that join two words, as in "follow-up", also where the second word is on the next line."""
-    word = tokens.written(lambda text: text[0].isalnum())
+    word = tokens.written(is_word_or_number)
     goes_on = tokens.after(word & (tokens.touches_previous | (line_breaks == 1)))
     return tokens.among(HYPHENS) & tokens.touches_previous & tokens.before(word) & goes_on
 

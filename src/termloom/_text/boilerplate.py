@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from termloom._text.hashing import hash_ranges
-from termloom._text.tokens import BOILERPLATE, SENTENCE_START, Tokens, count_in
+from termloom._text.tokens import BOILERPLATE, SENTENCE_START, Tokens, count_in, opens_with_letter
 
 _FEWEST_WORDS, _FEWEST_DOCUMENTS, _SHARE_OF_DOCUMENTS = 6, 10, 0.02
 _MOST_TEXT = 0.85  # where nearly everything repeats, the repeats are the content
@@ -14,7 +14,7 @@ _MOST_TEXT = 0.85  # where nearly everything repeats, the repeats are the conten
 def learn_boilerplate(tokens: Tokens) -> np.ndarray:
     """The sorted hashes of such sentences."""
     hashes, first, stop = _sentences(tokens)
-    long = count_in(tokens.written(lambda text: text[0].isalpha()), first, stop) >= _FEWEST_WORDS
+    long = count_in(tokens.written(opens_with_letter), first, stop) >= _FEWEST_WORDS
     distinct, number = np.unique(hashes[long], return_inverse=True)
     documents = np.unique(tokens.document[first[long]].astype(np.int64) << 32 | number)
     spread = np.bincount(documents & 0xFFFFFFFF, minlength=len(distinct))

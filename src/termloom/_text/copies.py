@@ -10,7 +10,7 @@ import polars as pl
 
 from termloom._jit import kernel
 from termloom._text.hashing import hash_ranges, hash_strings
-from termloom._text.tokens import SENTENCE_START, Tokens, count_in
+from termloom._text.tokens import SENTENCE_START, Tokens, count_in, is_word_or_number
 
 # Many patients' notes have "No pleural effusion or pneumothorax", and each of them means it.
 _FEWEST_WORDS = 40
@@ -24,7 +24,7 @@ def windows_of(tokens: Tokens) -> pl.DataFrame:
     """
     first = np.flatnonzero(tokens.flagged(SENTENCE_START))
     stop = np.append(first, len(tokens))[1:]
-    words = count_in(tokens.written(lambda text: text[0].isalnum()), first, stop)
+    words = count_in(tokens.written(is_word_or_number), first, stop)
     before = np.concatenate([[0], np.cumsum(words)])  # the words before each sentence, and in all
 
     sentence = np.arange(len(first))
@@ -108,5 +108,5 @@ def in_passages(document: np.ndarray, offset: np.ndarray, passages: pl.DataFrame
 
 def copied_words(copied: Tokens, words: np.ndarray) -> pl.DataFrame:
     """A row for each document: how many of its `words` are among the `copied` tokens, and whether it is `mostly` so."""
-    counts = np.bincount(copied.document[copied.written(lambda text: text[0].isalnum())], minlength=len(words))
+    counts = np.bincount(copied.document[copied.written(is_word_or_number)], minlength=len(words))
     return pl.DataFrame({"words": counts, "mostly": counts > _MOSTLY * words})

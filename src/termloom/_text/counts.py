@@ -9,7 +9,7 @@ import polars as pl
 
 from termloom._text.language import foreign_documents
 from termloom._text.spelling import Speller
-from termloom._text.tokens import HEADING, SHOUTED, Tokens
+from termloom._text.tokens import HEADING, SHOUTED, Tokens, is_word_or_number
 
 _FEWEST_ROWS = 1_000_000
 
@@ -26,7 +26,7 @@ def count_words(tokens: Tokens) -> pl.DataFrame:
 
 def document_sizes(tokens: Tokens, distinct: np.ndarray) -> pl.DataFrame:
     """A row for each document: its `words`, and whether it is `counted` and `foreign`. Only `distinct` ones count."""
-    wordlike = tokens.written(lambda text: text[0].isalnum())
+    wordlike = tokens.written(is_word_or_number)
     words = np.bincount(tokens.document[wordlike], minlength=len(distinct)) * distinct
     foreign = foreign_documents(tokens, len(distinct)) & distinct
     return pl.DataFrame({"counted": words > 0, "words": words, "foreign": foreign})

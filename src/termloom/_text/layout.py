@@ -5,7 +5,14 @@ from __future__ import annotations
 import numpy as np
 
 from termloom._english.lists import word_list
-from termloom._text.tokens import Tokens, count_in
+from termloom._text.tokens import (
+    Tokens,
+    count_in,
+    is_one_letter,
+    is_word_or_number,
+    opens_with_digit,
+    opens_with_letter,
+)
 
 _NARROWEST_WRAP, _WIDEST_WRAP, _LONGEST_LIST_ITEM = 30, 80, 40  # characters
 _FULL_LINE = 0.8  # of the document's widest
@@ -22,12 +29,12 @@ def sentence_starts(tokens: Tokens, line_breaks: np.ndarray) -> np.ndarray:
 
 def _sentence_ends(tokens: Tokens) -> np.ndarray:
     after_clipping = tokens.before(tokens.among(word_list("layout.clipped")))  # "Dr. Jones"
-    initial = tokens.written(lambda text: len(text) == 1 and text.isalpha())
+    initial = tokens.written(is_one_letter)
     inside_name = tokens.before(initial) & tokens.after(tokens.written(str.islower))  # "E. coli"
     clipped_modifier = tokens.before(tokens.among(word_list("layout.clipped_modifiers")))  # "no abd. pain"
     goes_on = inside_name | (clipped_modifier & tokens.after(tokens.written(str.islower)))
     full_stop = tokens.among({"."}) & ~after_clipping & ~goes_on
-    word = tokens.written(lambda text: text[0].isalnum())
+    word = tokens.written(is_word_or_number)
     query = tokens.after(word) & ~(tokens.touches_previous & tokens.before(word))  # "admitted with ?sepsis"
     return full_stop | tokens.among({"!"}) | (tokens.among({"?"}) & ~query)
 
@@ -64,7 +71,7 @@ def _overflowed(tokens: Tokens, new_line: np.ndarray, lower_case: np.ndarray) ->
 
 def headings(tokens: Tokens, starts: np.ndarray, line_breaks: np.ndarray) -> np.ndarray:
     """For each token, whether it is in a short label before a colon or alone on a line."""
-    word = tokens.written(lambda text: text[0].isalpha())
+    word = tokens.written(opens_with_letter)
     inside = word | tokens.among({"/", "&", "-", "'s"})
     first, last = tokens.runs(starts | ~inside | ~tokens.before(inside))
     words = count_in(word, first, last + 1)
@@ -74,7 +81,7 @@ def headings(tokens: Tokens, starts: np.ndarray, line_breaks: np.ndarray) -> np.
     in_capitals = count_in(upper_case, first, last + 1) == words
 
     # "Findings: the lungs are clear" has a heading. "Pulse rate: 80" and "Rash: none" report a finding.
-    number = tokens.written(lambda text: text[0].isdigit()) & ~tokens.after(tokens.among({".", ")"}))
+    number = tokens.written(opens_with_digit) & ~tokens.after(tokens.among({".", ")"}))
     answer = (number | tokens.among(word_list("layout.answers"))) & ~starts
     reports_finding = tokens.after(answer, 2)[last] & ~in_capitals
     before_colon = tokens.after(tokens.among({":"}))[last] & ~lower_case[first] & ~reports_finding

@@ -14,7 +14,7 @@ from termloom._english.lists import word_list
 from termloom._settings.cues import SECTION_KINDS
 from termloom._text.headings import PART, Headings, heading_words
 from termloom._text.spans import Spans
-from termloom._text.tokens import HEADING, LINE_START, SENTENCE_START, Tokens
+from termloom._text.tokens import HEADING, LINE_START, SENTENCE_START, Tokens, opens_with_letter
 
 _LONGEST_HEADING = 9  # tokens
 _CONTENT_JUDGED = 120  # characters after a subheading
@@ -73,7 +73,7 @@ def only_sections(tokens: Tokens, kinds: Sequence[str]) -> Tokens:
 class _Finder:
     def __init__(self, tokens: Tokens, texts: Sequence[str], headings: Headings) -> None:
         self._tokens, self._texts, self._headings = tokens, texts, headings
-        self._word = tokens.written(lambda text: text[0].isalpha())
+        self._word = tokens.written(opens_with_letter)
         self._line_start, self._sentence_start = tokens.flagged(LINE_START), tokens.flagged(SENTENCE_START)
         self._colon = tokens.among({":"})
         # Where line breaks became commas, a heading follows ".,".

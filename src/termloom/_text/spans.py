@@ -9,7 +9,7 @@ import numpy as np
 
 from termloom._jit import interpreted, kernel
 
-_FEW_SPANS = 10_000
+_FEW_SPANS = 2_000
 
 
 class Spans(NamedTuple):
@@ -34,8 +34,9 @@ class Spans(NamedTuple):
 
     def covers(self, size: int) -> np.ndarray:
         """For each of `size` tokens, whether a span holds it."""
-        edges = np.bincount(self.first, minlength=size + 1) - np.bincount(self.stop, minlength=size + 1)
-        return np.cumsum(edges)[:size] > 0
+        covered = np.zeros(size, bool)
+        covered[expand(self.first, self.stop - self.first)[1]] = True
+        return covered
 
     def repeated(self) -> np.ndarray:
         """Which spans lie within an earlier one of the same value. They must be ordered by start, longer first."""

@@ -26,11 +26,34 @@ BOILERPLATE = 64
 _ARRAYS = ("document", "start", "end", "type", "tag", "flags", "section")
 
 
+def opens_with_letter(text: str) -> bool:
+    return text[0].isalpha()
+
+
+def opens_with_digit(text: str) -> bool:
+    return text[0].isdigit()
+
+
+def is_word_or_number(text: str) -> bool:
+    return text[0].isalnum()
+
+
+def is_one_letter(text: str) -> bool:
+    return len(text) == 1 and text.isalpha()
+
+
 @dataclass
 class _Folded:
     """Work on the types that all tokens with the same table share."""
 
     texts: list[str]
+    _results: dict[Callable[[str], object], np.ndarray] = field(default_factory=dict)
+
+    def passing(self, test: Callable[[str], object]) -> np.ndarray:
+        """Which types pass a test. Many rules ask for the same few, so the answers are kept."""
+        if test not in self._results:
+            self._results[test] = np.fromiter(map(test, self.texts), bool, len(self.texts))
+        return self._results[test]
 
     @cached_property
     def words(self) -> list[str]:
@@ -85,6 +108,8 @@ class Tokens:
 
     def where(self, chosen: np.ndarray) -> Self:
         """The tokens that a mask or an array of indexes chooses."""
+        if chosen.dtype == bool and chosen.all():
+            return self
         return replace(self, **{name: getattr(self, name)[chosen] for name in _ARRAYS})
 
     def with_flag(self, flag: int, chosen: np.ndarray) -> Self:
@@ -95,11 +120,11 @@ class Tokens:
         return (self.flags & flags) != 0
 
     def tagged(self, *tags: int) -> np.ndarray:
-        return np.bincount(tags, minlength=256).astype(bool).take(self.tag)
+        return np.logical_or.reduce([self.tag == tag for tag in tags])
 
     def written(self, test: Callable[[str], object]) -> np.ndarray:
         """For each token, whether its spelling passes a test."""
-        return np.array(list(map(test, self.texts)), bool).take(self._index)
+        return self._folded.passing(test).take(self._index)
 
     def among(self, words: Collection[str]) -> np.ndarray:
         """For each token, whether it is one of some folded words."""
@@ -186,5 +211,6 @@ def concatenate(batches: Sequence[Tokens]) -> Tokens:
 
 def count_in(chosen: np.ndarray, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
     """How many chosen tokens each range holds."""
-    totals = np.concatenate([[0], np.cumsum(chosen)])
+    totals = np.zeros(len(chosen) + 1, np.int32)
+    np.cumsum(chosen, dtype=np.int32, out=totals[1:])
     return totals[stop] - totals[first]

@@ -42,7 +42,7 @@ class Fitter:
         self,
         bags: Bags,
         plan: Plan,
-        sweeps: int,
+        sweeps: int | None,
         seed: int,
         after_round: Callable[[State], None],
         resumed: State | None = None,
@@ -58,7 +58,7 @@ class Fitter:
         )
 
     def stability(
-        self, shares: np.ndarray, bags: Bags, sweeps: int, seeds: list[int], after_round: Callable[[State], None]
+        self, shares: np.ndarray, bags: Bags, sweeps: int | None, seeds: list[int], after_round: Callable[[State], None]
     ) -> np.ndarray:
         """Each topic's mean agreement with other fits. They have no plan, or they would agree by construction."""
         refits = (self.fit(bags, Plan(shares.shape[1]), sweeps, seed, after_round) for seed in seeds)

@@ -24,6 +24,8 @@ from termloom._topics.priors import Histograms
 
 _ALPHA_TOTAL, _BETA = 5.0, 0.01
 _BURN_IN, _INTERVAL = 50, 20  # sweeps before the priors first move; sweeps between updates, and between averaged states
+_FEWEST_TO_SETTLE, _MOST_SWEEPS = 200, 1000
+_SETTLING_STEPS, _SETTLED_GAIN = 3, 0.015  # rows of the trace; and the log likelihood per token gained over those
 _SMALL_CORPUS, _ROUND = 40_000, 10  # tokens; and the sweeps between recounts in a larger one
 _TOKENS_A_THREAD, _TASKS_A_THREAD, _LARGEST_TASK = 15_000, 16, 20_000  # in one batch
 
@@ -79,6 +81,19 @@ class State:
     trace: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))  # rows of (sweep, log likelihood)
 
 
+def sweeps_due(state: State, wanted: int | None) -> int:
+    """How many sweeps the chain should do in all: those `wanted`, or else twice as many as it took to settle.
+
+    It has settled once its likelihood has stopped rising. The second half gives the states that are averaged.
+    """
+    if wanted:
+        return wanted
+    sweep, likelihood = state.trace.T
+    gain = likelihood[_SETTLING_STEPS:] - likelihood[:-_SETTLING_STEPS]
+    settled = sweep[_SETTLING_STEPS:][(gain < _SETTLED_GAIN) & (sweep[_SETTLING_STEPS:] >= _FEWEST_TO_SETTLE)]
+    return min(2 * int(settled[0]), _MOST_SWEEPS) if len(settled) else _MOST_SWEEPS
+
+
 class Sampler:
     """Runs chains over one corpus, on the calling thread and up to `workers - 1` of `threads`.
 
@@ -124,18 +139,18 @@ class Sampler:
     def run(
         self,
         state: State,
-        sweeps: int,
+        wanted: int | None,
         after_round: Callable[[State], None],
         optimise: bool = True,
         average: bool = True,
     ) -> np.ndarray:
-        """Advance `state` in place until it has done `sweeps`, calling `after_round` whenever it could be saved.
+        """Advance `state` in place by the `sweeps_due`, calling `after_round` whenever it could be saved.
 
         With `optimise`, the priors are updated along the way. Returns raw counts, tokens by topics: the last
         sweep's, or with `average` the mean of states from the second half.
         """
         chain = self._chain(state)
-        while state.sweep < sweeps:
+        while state.sweep < (sweeps := sweeps_due(state, wanted)):
             self._sample_round(
                 chain, state, 1 if self._small or not state.sweep else (sweeps - state.sweep - 1) % _ROUND + 1
             )
