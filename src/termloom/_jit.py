@@ -32,10 +32,11 @@ class _Kernel:
 def _njit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
     import numba
 
+    options = {"nogil": True, "no_cfunc_wrapper": True, "cache": True} | options
     try:
-        return numba.njit(nogil=True, cache=True, **options)(function)
+        return numba.njit(**options)(function)
     except RuntimeError:  # a read-only install with a read-only home
-        return numba.njit(nogil=True, **options)(function)
+        return numba.njit(**options | {"cache": False})(function)
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:
@@ -48,6 +49,15 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
 
 
 kernel = compiled()
+# Options for a function that only kernels call. It compiles sooner, and is cached as part of them.
+INNER = {"no_cpython_wrapper": True, "cache": False}
+inner = compiled(**INNER)
+
+
+def missed_cache(function: Callable[..., Any]) -> bool:
+    """Whether this process had to compile a kernel, and could save it for others."""
+    stats = cast(Any, function).stats
+    return bool(stats.cache_path and stats.cache_misses)
 
 
 def interpreted(function: Function) -> Function:

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from termloom._bags.bags import Bags
-from termloom._text.hashing import SEED, mix
+from termloom._text.hashing import SEED, hash_ranges
 from termloom._topics import kernels
 from termloom._topics.sampler import Sampler, build_urn
 
@@ -57,9 +57,8 @@ def loans(matrix, counts):
 
 def random_numbers(sweep, document):
     """The document's own stream, which the reference must share to be compared draw by draw."""
-    state = int(SEED)
-    for value in (CHAIN_SEED << 32 | sweep, document, SEED):
-        state = int(mix(np.uint64(state), np.uint64(value)))
+    values = np.array([CHAIN_SEED << 32 | sweep, document, SEED], np.uint64)
+    state = int(hash_ranges(values, np.array([0]), np.array([3]))[0])
     while True:
         state = (state * 6364136223846793005 + 1442695040888963407) % 2**64
         yield (state >> 40) / 2**24

@@ -37,7 +37,8 @@ def context_features(tokens: Tokens, spans: Spans) -> tuple[np.ndarray, np.ndarr
     bases = ["0" if base[0].isdigit() else base for base in tokens.lemmas]
     hashes, base = np.unique(hash_strings(bases), return_inverse=True)
     words, content = base.astype(np.int32)[tokens.type], tokens.tagged(*_CONTENT)
-    bounds, features = _features(spans.first, spans.stop, words, content, tokens.document, len(hashes))
+    first, stop = spans.first.astype(np.int64), spans.stop.astype(np.int64)
+    bounds, features = _features(first, stop, words, content, tokens.document, len(hashes))
     return bounds, features, np.concatenate([hashes, hashes + np.uint64(1), hashes + np.uint64(2)])
 
 

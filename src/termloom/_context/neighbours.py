@@ -27,7 +27,9 @@ def nearest(
     rows = max(1, _BLOCK // max(len(known), 1))
 
     def block(start: int) -> np.ndarray:
-        return _best(vectors[start : start + rows] @ vectors.T, start, threshold, other, second_threshold, most)
+        return _best(
+            vectors[start : start + rows] @ vectors.T, start, float(threshold), other, float(second_threshold), most
+        )
 
     found = np.vstack([np.zeros((0, most), np.int32), *threads.map(block, range(0, len(known), rows))])
     source, place = np.nonzero(found >= 0)

@@ -27,17 +27,19 @@ def read_corpus(job: Job, source: Any, allow_empty: bool = False) -> None:
     settings, log = job.settings.reading, Log()
     sharder, incoming = Sharder(settings.date_column), job.folder.scratch("corpus")
     try:
+        job.progress("Reading", 0, 0)
         documents = read_source(source, settings, log, incoming.path, LOCK)
         # An earlier run's shards keep their cuts, so that they need not be tagged again.
         runs = after_earlier(job.earlier, documents) if job.earlier else [documents]
         for shard, (rows, texts) in enumerate(chain.from_iterable(map(sharder.shards, runs))):
-            job.progress(f"Reading ({sharder.counts['documents']:,} documents)", 0, 0)
+            job.progress(f"Reading ({sharder.counts['documents']:,} documents so far)", 0, 0)
             incoming.write("documents", rows, shard)
             incoming.write("texts", texts, shard)
         adds_nothing = job.earlier and sharder.counts["shards"] == job.earlier.shards
         if adds_nothing or not sharder.counts["documents" if allow_empty else "distinct"]:
             message = ["The input holds no usable text.", *log.skip_warnings(), "Check the path and --text-column."]
             raise TermloomError(" ".join(message))
+        job.progress(f"Read {sharder.counts['documents']:,} documents", 0, 0)
         metadata = list(sharder.columns.values())
         dates = parse_dates(sharder.date_places, settings.date_order)
         if job.earlier and not log.patient_column:

@@ -12,6 +12,7 @@ import polars as pl
 
 from termloom._abbreviations.definitions import definitions_in
 from termloom._errors import TermloomError
+from termloom._pipeline.compiling import compile_ahead
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import load_originals, load_speller, load_tokens
 from termloom._settings.cues import SECTION_KINDS
@@ -49,6 +50,7 @@ def analyse_text(job: Job, spacy_model: str | None, allow_empty: bool = False) -
 
 
 def _fill_text(job: Job, stage: Stage, keys: list[str], spacy_model: str | None, headings: Headings) -> None:
+    compile_ahead(job)
     tagged = borrowable_shards(job, "text", keys)
     arguments = job.stages["corpus"], stage, spacy_model, headings, tagged
     totals = sum(job.map_shards("Tagging", _analyse_shard, *arguments), Counter[str]())

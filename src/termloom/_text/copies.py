@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
-from termloom._jit import kernel
+from termloom._jit import inner, kernel
 from termloom._text.hashing import hash_ranges, hash_strings
 from termloom._text.tokens import SENTENCE_START, Tokens, count_in, is_word_or_number
 
@@ -73,7 +73,7 @@ class SeenWindows:
             _look_up_and_add(self._slots, held, np.zeros(len(held), np.int32))
 
 
-@kernel
+@inner
 def _slot(slots: np.ndarray, value: np.uint64) -> int:
     """Where a hash table holds a value, or else where it would."""
     at = int(np.int64(value % np.uint64(len(slots))))

@@ -6,19 +6,19 @@ from collections.abc import Sequence, Sized
 
 import numpy as np
 
-from termloom._jit import kernel
+from termloom._jit import inner, kernel
 
 SEED = np.uint64(0xCBF29CE484222325)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-@kernel
+@inner
 def mix(state: np.uint64, value: int | np.integer) -> np.uint64:
     state = (state ^ np.uint64(value)) * _MULTIPLIER
     return state ^ (state >> np.uint64(29))
 
 
-@kernel
+@inner
 def hash_range(values: np.ndarray, start: int, end: int) -> np.uint64:
     state = SEED
     for index in range(start, end):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from termloom._jit import kernel
+from termloom._jit import inner, kernel
 from termloom._text.hashing import SEED, bounds_of, hash_strings, mix
 from termloom._text.spans import Spans
 
@@ -33,7 +33,7 @@ class PhraseIndex:
         return Spans(*found[:, :count].astype(np.int64))
 
 
-@kernel
+@inner
 def _slot(key: np.uint64, keys: np.ndarray, values: np.ndarray) -> np.int64:
     slot = np.int64(key & np.uint64(len(keys) - 1))
     while values[slot] != _EMPTY and keys[slot] != key:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termloom._jit import kernel
+from termloom._jit import inner, kernel
 from termloom._text.hashing import bounds_of, code_points, hash_range
 
 _SPACE, _NEWLINE, _OTHER, _APOSTROPHE, _LETTER, _DIGIT = range(6)
@@ -55,7 +55,7 @@ def _character_class(character: str) -> int:
     return _SPACE if category[0] == "Z" or category in ("Cc", "Cf") else _OTHER
 
 
-@kernel
+@inner
 def _word_end(codes: np.ndarray, classes: np.ndarray, start: int, limit: int) -> int:
     at = start + 1
     while at + 2 < limit and codes[at] == _PERIOD and classes[at - 1] == _LETTER and classes[at + 1] == _LETTER:
@@ -65,15 +65,15 @@ def _word_end(codes: np.ndarray, classes: np.ndarray, start: int, limit: int) ->
     if at > start + 1:
         return at + 1 if codes[at] == _PERIOD else at
     while at < limit:
-        inner = at + 1 < limit
+        goes_on = at + 1 < limit
         if classes[at] >= _LETTER or (
-            inner
+            goes_on
             and classes[at - 1] == _DIGIT
             and classes[at + 1] == _DIGIT
             and _joins_digits(codes, classes, at, limit)
         ):
             at += 1
-        elif inner and classes[at] == _APOSTROPHE and classes[at + 1] == _LETTER:
+        elif goes_on and classes[at] == _APOSTROPHE and classes[at + 1] == _LETTER:
             last = at + 2 == limit or classes[at + 2] < _LETTER
             following, preceding = codes[at + 1] | _LOWER_CASE_BIT, codes[at - 1] | _LOWER_CASE_BIT
             if last and following == _S:
@@ -81,14 +81,14 @@ def _word_end(codes: np.ndarray, classes: np.ndarray, start: int, limit: int) ->
             if last and following == _T and preceding == _N and at - 1 > start:
                 return at - 1  # does n't
             at += 1
-        elif codes[at] == _PLUS and classes[start] == _LETTER and not (inner and classes[at + 1] >= _LETTER):
+        elif codes[at] == _PLUS and classes[start] == _LETTER and not (goes_on and classes[at + 1] >= _LETTER):
             return at + 1  # CD4+
         else:
             break
     return at
 
 
-@kernel
+@inner
 def _joins_digits(codes: np.ndarray, classes: np.ndarray, at: int, limit: int) -> bool:
     thousands = at + 3 < limit and classes[at + 2] == _DIGIT and classes[at + 3] == _DIGIT
     return codes[at] == _PERIOD or (codes[at] == _COMMA and thousands)

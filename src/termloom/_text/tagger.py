@@ -11,7 +11,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types as numba_types
 
-from termloom._jit import compiled, intrinsic, kernel
+from termloom._jit import compiled, inner, intrinsic, kernel
 from termloom._text.hashing import SEED, bounds_of, code_points, hash_range, mix
 from termloom._text.tags import TAGS
 
@@ -98,7 +98,7 @@ def _shape(codes: np.ndarray, bounds: np.ndarray, features: np.ndarray) -> None:
         features[row, SHAPE] = state
 
 
-@kernel
+@inner
 def slot(template: int, value: np.uint64) -> np.int64:
     return np.int64(mix(mix(SEED, template), value) >> np.uint64(64 - SLOT_BITS))
 
@@ -107,16 +107,21 @@ def slot(template: int, value: np.uint64) -> np.int64:
 def conjunctions(features: np.ndarray, window: np.ndarray, previous: int, earlier: int, slots: np.ndarray) -> None:
     """The slots of features that join two things. `window` holds the types at offsets -2 to 2."""
     left, this, right, far = window[1], window[2], window[3], window[4]
-    slots[0] = slot(100, mix(SEED, previous * 32 + earlier))
-    slots[1] = slot(101, mix(SEED, previous))
-    slots[2] = slot(102, mix(mix(SEED, previous), features[this, WORD]))
-    slots[3] = slot(103, mix(mix(mix(SEED, previous), features[this, SEEN_AS]), features[this, CLASSES]))
-    slots[4] = slot(104, mix(mix(mix(SEED, previous), features[this, SUFFIX + 1]), features[right, SEEN_AS]))
-    slots[5] = slot(105, mix(mix(SEED, features[left, WORD]), features[this, WORD]))
-    slots[6] = slot(106, mix(mix(SEED, features[this, WORD]), features[right, WORD]))
-    slots[7] = slot(107, mix(mix(SEED, features[this, SEEN_AS]), features[right, SEEN_AS]))
-    slots[8] = slot(108, mix(mix(SEED, features[right, SEEN_AS]), features[far, SEEN_AS]))
-    slots[9] = slot(109, mix(mix(mix(SEED, features[left, SHAPE]), features[this, SHAPE]), features[right, SHAPE]))
+    after_previous = mix(SEED, previous)
+    joined = (
+        mix(SEED, previous * 32 + earlier),
+        after_previous,
+        mix(after_previous, features[this, WORD]),
+        mix(mix(after_previous, features[this, SEEN_AS]), features[this, CLASSES]),
+        mix(mix(after_previous, features[this, SUFFIX + 1]), features[right, SEEN_AS]),
+        mix(mix(SEED, features[left, WORD]), features[this, WORD]),
+        mix(mix(SEED, features[this, WORD]), features[right, WORD]),
+        mix(mix(SEED, features[this, SEEN_AS]), features[right, SEEN_AS]),
+        mix(mix(SEED, features[right, SEEN_AS]), features[far, SEEN_AS]),
+        mix(mix(mix(SEED, features[left, SHAPE]), features[this, SHAPE]), features[right, SHAPE]),
+    )
+    for number in range(CONJUNCTIONS):
+        slots[number] = slot(100 + number, joined[number])
 
 
 @kernel

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termloom._jit import compiled
+from termloom._jit import INNER, compiled
 from termloom._text.hashing import SEED, mix
 from termloom._topics.atomics import add, advance, read
 from termloom._topics.lanes import LANES, add_scaled, dot_by_lane, prefetch
 
-_fast = compiled(error_model="numpy")
+_fast, _fast_inner = compiled(error_model="numpy"), compiled(error_model="numpy", **INNER)
 _MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
 _PREFETCH_AHEAD = 8  # tokens
 _SPINS, _TASKS_AT_ONCE = 4_000_000, 64  # then a thread returns to Python, where it can rest or be interrupted
@@ -126,7 +126,7 @@ def work(plan: Plan, chain: Chain, urn: Urn, alpha: np.ndarray, beta: float) -> 
             add(counters, OPEN, plan.batch_size)
 
 
-@_fast
+@_fast_inner
 def _resample(start: int, stop: int, chain: Chain, urn: Urn, alpha: np.ndarray, seed: np.uint64) -> int:
     """Draw new topics for the tokens of the documents from `start` up to `stop`. Returns the number of moves.
 
@@ -180,7 +180,7 @@ def _resample(start: int, stop: int, chain: Chain, urn: Urn, alpha: np.ndarray, 
     return noted - chain.bounds[start]
 
 
-@_fast
+@_fast_inner
 def _apply_moves(moves: np.ndarray, chain: Chain, urn: Urn) -> None:
     """Shift each moved token's own weight and mass from its old topic to its new one, in `promoted` and `totals`.
 
@@ -209,7 +209,8 @@ def fold_in(
     theta, gathered, lanes = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(LANES, np.float32)
     for document in range(len(bounds) - 1):
         alpha = priors[document]
-        theta[:] = alpha > 0
+        for topic in range(width):  # assigning a whole slice would take seconds to compile
+            theta[topic] = alpha[topic] > 0
         for _ in range(rounds):
             gathered[:] = 0
             for at in range(bounds[document], bounds[document + 1]):
