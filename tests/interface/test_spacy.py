@@ -18,6 +18,7 @@ def test_the_component_marks_terms_and_travels_with_its_pipeline(demo, tmp_path)
     text = "🙂 No chest pain. Pleural effusions persist."
     expected = [
         ("chest pain", "chest pain", True),
+        ("chest", "chest", True),
         ("pain", "pain", True),
         ("Pleural effusions", "pleural effusion", False),
     ]

@@ -208,3 +208,20 @@ def test_firefox_reads_searches_and_edits_from_disk_and_from_the_server(firefox,
         wait_for(shown, "chest pain at rest")
         firefox.refresh()
         wait_for(shown, "chest pain at rest")
+
+
+def test_an_update_with_a_lexicon_and_themes_can_be_edited_and_refitted(serve, notes, write, tmp_path):
+    files = {
+        "lexicon": write("lexicon.csv", "term,concept_id\ntroponin,C1\n"),
+        "themes": write("themes.toml", 'Heart = ["chest pain"]'),
+    }
+    first = termloom.fit(notes[:120], tmp_path / "first", iterations=20, **files)
+    updated = first.update(notes[120:], tmp_path / "run")
+    novelty, server = updated.novelty, serve(updated.path)
+    server.edit({"kind": "rename", "name": "chest pain", "value": "CP"}, {"kind": "split", "value": "AF"})
+    assert "error" not in server.when_idle()
+    run = termloom.load(updated.path)
+    assert {"CP", "AF"} <= set(run.terms["term"])
+    assert run.terms.filter(concept_id="C1")["term"].to_list() == ["troponin"]
+    assert "Heart" in run.topics["label"]
+    assert run.novelty.equals(novelty)

@@ -214,3 +214,27 @@ def test_the_modules_top_level_names_differ():
     names = re.findall(r"^(?:export )?(?:async )?(?:function|class|const|let) (\w+)", "".join(sources), re.MULTILINE)
     assert len(names) > 100
     assert [name for name in set(names) if names.count(name) > 1] == []
+
+
+def test_a_suggested_synonym_can_be_accepted(reader, report, demo):
+    names = dict(demo.terms["term_id", "term"].rows())
+    pair = [names[term] for term in demo.synonyms["term_id", "other_id"].row(0)]
+    page = reader.open(report, "terms")
+    page.get_by_role("link", name=f"Review {demo.synonyms.height} suggested synonyms").click()
+    page.get_by_role("button", name=f"Accept {pair[0]} as {pair[1]}", exact=True).click()
+    assert sorted(*reader.download_edits()[1]["merge"]) == sorted(pair)
+
+
+def test_an_update_shows_what_is_new_and_its_tree_of_themes(reader, notes, tmp_path):
+    new = [note for note in notes if note["specialty"].lower() == "obstetrics"]
+    earlier = termloom.fit([note for note in notes if note not in new], topics=10, iterations=20)
+    run = earlier.update(new, tmp_path / "run")
+    page = reader.open(run.path / "report" / "index.html", "changes")
+    for kind in ("topic", "term"):
+        expect(page.locator("main")).to_contain_text(run.changes.filter(kind=kind)["name"][0])
+    most_unusual = run.novelty.sort("novelty")["document_id"][-1]
+    assert most_unusual in reader.download_rows("unusual-documents")[0].values()
+
+    themes = run.topic_tree.filter(pl.col("topic_id").is_null(), pl.col("parent_id").is_not_null())
+    expect(reader.go("topics?as=tree").locator(".tree summary")).to_have_count(themes.height)
+    expect(page.locator(".tree a")).to_have_count(run.topics.height)

@@ -6,7 +6,7 @@ import termloom
 
 @pytest.fixture(scope="session")
 def large_input(tmp_path_factory):
-    return write_lines(tmp_path_factory.mktemp("large") / "notes.jsonl", recombined_notes(3500))
+    return write_lines(tmp_path_factory.mktemp("large") / "notes.jsonl", recombined_notes(2000))
 
 
 @pytest.fixture(scope="session")

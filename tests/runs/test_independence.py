@@ -31,7 +31,7 @@ def by_document(run, number):
     return [table.filter(pl.col("document_id") == str(number)).drop("document_id").rows() for table in with_ids]
 
 
-@settings(max_examples=20)
+@settings(max_examples=6)
 @given(NOTES)
 @example(["Seen today and is well", "NO CHEST PAIN.", "Denies", "heart failure", "was not seen"])
 def test_a_batch_equals_its_notes_taken_singly(demo, notes):

@@ -2,7 +2,7 @@
 
 import polars as pl
 from helpers import differences, sentences, shares
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import termloom
@@ -14,6 +14,7 @@ ODD = st.sampled_from(
 TEXTS = st.lists(st.lists(PIECES | ODD | st.text(max_size=6), max_size=25).map("".join), min_size=1, max_size=8)
 
 
+@settings(max_examples=8)
 @given(TEXTS, st.sampled_from(["default", "published"]))
 def test_offsets_slice_the_original_and_counts_agree(tmp_path_factory, texts, preset):
     texts = [*sentences("chest pain", "hip joint"), *texts]

@@ -82,7 +82,7 @@ def test_the_tables_are_in_order_and_whole(demo):
     assert np.isfinite(topics["umass", "npmi"].to_numpy()).all()
     assert demo.topic_terms["topic_id"].value_counts()["count"].min() >= 20
     assert shares(demo).sum(axis=1) == pytest.approx(1)
-    assert demo.trace["iteration"][-1] == 1000
+    assert 400 <= demo.trace["iteration"][-1] < 1000  # it stopped once it had settled
 
 
 def test_a_term_its_variants_and_its_acronym_are_one_token(demo):

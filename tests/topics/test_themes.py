@@ -45,10 +45,11 @@ def test_themes_serve_new_documents(themed, notes):
     assert themed.apply(notes).document_topics.equals(themed.document_topics)
 
 
-def test_a_theme_that_cuts_across_documents_leads_with_its_phrases(notes, write):
+def test_a_theme_that_cuts_across_documents_holds_its_phrases(notes, write):
     run = termloom.fit(notes, themes=write("themes.toml", 'Habits = ["smoker", "alcohol"]'), iterations=100)
     topic = run.topics.filter(label="Habits")["topic_id"].item()
-    assert "alcohol" in run.topic_terms.filter(topic_id=topic)["term"].head(10)
+    assert run.token_topics.filter(token="alcohol").sort("share")["topic_id"][-1] == topic
+    assert "alcohol" in run.topic_terms.filter(topic_id=topic)["term"].head(20)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_edits_of_terms_leave_the_fit_alone_and_show_in_its_lists(demo, write):
     joined = before.filter(pl.col("term").is_in(["heart failure", "ankle swelling"]))["frequency"].sum()
     assert after.filter(term="heart failure")["frequency"].item() == pytest.approx(joined)
     assert after["rank"].to_list() == list(range(1, after.height + 1))
-    assert "CP" in run.topics["label"][heart_topic(demo) - 1]
+    assert set(run.topics["label"][heart_topic(demo) - 1].split(", ")) <= set(after["term"])
 
 
 @pytest.mark.parametrize("by", ["tokens", "documents"])

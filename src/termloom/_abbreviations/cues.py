@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -29,12 +30,10 @@ class SenseCues:
         numbers: dict[str, int] = {}
         rows, sections = [], np.zeros((len(cues), len(SECTION_KINDS) + 1), bool)
         for row, listed in enumerate(cues):
-            for cue in filter(None, map(str.strip, listed.split(","))):
-                if cue.startswith("@") and cue[1:] in SECTION_KINDS:
-                    sections[row, SECTION_KINDS.index(cue[1:]) + 1] = True
-                else:
-                    place = _BEFORE if cue.endswith("_") else _AFTER if cue.startswith("_") else _NEARBY
-                    rows.append((row, numbers.setdefault(cue.strip("_ "), len(numbers)), place))
+            phrases_here, sections_here = _parsed(listed)
+            rows += [(row, numbers.setdefault(phrase, len(numbers)), place) for phrase, place in phrases_here]
+            for section in sections_here:
+                sections[row, section] = True
         phrases = [tuple(_classes(speller.bases(words))) for words in lemmas_of(list(numbers))]
         first_alike: dict[tuple[str, ...], int] = {}  # an index finds only the first of equal phrases
         alike = np.array([first_alike.setdefault(phrase, number) for number, phrase in enumerate(phrases)], np.int64)
@@ -80,6 +79,19 @@ class SenseCues:
         weights = np.bincount(fired["pair"].to_numpy(), fired["weight"].to_numpy(), len(row)).astype(float)
         weights += _SECTION_WEIGHT * self._sections[row, tokens.section[first[use]]]
         return np.minimum(weights, _MOST_WEIGHT)
+
+
+@lru_cache(maxsize=1 << 13)
+def _parsed(listed: str) -> tuple[list[tuple[str, int]], list[int]]:
+    """A sense's cue phrases, each with where it must stand; and the numbers of its sections."""
+    phrases, sections = [], []
+    for cue in filter(None, map(str.strip, listed.split(","))):
+        if cue.startswith("@") and cue[1:] in SECTION_KINDS:
+            sections.append(SECTION_KINDS.index(cue[1:]) + 1)
+        else:
+            place = _BEFORE if cue.endswith("_") else _AFTER if cue.startswith("_") else _NEARBY
+            phrases.append((cue.strip("_ "), place))
+    return phrases, sections
 
 
 def _commonness(word: str) -> float:

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import polars as pl
 from rapidfuzz import fuzz
@@ -199,6 +200,7 @@ def _is_often_coined(entry: Entry) -> bool:
     return len(entry.short_form) < 4 and entry.short_form.isupper() and entry.american < _WELL_KNOWN
 
 
+@lru_cache(maxsize=1 << 14)
 def _spells(short_form: str, wording: str) -> bool:
     """Whether a wording has just the short form's initials, or starts with it."""
     initials = (

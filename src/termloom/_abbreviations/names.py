@@ -17,11 +17,13 @@ def singular(short_form: str) -> str:
     return short_form[:-1] if re.fullmatch(r".*[A-Z0-9].*[A-Z0-9]s", short_form) else short_form
 
 
+@lru_cache(maxsize=1 << 16)
 def squeezed(short_form: str) -> str:
     """Without dots, spaces and inner hyphens: "b.i.d." is bid, and "IL-2" is IL2."""
     return re.sub(r"[.\s]|(?<=\w)[-‐‑–]", "", short_form)
 
 
+@lru_cache(maxsize=1 << 16)
 def name_of(short_form: str) -> str:
     """What a short form is looked up by, whatever its case."""
     return squeezed(short_form).lower()

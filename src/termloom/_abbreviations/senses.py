@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +44,9 @@ _MOST_EVIDENCE = 7.0  # the sources overlap, so each adds less than the one befo
 _SETTLED = 0.985  # a prior at which context need not be read
 
 
+_finder_of = lru_cache(maxsize=4)(Finder)  # a program may fit many times, as in a grid search
+
+
 class Odds(NamedTuple):
     """A row of the table, WORD or UNKNOWN for each possible reading of each use, in the order of the uses."""
 
@@ -67,7 +70,7 @@ class Senses:
 
     @cached_property
     def _finder(self) -> Finder:
-        return Finder(set(self.table.filter(pl.col("type") != "word")["acronym"]))
+        return _finder_of(frozenset(self.table.filter(pl.col("type") != "word")["acronym"]))
 
     @cached_property
     def _read(self) -> Callable[[str, bool, bool, bool], Reading]:

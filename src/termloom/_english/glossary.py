@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from termloom._english.lists import FOLDER
@@ -17,7 +18,12 @@ class Entry(NamedTuple):
     cues: str
 
 
-def glossary() -> Iterator[Entry]:
+@cache
+def glossary() -> tuple[Entry, ...]:
+    return tuple(_entries())
+
+
+def _entries() -> Iterator[Entry]:
     for path in sorted((FOLDER / "glossary").glob("*.txt")):
         for line in path.read_text(encoding="utf-8").splitlines():
             if line and not line.startswith("#"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
 
 import numpy as np
@@ -38,7 +38,7 @@ class Shards:
 
     @classmethod
     def of(cls, stages: Mapping[str, Stage]) -> Shards:
-        return cls(*(stages[field.name] for field in fields(cls)))
+        return cls(*(stages[one.name] for one in fields(cls)))
 
     def texts(self, shard: int) -> list[str]:
         return self.corpus.read("texts", shard, ["text"]).to_series().to_list()
@@ -115,12 +115,23 @@ def load_speller(words: Stage) -> Speller:
     return Speller.from_table(words.read("corrections"), words.summary["spelling_rules"])
 
 
-@lru_cache(maxsize=2)
+@dataclass(frozen=True)
+class _SenseStages:
+    """They are compared by content, so that each `apply`, which copies them, need not index the senses again."""
+
+    content: str
+    words: Stage = field(compare=False)
+    senses: Stage = field(compare=False)
+
+
 def load_resolver(words: Stage, senses: Stage) -> Resolver:
-    known, summary = (
-        Senses(senses.read("senses"), Profiles(senses.read("profiles")), load_speller(words)),
-        senses.summary,
-    )
+    return _resolver_of(_SenseStages(repr([senses.path.name, words.record, senses.record]), words, senses))
+
+
+@lru_cache(maxsize=2)
+def _resolver_of(stages: _SenseStages) -> Resolver:
+    senses, summary = stages.senses, stages.senses.summary
+    known = Senses(senses.read("senses"), Profiles(senses.read("profiles")), load_speller(stages.words))
     return Resolver(known, summary["min_confidence"], summary["reads_definitions"], summary["corrections"])
 
 

@@ -61,6 +61,11 @@ def term_chunks(content: Content) -> Iterator[Chunk]:
         yield f"term-index-{page}", by_column(part)
     yield "keys", _keys(content.terms)
     yield "acronyms", linked(content.acronyms, content).write_json()
+    pairs = content.synonyms.join(names["term_id", "term"], on="term_id", maintain_order="left")
+    others = names.select(other_id="term_id", other="term")
+    yield "synonyms", pairs.join(others, on="other_id", maintain_order="left").write_json()
+    if content.changes is not None:
+        yield "changes", linked(content.changes, content).write_json()
 
 
 def _keys(terms: pl.DataFrame) -> str:
@@ -86,6 +91,7 @@ def topic_chunks(content: Content, best_documents: pl.DataFrame | None) -> Itera
     ]
     for table in related:
         topics = topics.join(table, on="topic_id", how="left", maintain_order="left")
+    yield "topic-tree", content.topic_tree.write_json()
     for topic in topics.iter_slices(1):
         yield f"topic-{topic['topic_id'].item()}", topic.write_ndjson()
 

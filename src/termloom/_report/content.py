@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
@@ -29,13 +29,21 @@ class Content:
     group_topics: pl.DataFrame
     group_terms: pl.DataFrame
     groups: pl.DataFrame
+    # A report without text has none of these.
+    synonyms: pl.DataFrame = field(default_factory=lambda: empty("synonyms"))
+    topic_tree: pl.DataFrame = field(default_factory=lambda: empty("topic_tree"))
+    changes: pl.DataFrame | None = None
 
 
 def read_content(result: Result) -> Content:
     optional = ("vocabulary", "topics", "topic_terms", "token_topics", "group_topics", "group_terms", "groups")
     tables = {name: result.table(name) if result.has(name) else empty(name) for name in optional}
+    tables |= {name: result.table(name) for name in ("synonyms", "topic_tree", "changes") if result.has(name)}
     tables |= {name: result.table(name) for name in ("terms", "variants", "hierarchy", "acronyms")}
     tables["terms"] = tables["terms"].join(_written(result), on="term_id", maintain_order="left")
+    if "synonyms" in tables:  # a model's terms may be missing from these documents
+        listed = tables["terms"]["term_id"].implode()
+        tables["synonyms"] = tables["synonyms"].filter(pl.all_horizontal(pl.col("term_id", "other_id").is_in(listed)))
     if result.has("topics"):
         tables["topics"] = shown_topics(result)
     return Content(describe(result), result.warnings, result.settings, result.edits, **tables)

@@ -119,6 +119,9 @@ class Documents:
         corpus = self._result.summary["corpus"]
         roles = {role: rows[name] for role in ("group", "date", "precision") if (name := corpus[f"{role}_column"])}
         share = pl.col("mix").list.get(1, null_on_oob=True)
+        if self._result.has("novelty"):  # an update's earlier shards have no rows
+            novelty = self._read("novelty", shard)["novelty"]
+            roles["novelty"] = novelty.extend_constant(None, table.height - len(novelty))
         return table.select(
             "number",
             "id",

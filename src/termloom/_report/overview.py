@@ -32,7 +32,10 @@ def overview(result: Result, content: Content, documents: Documents | None) -> d
         "methods": paragraph,
         "references": references,
         "withText": documents is not None,
+        "withTree": content.topic_tree["topic_id"].null_count() > 1,  # it has themes, and not only its root
+        "withChanges": content.changes is not None,
         "terms": content.terms.height,
+        "synonyms": content.synonyms.height,
         "sizes": {"index": INDEX_ROWS, "terms": catalogue.TERMS_TOGETHER, "groups": catalogue.GROUPS_TOGETHER},
         "alternations": data_file("spelling")["alternations"],
         "bits": marks.BITS,

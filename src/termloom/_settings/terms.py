@@ -17,7 +17,9 @@ class TermSettings:
         None, "The least frequency of a term. Default: 2, or 1 for a lexicon's entry.", published=3, minimum=1
     )
     min_score: float | None = setting(
-        None, "The least score of a term. Default: 1, or none for a long form or a lexicon's entry.", published=1.0
+        None,
+        "The least score of a term. Default: 1; less for long forms, lexicon entries and clinical terms.",
+        published=1.0,
     )
     single_words: bool | None = setting(
         None, "List all one-word terms, or none. Default: those of a clinical kind.", published=False

@@ -93,7 +93,7 @@ def _roles(tokens: Tokens, stoplist: Collection[str], linked: np.ndarray) -> _Ro
     unresolved_acronym = np.array([base.isupper() for base in tokens.lemmas], bool)[tokens.type]
     acronym = unresolved_acronym | (tokens.flagged(ABBREVIATION) & tokens.written(str.isupper))  # AS, but not "Dr"
     stopped = tokens.among(stoplist) & ~compound & ~acronym
-    first, last = tokens.runs(~tokens.flagged(JOINED))
+    first, last = tokens.compounds
     placeholder = tokens.written(lambda text: text.isupper() and is_placeholder(text)) & ~tokens.flagged(ABBREVIATION)
     withheld = count_in(placeholder, first, last + 1) > 0  # "XXXX-year-old"
     usable = ~_measures(tokens, number, unit, wordlike) & ~stopped & ~withheld & ~find_identifiers(tokens)
@@ -116,14 +116,14 @@ def _roles(tokens: Tokens, stoplist: Collection[str], linked: np.ndarray) -> _Ro
 
 def compound_tags(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     """Each token's tag, with one tag for all of a hyphenated compound; and whether it is in one."""
-    first, last = tokens.runs(~tokens.flagged(JOINED))
+    first, last = tokens.compounds
     compound = first != last
     return np.where(compound, tags.compound_tag(tokens.tag[first], tokens.tag[last]), tokens.tag), compound
 
 
 def _measures(tokens: Tokens, number: np.ndarray, unit: np.ndarray, wordlike: np.ndarray) -> np.ndarray:
     """Tokens that give an amount, and name nothing."""
-    first, last = tokens.runs(~tokens.flagged(JOINED))
+    first, last = tokens.compounds
     measured_compound = number[first] & (count_in(unit, first, last + 1) > 0)  # "45-year-old"
     no_word = count_in(wordlike, first, last + 1) == 0  # "3-4"
     unit_of_number = unit & tokens.before(number) & (first == last)  # "5 mg"

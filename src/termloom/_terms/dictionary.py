@@ -15,12 +15,13 @@ from termloom._terms.features import features_of
 from termloom._terms.grouping import Groups
 from termloom._terms.hierarchy import broader_terms
 from termloom._terms.keys import distinct_keys
-from termloom._terms.scoring import below_floor_if_fragment, kind_factor, termhood
+from termloom._terms.scoring import below_floor_if_fragment, kind_factor, opens_freely, termhood
 from termloom._terms.spellings import COUNTS
 from termloom._terms.synonyms import by_wording
 from termloom._text.analyse import lemmas_of
 
 _USUAL_FREQUENCY, _USUAL_SCORE = 2, 1.0
+_MANY_NOTES, _SCORE_IN_MANY_NOTES = 5, 0.4
 _FEWEST_HEADINGS = _FEWEST_SET_USES = 3
 
 
@@ -105,7 +106,7 @@ def choose_terms(
     idf = (documents / pl.col("document_frequency")).log10() if settings.idf else pl.lit(1.0)
     terms = (
         found.with_columns(pl.col("c_value").round(6), score=(pl.col("unweighted") * idf).round(6))
-        .filter(_is_frequent(settings, method), _scores_well(settings, method))
+        .filter(_is_frequent(settings, method), _scores_well(settings, method, in_notes))
         .sort("score", "frequency", "written", "form", descending=[True, True, False, False])
     )
     in_lexicon = pl.col("in_lexicon").fill_null(False) if settings.lexicon else pl.lit(None, pl.Boolean)
@@ -140,9 +141,14 @@ def _is_frequent(settings: TermSettings, method: TermMethod) -> pl.Expr:
     return (pl.col("frequency") >= (settings.min_frequency or 1)) & (enough | users)
 
 
-def _scores_well(settings: TermSettings, method: TermMethod) -> pl.Expr:
+def _scores_well(settings: TermSettings, method: TermMethod, in_notes: bool) -> pl.Expr:
     if settings.min_score is None:
-        return pl.col("listed") | (pl.col("unweighted") >= _USUAL_SCORE)
+        clinical_word = pl.col("kind").is_not_null() & ~pl.col("words").str.contains(" ")  # "pain" is common anywhere
+        clinical_word &= pl.col("whole") > 0  # unlike the "deferens" of "vas deferens"
+        widespread = pl.lit(in_notes) & (pl.col("document_frequency") >= _MANY_NOTES)
+        widespread &= pl.col("kind").is_not_null() | ~opens_freely()  # "first metatarsal", but not "second portion"
+        floor = pl.when(widespread).then(_SCORE_IN_MANY_NOTES).otherwise(_USUAL_SCORE)
+        return pl.col("listed") | clinical_word | (pl.col("unweighted") >= floor)
     if method.score == "c_value":  # as FlexiTerm reads its threshold
         return pl.col("split") | (pl.col("unweighted") > settings.min_score)
     return pl.col("split") | (pl.col("score") >= settings.min_score)

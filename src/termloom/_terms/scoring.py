@@ -11,7 +11,7 @@ import polars as pl
 from termloom._english.lists import word_list
 from termloom._terms.features import FRAGMENT
 
-_KIND, _FRAGMENT_CEILING = 3.0, 0.9
+_KIND, _FREE_KIND, _FRAGMENT_CEILING = 3.0, 0.5, 0.4
 WEIGHTS = Path(__file__).parent / "weights.toml"
 
 
@@ -35,21 +35,18 @@ def below_floor_if_fragment(score: pl.Expr) -> pl.Expr:
     return pl.when(is_fragment).then(_FRAGMENT_CEILING * score / (1 + score)).otherwise(score)
 
 
+def opens_freely() -> pl.Expr:
+    """Whether a phrase's first word only grades or picks out the rest: "severe pain", "second portion"."""
+    first = pl.col("words").str.extract(r"^(\S+) ")
+    return first.is_in(word_list("terms.grading") | word_list("terms.ordering")).fill_null(False)
+
+
 def kind_factor() -> pl.Expr:
     """What a term's `kind` multiplies its score by in clinical notes, for which there are no gold terms to fit on."""
-    first, has_kind = pl.col("words").str.extract(r"^(\S+) "), pl.col("kind").is_not_null()
-    is_free = first.is_in(word_list("terms.grading") | word_list("terms.ordering")) | pl.col("words").str.contains(
-        " without "
-    )
-    return (
-        pl.when(has_kind & ~is_free.fill_null(False))
-        .then(_KIND)
-        .when(has_kind)
-        .then(1 / 2)
-        .when(first.is_not_null())
-        .then(1 / _KIND)
-        .otherwise(1)
-    )
+    has_kind, is_phrase = pl.col("kind").is_not_null(), pl.col("words").str.contains(" ")
+    is_free = opens_freely() | pl.col("words").str.contains(" without ")
+    with_kind = pl.when(is_free).then(_FREE_KIND).otherwise(_KIND)
+    return pl.when(has_kind).then(with_kind).when(is_phrase).then(1 / _KIND).otherwise(1)
 
 
 @cache

@@ -101,9 +101,11 @@ def in_passages(document: np.ndarray, offset: np.ndarray, passages: pl.DataFrame
     if passages.is_empty():
         return np.zeros(len(document), bool)
     owners = passages["document"].to_numpy().astype(np.int64) << 32
-    places = document.astype(np.int64) << 32 | offset
+    inside = np.isin(document, passages["document"].to_numpy(), kind="table")  # most documents have no passage
+    places = document[inside].astype(np.int64) << 32 | offset[inside]
     latest = np.searchsorted(owners | passages["start"].to_numpy(), places, "right") - 1
-    return (latest >= 0) & (places < (owners | passages["end"].to_numpy())[latest])
+    inside[inside] = (latest >= 0) & (places < (owners | passages["end"].to_numpy())[latest])
+    return inside
 
 
 def copied_words(copied: Tokens, words: np.ndarray) -> pl.DataFrame:

@@ -178,6 +178,11 @@ class Tokens:
         return np.diff(self.document, prepend=-1) != 0
 
     @cached_property
+    def compounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each token, the first and the last token of its hyphenated compound; itself, if it is in none."""
+        return self.runs(~self.flagged(JOINED))
+
+    @cached_property
     def touches_previous(self) -> np.ndarray:
         """For each token, whether no space parts it from the one before."""
         return (self.before(self.end) == self.start) & ~self.opens_document
