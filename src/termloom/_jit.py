@@ -36,7 +36,8 @@ def _njit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
     try:
         return numba.njit(**options)(function)
     except RuntimeError:  # a read-only install with a read-only home
-        return numba.njit(**options | {"cache": False})(function)
+        options["cache"] = False
+        return numba.njit(**options)(function)
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:

@@ -169,3 +169,8 @@ def test_the_audit_marks_several_senses_and_forms_not_to_use():
 def test_the_published_preset_refuses_the_glossary():
     with pytest.raises(termloom.TermloomError, match="never uses the glossary"):
         terms_run(["A note."], preset="published", glossary="clinical")
+
+
+def test_a_definition_that_opens_a_sentence_does_not_capitalise_its_term():
+    run = terms_run(["Electrocardiogram (ECG) was normal.", *sentences("ECG")], glossary="clinical")
+    assert run.acronyms["long_form"].to_list() == ["electrocardiogram"]

@@ -49,7 +49,7 @@ def test_the_settings_page_is_current():
 
 
 def test_every_table_is_documented_with_its_columns(demo):
-    page = (ROOT / "docs" / "inputs-and-outputs.md").read_text("utf-8")
+    page = (ROOT / "docs" / "outputs.md").read_text("utf-8")
     for name, table in (tables(demo.apply(["Chest pain."])) | tables(demo)).items():
         listed = re.search(rf"^\| `{name}` \| (.*?) \|", page, re.MULTILINE)[1]
         assert name.startswith("document") or re.findall(r"`(\w+)`", listed) == table.columns

@@ -233,7 +233,7 @@ def test_an_update_shows_what_is_new_and_its_tree_of_themes(reader, notes, tmp_p
     for kind in ("topic", "term"):
         expect(page.locator("main")).to_contain_text(run.changes.filter(kind=kind)["name"][0])
     most_unusual = run.novelty.sort("novelty")["document_id"][-1]
-    assert most_unusual in reader.download_rows("unusual-documents")[0].values()
+    assert most_unusual in reader.download_rows("unusual documents")[0].values()
 
     themes = run.topic_tree.filter(pl.col("topic_id").is_null(), pl.col("parent_id").is_not_null())
     expect(reader.go("topics?as=tree").locator(".tree summary")).to_have_count(themes.height)

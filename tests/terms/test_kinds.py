@@ -104,3 +104,13 @@ def test_synonyms_are_suggested_and_siblings_are_not(write):
     )
     accepted = terms_run(texts, edits=write("edits.toml", 'merge = [["furosemide", "Lasix"]]'))
     assert not any("furosemide" in pair for pair in suggested(accepted))
+
+
+def test_no_term_opens_with_the_second_half_of_a_compound():
+    terms = terms_run(sentences("right sided weakness", "left sided weakness"), min_score=0).terms["term"]
+    assert not terms.str.starts_with("sided").any()
+
+
+def test_a_listed_word_that_could_be_a_verb_is_found_in_a_list():
+    run = terms_run(["No murmurs, rubs or gallops.", "She rubs her eyes."], lexicon=["rub"])
+    assert run.mentions.filter(text="rubs")["document_id", "negated"].rows() == [("1", True)]

@@ -40,7 +40,7 @@ def run():
     texts = sentences(*(usual for usual, _, _ in SAME), *(phrase for pair in DIFFERENT for phrase in pair))
     texts += sentences(*(other for _, other, _ in SAME), times=3)
     texts += sentences("cardiac catheterization", "MITRAL VALVE PROLAPSE", "mitral valve prolapse")
-    return terms_run(texts + sentences("cardiac cathaterization", times=1))
+    return terms_run(texts + sentences("cardiac cathaterization", times=1), min_score=0.5)
 
 
 @pytest.mark.parametrize(("usual", "other", "reason"), SAME)

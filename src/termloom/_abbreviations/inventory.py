@@ -125,7 +125,8 @@ class Inventory:
 
         A capital that only opens a sentence is no spelling.
         """
-        if words == sense.words and long_form != sense.long_form[:1].upper() + sense.long_form[1:]:
+        ours = sense.long_form or ""
+        if words == sense.words and long_form != ours[:1].upper() + ours[1:]:
             sense.long_form = long_form
 
     def add_lexicon(self, acronyms: Iterable[str]) -> None:

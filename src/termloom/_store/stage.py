@@ -19,7 +19,8 @@ import polars as pl
 
 from termloom._errors import TermloomError
 from termloom._forks import refuse_if_stuck
-from termloom._store.layout import LAYOUT, STAGE_RECORD, TABLES, StageLayout, conform, table_file
+from termloom._store.layout import LAYOUT, STAGE_RECORD, TABLES, conform, table_file
+from termloom._store.schema import StageLayout
 
 PARTIAL = ".partial"
 

@@ -1,0 +1,182 @@
+"""The stages from the documents to their terms and flags."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from termloom._store.schema import BYTE, COUNT, FLAG, PLACE, REAL, TEXT, StageLayout, Table
+
+CORPUS = StageLayout(
+    {
+        # The input's metadata follows these columns, as text; the date column holds dates.
+        "documents": Table({"document_id": TEXT, "duplicate_of": TEXT}, sharded=True, public=True, further=".*"),
+        "texts": Table({"document_id": TEXT, "text": TEXT}, sharded=True),
+    },
+    summary=(
+        "documents",
+        "distinct",
+        "duplicates",
+        "empty",
+        "shards",
+        "files",
+        "left_out",  # by --where
+        "skipped",
+        "encodings",
+        "text_column",
+        "text_columns",  # the headings of the text, if it is joined from several columns
+        "id_column",
+        "patient_column",
+        "group_column",
+        "date_column",
+        "precision_column",  # says "day", "month", "quarter" or "year", if any date lacks a month
+    ),
+)
+
+RULES = StageLayout({}, summary=("cues", "sections"), in_model=True)
+
+TOKENS = StageLayout(
+    {
+        "tokens": Table(
+            {
+                "document": PLACE,
+                "start": PLACE,
+                "end": PLACE,
+                "type": PLACE,
+                "tag": BYTE,
+                "flags": BYTE,
+                "section": BYTE,
+            },
+            sharded=True,
+        ),
+        # `in_prose` counts uses outside headings and runs of capitals.
+        "types": Table({"text": TEXT, "lemma": TEXT, "count": COUNT, "in_prose": COUNT}, sharded=True),
+        "brackets": Table({"document": PLACE, "acronym": TEXT, "long_form": TEXT}, sharded=True),
+        "headings": Table(
+            {"document": PLACE, "first": PLACE, "start": PLACE, "end": PLACE, "heading": TEXT, "section": TEXT},
+            sharded=True,
+        ),
+        # A row for each document. It is `counted` in statistics if it has words and repeats no other.
+        "sizes": Table({"counted": FLAG, "words": COUNT, "foreign": FLAG}, sharded=True),
+    },
+    summary=("words", "sections", "not_english", "shard_keys"),
+)
+
+SCREEN = StageLayout(
+    {
+        # The stretches that an earlier document has word for word, in order.
+        "passages": Table({"document": PLACE, "start": PLACE, "end": PLACE}, sharded=True),
+        # Links, markup, placeholders and encoded attachments, in order.
+        "noise": Table({"document": PLACE, "start": PLACE, "end": PLACE}, sharded=True),
+        # The copied passages' part of the text stage's `types`.
+        "copied_types": Table({"text": TEXT, "lemma": TEXT, "count": COUNT, "in_prose": COUNT}, sharded=True),
+        # A row for each document.
+        "copied_sizes": Table({"words": COUNT, "mostly": FLAG}, sharded=True),
+    },
+    summary=("words", "documents"),
+)
+
+WORDS = StageLayout(
+    {
+        "corrections": Table({"lemma": TEXT, "base": TEXT, "reason": TEXT}),
+    },
+    summary=("spelling_rules", "screens_text"),
+    arrays=("boilerplate",),
+    in_model=True,
+)
+
+LEXICON = StageLayout(
+    {
+        # An entry is `possible` if the documents have all its words. The others are synonyms of those.
+        "relevant_entries": Table(
+            {"entry": TEXT, "concept_id": TEXT, "concept_group": TEXT, "normalised": FLAG, "possible": FLAG}
+        ),
+    }
+)
+
+SENSES = StageLayout(
+    {
+        # _abbreviations/senses.py explains these columns.
+        "senses": Table(
+            dict.fromkeys(("acronym", "long_form", "words", "meanings", "type", "source", "evidence", "cues"), TEXT)
+            | {"prior": REAL, "weight": REAL}
+        ),
+        "profiles": Table({"key": pl.UInt64(), "weight": pl.Float32()}),
+    },
+    summary=("glossary", "min_confidence", "min_frequency", "reads_definitions", "corrections"),
+    in_model=True,
+)
+
+_SENSE = dict.fromkeys(("acronym", "long_form", "words", "type", "source"), TEXT)
+ABBREVIATIONS = StageLayout(
+    {
+        # Each use of a short form, with its sense. One that is `attached` to a number is only part of its token.
+        "uses": Table(
+            dict.fromkeys(("document", "first", "stop", "start", "end"), PLACE)
+            | {"text": TEXT, "attached": FLAG, **_SENSE, "confidence": REAL},
+            sharded=True,
+        ),
+        "sense_counts": Table(
+            {"name": TEXT, **_SENSE, "evidence": TEXT, "suggestion": TEXT}
+            | dict.fromkeys(("frequency", "document_frequency", "thousandths"), COUNT)
+        ),
+    }
+)
+
+_PAIRS = {"key": TEXT, "other_key": TEXT, "score": REAL, "evidence": TEXT}  # possible synonyms
+DICTIONARY = StageLayout(
+    {
+        # The terms as found, best first.
+        "entries": Table(
+            {
+                "key": TEXT,
+                "term": TEXT,
+                "score": REAL,
+                "c_value": REAL,
+                "concept_id": TEXT,
+                "concept_group": TEXT,
+                "in_lexicon": FLAG,
+                "kind": TEXT,
+            }
+        ),
+        # A term's own form comes first.
+        "forms": Table({"form": TEXT, "words": TEXT, "key": TEXT, "reason": TEXT}),
+        "broader": Table({"key": TEXT, "broader_key": TEXT, "relation": TEXT}),
+        "alike_pairs": Table(_PAIRS),
+        # The splits that undo a merge, and change nothing else.
+        "unmerged": Table({"phrase": TEXT, "key": TEXT}),
+    },
+    in_model=True,
+)
+
+MARKUP = StageLayout(
+    {
+        "spans": Table(
+            {
+                "document": PLACE,
+                "first": PLACE,
+                "stop": PLACE,
+                "start": PLACE,
+                "end": PLACE,
+                "key": TEXT,
+                "text": TEXT,
+                "sentence": PLACE,
+                "section": BYTE,
+                "longest": FLAG,
+            },
+            sharded=True,
+        ),
+        "glosses": Table({"key": TEXT, "other_key": TEXT, "documents": COUNT}, sharded=True),
+        "glossed_pairs": Table(_PAIRS),
+        "found_variants": Table({"key": TEXT, "variant": TEXT, "frequency": COUNT, "reason": TEXT}),
+    }
+)
+
+QUALIFY = StageLayout(
+    {
+        # The stretches of text in which a mention takes a flag. It must also end within one that is `closed`.
+        "scopes": Table(
+            {"document": PLACE, "start": PLACE, "end": PLACE, "flag": TEXT, "cue": TEXT, "closed": FLAG},
+            sharded=True,
+        ),
+    }
+)

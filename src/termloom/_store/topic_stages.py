@@ -1,0 +1,121 @@
+"""The stages of the topic model."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from termloom._store.schema import COUNT, FLAG, REAL, TEXT, StageLayout, Table
+
+VOCABULARY = StageLayout(
+    {
+        # Row i describes token id i. It has a term's `key`, or else a `word`'s base.
+        "items": Table(
+            {
+                "token": TEXT,
+                "term": TEXT,
+                "key": TEXT,
+                "word": TEXT,
+                "negated": FLAG,
+                "frequency": COUNT,
+                "document_frequency": COUNT,
+            }
+        ),
+        # The terms that may be tokens.
+        "phrases": Table({"key": TEXT}),
+    },
+    summary=("size", "phrases", "drop_negated", "content_words_only", "denials_apart", "extra_stop_words"),
+    in_model=True,
+)
+
+BAGS = StageLayout(
+    {
+        "bags": Table({"tokens": pl.List(pl.UInt32()), "copied": pl.List(FLAG)}, sharded=True),
+    },
+    summary=("documents",),
+)
+
+CONTEXT = StageLayout(
+    {
+        "links": Table(
+            {"source": COUNT, "target": COUNT, "weight": REAL, "local_similarity": REAL, "global_similarity": REAL}
+        ),
+        "neighbours": Table(
+            {
+                "token": TEXT,
+                "neighbour": TEXT,
+                "weight": REAL,
+                "local_similarity": REAL,
+                "global_similarity": REAL,
+            },
+            public=True,
+        ),
+    },
+    summary=("embedding", "tokens_with_neighbours"),
+    in_model=True,
+)
+
+VECTORS = StageLayout(
+    {"document_vectors": Table({"vector": pl.List(pl.Float32())}, sharded=True)},
+    summary=("shard_keys",),
+)
+
+TOPICS = StageLayout(
+    {
+        "quality": Table(
+            {
+                "topic_id": COUNT,
+                "share": REAL,
+                "umass": REAL,
+                "npmi": REAL,
+                "stability": REAL,
+                "flags": TEXT,
+                "x": REAL,
+                "y": REAL,
+                "place": pl.List(REAL),  # similar topics have similar vectors
+            }
+        ),
+        "best_tokens": Table({"topic_id": COUNT, "token": TEXT, "weight": REAL, "frequency": REAL}),
+        "token_counts": Table({"id": COUNT, "topic_id": COUNT, "count": REAL}),
+        # The linear model of documents' leanings, if the fit had one. Row i has the features of token id i.
+        "token_features": Table({"features": pl.List(pl.UInt32())}),
+        # A row for each feature, scaled by its IDF; then one for each of an encoder's dimensions, with its mean.
+        "guide": Table({"from_encoder": FLAG, "scale": pl.Float32(), "weights": pl.List(pl.Float32())}),
+        # The encoder's vector of a fixed sentence, if it read the documents.
+        "probe": Table({"value": pl.Float32()}),
+        "trace": Table({"iteration": COUNT, "log_likelihood": REAL}, public=True),
+        # Empty unless the number of topics was chosen by comparison.
+        "topic_choice": Table({"topics": COUNT, "score": REAL, "chosen": FLAG}, public=True),
+    },
+    summary=(
+        "topics",
+        "fitted_documents",
+        "sampled",
+        "umass",
+        "npmi",
+        "themes",  # each one's topic id, by name
+        "carried",  # how many of the topics come from the run that this one updates
+        "leaning",  # the guide's worth
+        "encoder_is_folder",
+        "blank_gets_prior",  # as in format 1; otherwise a document with no known tokens has shares of 0
+    ),
+    arrays=("phi", "alpha"),
+    in_model=True,
+)
+
+SHARES = StageLayout(
+    {
+        "mixtures": Table({"no_known_tokens": FLAG}, sharded=True, further="topic_\\d+"),
+    },
+    summary=("no_known_tokens",),
+)
+
+BASELINE = StageLayout(
+    {
+        # The fitted documents that have each word (by its hash), affirm each term, and are mainly about each topic.
+        "word_documents": Table({"word": pl.UInt64(), "documents": COUNT}),
+        "term_documents": Table({"key": TEXT, "documents": COUNT}),
+        "topic_documents": Table({"topic_id": COUNT, "documents": COUNT}),
+    },
+    summary=("documents", "unknown_share"),
+    in_model=True,
+)
