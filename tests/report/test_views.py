@@ -238,3 +238,9 @@ def test_an_update_shows_what_is_new_and_its_tree_of_themes(reader, notes, tmp_p
     themes = run.topic_tree.filter(pl.col("topic_id").is_null(), pl.col("parent_id").is_not_null())
     expect(reader.go("topics?as=tree").locator(".tree summary")).to_have_count(themes.height)
     expect(page.locator(".tree a")).to_have_count(run.topics.height)
+
+
+def test_the_overview_names_the_input_unless_it_is_to_be_shared(reader, write, tmp_path):
+    run = termloom.fit(write("ward-9.txt", "Chest pain."), topics=False)
+    expect(reader.open(run.report(tmp_path / "own")).locator("main")).to_contain_text("ward-9.txt")
+    assert "ward-9" not in run.report(tmp_path / "shared", text=False).read_text("utf-8")

@@ -47,6 +47,7 @@ def too_long(place: str) -> TermloomError:
 class Log:
     """What a reading met, for the summary and the warnings."""
 
+    inputs: list[str] = field(default_factory=list)  # the names of the paths that were given, without their folders
     files: int = 0
     left_out: int = 0  # rows that --where did not select
     extracted: int = 0  # rows whose text was taken out of markup

@@ -46,7 +46,9 @@ def _read_items(
     else:
         start += islice(items, 99)
         if are_paths(start):
-            inputs = find_inputs(map(Path, chain(start, items)), settings, log, spool, run_marker)
+            paths = list(map(Path, chain(start, items)))
+            log.inputs = [path.name or str(path) for path in paths]
+            inputs = find_inputs(paths, settings, log, spool, run_marker)
             yield from Reader(inputs, settings, selection, log, spool).documents()
             return
         rows = (_item_row(number, item) for number, item in enumerate(chain(start, items), 1))

@@ -21,6 +21,8 @@ from termloom._settings.reading import ReadSettings
 from termloom._store.layout import LOCK
 from termloom._store.stage import Stage
 
+_INPUTS_NAMED = 3
+
 
 def read_corpus(job: Job, source: Any, allow_empty: bool = False) -> None:
     """Read `source` into shards. With `allow_empty`, documents that are all blank are no mistake."""
@@ -70,7 +72,8 @@ def read_corpus(job: Job, source: Any, allow_empty: bool = False) -> None:
 
 def _counts(sharder: Sharder, log: Log) -> dict[str, Any]:
     counts = {kind: sharder.counts[kind] for kind in ("documents", "distinct", "duplicates", "empty", "shards")}
-    met = {"files": log.files, "left_out": log.left_out, "skipped": dict(log.skipped)}
+    inputs = log.inputs[:_INPUTS_NAMED] + (["others"] if len(log.inputs) > _INPUTS_NAMED else [])
+    met = {"inputs": inputs, "files": log.files, "left_out": log.left_out, "skipped": dict(log.skipped)}
     return counts | met | {"encodings": sorted(log.encodings)}
 
 

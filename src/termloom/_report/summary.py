@@ -8,6 +8,10 @@ from termloom._store.result import Result
 def describe(result: Result) -> list[tuple[str, str]]:
     summary, rows = result.summary, []
     if corpus := summary.get("corpus"):
+        if corpus["inputs"]:
+            files = f" ({corpus['files']:,} files)" if corpus["files"] > 1 else ""
+            added = ", added to an earlier run" if result.kind == "update" else ""
+            rows.append(("Input", ", ".join(corpus["inputs"]) + files + added))
         counts = f"{corpus['distinct']:,} distinct, {corpus['duplicates']:,} repeated, {corpus['empty']:,} empty"
         rows.append(("Documents", f"{corpus['documents']:,} ({counts}); {summary['text']['words']:,} words"))
         if (copies := summary.get("screen")) and copies["words"]:
@@ -40,7 +44,7 @@ def describe(result: Result) -> list[tuple[str, str]]:
     if topics := summary.get("topics"):
         vocabulary = summary["vocabulary"]
         linked = summary["context"]["tokens_with_neighbours"]
-        sample = f"; fitted on a sample of {topics['fitted_documents']:,} documents" * topics["sampled"]
+        sample = f"; fitted on a sample of {topics['fitted_documents']:,} documents" if topics["sampled"] else ""
         shown = result.table("topics")
         edited = f" ({topics['topics']:,} before hiding and merging)" if shown.height < topics["topics"] else ""
         umass, npmi = shown["umass", "npmi"].mean().row(0)

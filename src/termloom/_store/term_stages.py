@@ -18,6 +18,7 @@ CORPUS = StageLayout(
         "duplicates",
         "empty",
         "shards",
+        "inputs",  # the first few names of the paths that were given
         "files",
         "left_out",  # by --where
         "skipped",

@@ -31,7 +31,7 @@ const SYNONYM_COLUMNS = [
   TERM_COLUMN,
   { ...textColumn("May mean", "other"), cell: (pair) => termLink({ term_id: pair.other_id, term: pair.other }) },
   numberColumn("Similarity", "score", decimals(2), "optional"),
-  textColumn("Evidence", "evidence", "muted small"),
+  textColumn("Evidence", "evidence", "muted small optional"),
   actionColumn(acceptButton),
 ];
 
