@@ -233,6 +233,7 @@ def apply_with(model: Run, source: Any, out: Location | None, given: dict[str, A
 
 
 def update_with(earlier: Run, source: Any, out: Location | None, given: dict[str, Any], progress: Progress) -> Run:
+    from termloom._corpus.given_values import as_files
     from termloom._pipeline import run
     from termloom._pipeline.earlier import carried_settings
 
@@ -241,9 +242,12 @@ def update_with(earlier: Run, source: Any, out: Location | None, given: dict[str
         raise TermloomError(f"{name} was settled when the run was fitted, and update cannot change it.")
     given = {name: value for name, value in _with_config(given).items() if name not in fixed}
     result = earlier._result
-    settings, client = _resolved(carried_settings(result, given))
     with_topics, report = "topics" in result.stages, out is not None
-    return _made(out, lambda folder: run.fit(source, folder, settings, with_topics, report, progress, client, result))
+    with tempfile.TemporaryDirectory(prefix="termloom-") as lists:
+        settings, client = _resolved(carried_settings(result, as_files(given, Path(lists))))
+        return _made(
+            out, lambda folder: run.fit(source, folder, settings, with_topics, report, progress, client, result)
+        )
 
 
 def _with_config(given: dict[str, Any]) -> dict[str, Any]:

@@ -93,3 +93,12 @@ def test_every_table_goes_to_pandas_without_pyarrow(demo, monkeypatch):
     copy = pickle.loads(pickle.dumps(demo.terms))
     assert type(copy) is pl.DataFrame
     assert copy.equals(demo.terms)
+
+
+def test_values_outlast_update_after_update():
+    first = termloom.fit(["Seen with a zorp."], topics=False, lexicon={"zorp": "Z1"})
+    second = first.update(["A zorp, and QZ."], abbreviations={"QZ": "quiet zone"})
+    del first
+    third = second.update(["Another zorp, and QZ."])
+    assert third.terms.filter(concept_id="Z1")["frequency"].to_list() == [3]
+    assert third.acronym_mentions["long_form"].to_list() == ["quiet zone"] * 2

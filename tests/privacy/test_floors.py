@@ -126,3 +126,21 @@ def test_a_floor_that_cannot_be_kept_is_refused(run, refused, tmp_path):
     ):
         assert message in refused("export", source, *options, "-o", tmp_path / "out")
         assert not (tmp_path / "out").exists()
+
+
+def test_a_model_with_a_floor_keeps_the_users_own_senses(notes, tmp_path):
+    own = {"abbreviations": {"BP": "bullous pemphigoid"}, "edits": {"acronyms": {"QP": "chest pain"}}}
+    model = termloom.load(termloom.fit(notes, topics=False, **own).export(tmp_path / "model", "model", floor=5))
+    assert model.apply(["BP flare, and QP."]).acronym_mentions["long_form"].to_list() == [
+        "bullous pemphigoid",
+        "chest pain",
+    ]
+
+
+def test_an_applied_run_knows_its_patients_as_its_model_did(notes):
+    model = termloom.fit(notes[:30], topics=False, patient_column="patient")
+    one_patient = [{"patient": "P1", "text": f"Chest pain on day {day}."} for day in range(6)]
+    new = model.apply(one_patient)
+    assert new.terms.filter(term="chest pain")["patient_frequency"].item() == 1
+    assert "chest" not in new.words("report")["word"]
+    assert model.apply(["Chest pain."]).terms["patient_frequency"].is_null().all()

@@ -124,3 +124,8 @@ def test_intervals_allow_for_one_patients_many_notes(notes):
     margin = stats.t.ppf(0.975, 11) * np.sqrt(12 / 11 * (residuals**2).sum()) / 150
     assert run.group_topics["high"][0] == pytest.approx(first.mean() + margin, abs=1e-5)
     assert margin > 2 * stats.sem(first) * 1.96
+
+
+def test_a_split_acronym_takes_no_sense_that_the_notes_never_give_it(notes):
+    wordings = termloom.fit(notes, topics=False, edits={"split": ["AF"]}).cohort({"x": ["AF"]}).wordings["wording"]
+    assert wordings.str.contains("fibrillation").all()

@@ -17,6 +17,8 @@ from termloom._corpus.frames import as_text, is_frame, read_frames
 from termloom._corpus.paths import are_paths
 from termloom._errors import TermloomError
 
+GIVEN = "given"  # the name of any folder that holds such files
+
 
 def as_files(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """The settings, with a file in `folder` for each value that stands for one."""
@@ -29,12 +31,18 @@ def as_files(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
             value = settings[name] = _listed(value)
             if name == "lexicon" and _names_files(value):
                 continue
-        settings[name] = folder / f"given-{name}.{ending}"
+        settings[name] = folder / GIVEN / f"{GIVEN}-{name}.{ending}"
+        settings[name].parent.mkdir(exist_ok=True)
         try:
             write(value, settings[name])
         except TypeError:
             raise TermloomError(f"{name} has no shape that termloom knows. See the manual's page on Python.") from None
     return settings
+
+
+def is_given(path: Path) -> bool:
+    """Whether `as_files` wrote a file, or it is a run's copy of one."""
+    return path.parent.name == GIVEN and path.name.startswith(f"{GIVEN}-")
 
 
 def _listed(values: Iterable[Any]) -> list[Any]:

@@ -30,7 +30,7 @@ def read_source(source: Any, settings: ReadSettings, log: Log, spool: Path, run_
     elif settings.id_column and hasattr(source, "to_frame"):  # a pandas Series, whose index has the ids
         source = [source.to_frame("text")]
     if isinstance(source, bytes | dict) or not isinstance(source, Iterable):
-        raise TermloomError("The source must be a path, a list of paths or of texts, or a pandas or Polars frame.")
+        raise TermloomError("The source must be a path, a list of paths, texts or dicts, or a pandas or Polars frame.")
     selection = Selection(settings.where, log)
     yield from _read_items(iter(source), settings, selection, log, spool, run_marker)
     selection.check()

@@ -97,7 +97,7 @@ class _Withheld:
             return summary | {"topic_labels": [], "topic_references": {}}
         if stage == "senses":
             edits = summary["corrections"]
-            clear = without_any([" ".join(edit.values()) for edit in edits], self.words)
+            clear = without_any([" ".join(edit.values()) for edit in edits], self._rejected_words)
             return summary | {"corrections": [edit for edit, kept in zip(edits, clear, strict=True) if kept]}
         return summary
 
@@ -127,6 +127,8 @@ class _Withheld:
             kept &= pl.col("long_form").is_null() | pl.col("long_form").is_in(
                 self.floor.long_forms["long_form"].implode()
             )
+        # Without the user's own senses, the model would fall back on those that they overruled.
+        kept |= pl.col("source").is_in(["list", "edit"]) & without_any(senses["words"], self._rejected_words)
         kept &= ~pl.col("words").is_in(self._rejected_forms["words"].implode()).fill_null(False)
         kept |= pl.col("source") == "glossary"  # ours, and no sign of what the notes have
         blank = dict.fromkeys(("acronym", "meanings", "evidence", "cues"), pl.lit(""))
@@ -141,12 +143,16 @@ class _Withheld:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Lemmas and bases. Rejecting "chest pain" leaves the pain of "back pain", so a kept term's words stay."""
+        """Lemmas and bases."""
+        return self._rejected_words | self.floor.withheld_words if self.floor else self._rejected_words
+
+    @cached_property
+    def _rejected_words(self) -> frozenset[str]:
+        """Rejecting "chest pain" leaves the pain of "back pain", so a kept term's words stay."""
         members, forms = self.result.table("members"), self.result.table("forms")
         rejected = bases_in(self.result, [*self.result.edits.get("reject", []), *self._rejected_forms["words"]])
         kept = [*forms.join(members, on="key")["words"], *members["written"], *members["added"].drop_nulls()]
-        words = rejected - bases_in(self.result, kept)
-        return words | self.floor.withheld_words if self.floor else words
+        return rejected - bases_in(self.result, kept)
 
     @cached_property
     def _term_ids(self) -> list[int]:

@@ -32,10 +32,10 @@ _WORD = r"[^\W_]+"
 
 def words_of_model(model: Result) -> pl.DataFrame:
     """`model` must be one without notes. Our glossary, which is the same in every model, is left out."""
-    parts: dict[str, Any] = {"edits": model.edits, "settings": model.settings, "warnings": model.warnings}
+    parts: dict[str, Any] = {"edits": model.edits, "settings": [*model.settings.values()], "warnings": model.warnings}
     for name, stage in model.stages.items():
         parts |= {table: stage.read(table) for table in stage.layout.tables if stage.holds(table)}
-        parts[f"{name} summary"] = stage.summary
+        parts[f"{name} summary"] = [*stage.summary.values()]
     parts["senses"] = parts["senses"].filter(pl.col("source").ne_missing("glossary"))
     return _word_table(parts)
 

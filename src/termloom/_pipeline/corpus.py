@@ -24,8 +24,11 @@ from termloom._store.stage import Stage
 _INPUTS_NAMED = 3
 
 
-def read_corpus(job: Job, source: Any, allow_empty: bool = False) -> None:
-    """Read `source` into shards. With `allow_empty`, documents that are all blank are no mistake."""
+def read_corpus(job: Job, source: Any, allow_empty: bool = False, usual_patient_column: str | None = None) -> None:
+    """Read `source` into shards. With `allow_empty`, documents that are all blank are no mistake.
+
+    The `usual_patient_column`, that of an earlier run, is used if these documents have it too.
+    """
     settings, log = job.settings.reading, Log()
     sharder, incoming = Sharder(settings.date_column), job.folder.scratch("corpus")
     try:
@@ -44,8 +47,7 @@ def read_corpus(job: Job, source: Any, allow_empty: bool = False) -> None:
         job.progress(f"Read {sharder.counts['documents']:,} documents", 0, 0)
         metadata = list(sharder.columns.values())
         dates = parse_dates(sharder.date_places, settings.date_order)
-        if job.earlier and not log.patient_column:
-            log.patient_column = job.earlier.summary["corpus"]["patient_column"]  # one that its format declared
+        log.patient_column = log.patient_column or usual_patient_column
         summary = _counts(sharder, log) | _column_roles(metadata, dates, settings, log)
         if summary["group_column"]:
             check_groups(_values(incoming, summary["group_column"], summary["shards"]))

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from termloom._corpus.config import read_toml
+from termloom._corpus.given_values import is_given
 from termloom._errors import TermloomError
 from termloom._pipeline.job import Job
 from termloom._report.writer import replacing_report
@@ -32,7 +33,11 @@ def finish(
     if lost:
         warnings = [*warnings, f"{lost} To get them back, run again with --edits and the run folder's file {kept_as}."]
 
-    result = publish(job, kind, settings, edits, warnings, job.settings.files(folder.path), report)
+    files = {
+        name: [folder.way_to(folder.keep_file(path) if is_given(path) else path) for path in paths]
+        for name, paths in job.settings.files().items()
+    }
+    result = publish(job, kind, settings, edits, warnings, files, report)
     if superseded is not None and live.read_bytes() == superseded:  # or the next server would undo this run's edits
         live.unlink()
     return result

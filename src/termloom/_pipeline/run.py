@@ -69,7 +69,7 @@ def fit(
         job.earlier, job.themes = earlier, themes
         if earlier and not settings.method.edits:
             job.edits = parse_edits(earlier.edits, "the earlier run")
-        corpus.read_corpus(job, source)
+        corpus.read_corpus(job, source, False, earlier.summary["corpus"]["patient_column"] if earlier else None)
         use_processes_if_large(job)
         text.analyse_text(job, settings.terms.spacy)
         warnings = learn(job, with_topics)
@@ -115,7 +115,7 @@ def apply(
     if out.resolve() == model.path.resolve():
         raise TermloomError("-o names the run that is being applied. Give a new folder.")
     with new_job(out, settings, progress, client) as job:
-        corpus.read_corpus(job, source, allow_empty=True)
+        corpus.read_corpus(job, source, allow_empty=True, usual_patient_column=model.settings.get("patient_column"))
         use_processes_if_large(job)
         for name in MODEL_STAGES:
             if name in model.stages:

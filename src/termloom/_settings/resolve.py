@@ -63,15 +63,15 @@ class Settings:
                 values[name] = Path(values[name])
         return {name: _without_folders(value) for name, value in values.items()}
 
-    def files(self, folder: Path) -> dict[str, list[str]]:
-        """By setting, the ways from a run's `folder` to the files and models that were given, for a later fit."""
+    def files(self) -> dict[str, list[Path]]:
+        """By setting, the files and models that were given, which a later fit will need."""
         found = {}
         for option in options():
             value = getattr(getattr(self, option.group), option.name)
             if option.name in ("spacy", "encoder") and value and Path(value).is_dir():
                 value = Path(value)
             if value and isinstance(value, Path | tuple) and option.name != "edits":
-                found[option.name] = [_way(folder, path) for path in (value if isinstance(value, tuple) else [value])]
+                found[option.name] = list(value) if isinstance(value, tuple) else [value]
         return found
 
 
@@ -183,13 +183,6 @@ def _file(option: Option, value: Any) -> Path:
     if not Path(value).is_file():
         raise TermloomError(f"{option.flag}: there is no file {os.fspath(value)}.")
     return Path(value)
-
-
-def _way(folder: Path, path: Path) -> str:
-    try:
-        return os.path.relpath(path.resolve(), folder.resolve())
-    except ValueError:  # on another drive
-        return str(path.resolve())
 
 
 def _without_folders(value: Any) -> Any:

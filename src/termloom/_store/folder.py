@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import itertools
 import json
+import os
 import shutil
 import zlib
 from collections.abc import Iterator, Mapping
@@ -20,7 +21,7 @@ import tomli_w
 
 from termloom._errors import TermloomError
 from termloom._forks import refuse_if_stuck
-from termloom._store.layout import EDITS, FORMAT, LIVE_EDITS, LOCK, MANIFEST, STAGES
+from termloom._store.layout import EDITS, FORMAT, KEPT_FILES, LIVE_EDITS, LOCK, MANIFEST, STAGES
 from termloom._store.result import Result, check_format
 from termloom._store.stage import Stage, write_atomically
 
@@ -80,6 +81,20 @@ class RunFolder:
         if not path.exists():
             write_atomically(path, content)
         return f"{EDITS}/{path.name}"
+
+    def keep_file(self, path: Path) -> Path:
+        """A copy in this folder of a file that will not last, under the same name and in a folder of the same name."""
+        copy = self.path / KEPT_FILES / self.digest(path) / path.parent.name / path.name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(copy, path.read_bytes())
+        return copy
+
+    def way_to(self, path: Path) -> str:
+        """From this folder, so that the two can move together."""
+        try:
+            return os.path.relpath(path.resolve(), self.path.resolve())
+        except ValueError:  # on another drive
+            return str(path.resolve())
 
     def commit(self, result: Result) -> None:
         """Make `result`, whose stages are in this folder, the one that opens."""

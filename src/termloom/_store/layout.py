@@ -19,6 +19,7 @@ STAGE_RECORD = "stage.json"
 REPORT = "report"
 REPORT_WITHOUT_TEXT = "report-no-text"
 EDITS = "edits"
+KEPT_FILES = "lists"  # those that were given in Python as values
 LIVE_EDITS = "edits/live.toml"  # what `termloom serve` was last asked for
 
 # In the order in which they are made. docs/outputs.md explains the public tables' columns.

@@ -58,7 +58,11 @@ def group_forms(
     long_forms = senses.filter("used").select(form="words", written="long_form")
     acronyms = senses.select(form="key", written="acronym")
     known = pl.concat([spellings, long_forms, acronyms, lexicon.select("form", written="entry")], how="diagonal")
-    split_forms = readings(splits, known, speller)
+    unused = senses.filter(~pl.col("used")).join(senses.filter("used"), on=["key", "acronym"], how="anti")
+    in_use = known.join(
+        unused, left_on=["form", "written"], right_on=["key", "acronym"], how="anti", maintain_order="left"
+    )
+    split_forms = readings(splits, in_use, speller)
     named = [(forms[0], phrase) for phrase, forms in split_forms.items()]
     forms = (
         pl.concat([known, pl.DataFrame(named, long_forms.schema, orient="row")], how="diagonal")
