@@ -82,7 +82,7 @@ def _analyse_shard(
         distinct = corpus.read("documents", shard, ["duplicate_of"]).to_series().is_null().to_numpy()
         tokens, sections = with_sections(analyse(texts, spacy_model), texts, headings)
         stage.write("headings", sections, shard)
-        stage.write("tokens", tokens.frames()[0], shard)
+        stage.write("tokens", tokens.frame(), shard)
         stage.write("types", count_words(tokens.where(distinct[tokens.document])), shard)
         stage.write("brackets", definitions_in(texts), shard)
         stage.write("sizes", document_sizes(tokens, distinct), shard)

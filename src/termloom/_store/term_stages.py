@@ -40,8 +40,8 @@ TOKENS = StageLayout(
         "tokens": Table(
             {
                 "document": PLACE,
-                "start": PLACE,
-                "end": PLACE,
+                "gap": PLACE,
+                "length": PLACE,
                 "type": PLACE,
                 "tag": BYTE,
                 "flags": BYTE,

@@ -16,7 +16,7 @@ _FEWEST_ROWS = 1_000_000
 
 def count_words(tokens: Tokens) -> pl.DataFrame:
     """A row for each type: `text`, `lemma`, `count`, and `in_prose` for uses outside headings and runs of capitals."""
-    _, types = tokens.frames()
+    types = tokens.types_frame()
     in_prose = ~tokens.flagged(SHOUTED | HEADING)
     return types.with_columns(
         count=np.bincount(tokens.type, minlength=types.height),

@@ -95,13 +95,25 @@ class Tokens:
 
     @classmethod
     def from_frames(cls, tokens: pl.DataFrame, types: pl.DataFrame) -> Self:
-        arrays: dict[str, Any] = {name: tokens[name].to_numpy(writable=True) for name in _ARRAYS}
-        return cls(**arrays, texts=types["text"].to_list(), lemmas=types["lemma"].to_list())
+        """From what `frame` and `types_frame` gave."""
+        arrays: dict[str, Any] = {name: tokens[name].to_numpy(writable=True) for name in tokens.columns}
+        gap, length = arrays.pop("gap"), arrays.pop("length")
+        reached = np.cumsum(gap + length, dtype=np.int64)
+        firsts = np.flatnonzero(np.diff(arrays["document"], prepend=-1))
+        origins = np.repeat((reached - gap - length)[firsts], np.diff(firsts, append=len(gap)))
+        end = (reached - origins).astype(np.int32)
+        return cls(
+            **arrays, start=end - length, end=end, texts=types["text"].to_list(), lemmas=types["lemma"].to_list()
+        )
 
-    def frames(self) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """A row for each token, and a row for each type."""
-        types = pl.DataFrame({"text": self.texts, "lemma": self.lemmas}, schema={"text": pl.String, "lemma": pl.String})
-        return pl.DataFrame({name: getattr(self, name) for name in _ARRAYS}), types
+    def frame(self) -> pl.DataFrame:
+        """A row for each token. Its `gap` from the one before and its `length` pack far smaller than offsets do."""
+        table = pl.DataFrame({name: getattr(self, name) for name in _ARRAYS}).drop("start", "end")
+        return table.with_columns(gap=self.start - self.before(self.end), length=self.end - self.start)
+
+    def types_frame(self) -> pl.DataFrame:
+        """A row for each type."""
+        return pl.DataFrame({"text": self.texts, "lemma": self.lemmas}, schema={"text": pl.String, "lemma": pl.String})
 
     def __len__(self) -> int:
         return len(self.type)
