@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 from helpers import COMMAND, DEMO, ROOT, differences, sentences, term_view
 from playwright.sync_api import expect
+from selenium.webdriver import Keys
 
 import termloom
 from termloom._store.folder import writing
@@ -189,14 +190,14 @@ def test_firefox_reads_searches_and_edits_from_disk_and_from_the_server(firefox,
             if text in firefox.execute_script(script, selector):
                 return
             time.sleep(0.05)
-        raise AssertionError(f"{selector} never showed {text}")
+        raise AssertionError(f"{selector} never showed {text}: {firefox.execute_script(script, 'main')[:300]}")
 
     monkeypatch.setattr("termloom._report.writer._LARGEST_SINGLE_FILE", 0)
     with_folder = demo.report(copy.parent / "report").as_uri()
     for address, shown in (with_folder, ".corrections"), (serve(copy).address, "h1"):
         firefox.get(address)
         wait_for("main", demo.topics["label"][0])
-        firefox.find_element("css selector", "header input").send_keys("atrial fibrilation\n")
+        firefox.find_element("css selector", "header input").send_keys("atrial fibrilation", Keys.ENTER)
         wait_for("a.line mark", "fibrillation")
         firefox.get(f"{address}#/topic/1")
         wait_for("svg", demo.topic_terms["term"][0])
@@ -204,7 +205,7 @@ def test_firefox_reads_searches_and_edits_from_disk_and_from_the_server(firefox,
         wait_for("h1", "chest pain")
         box = firefox.find_element("css selector", "input[aria-label=Rename]")
         box.clear()
-        box.send_keys("chest pain at rest\n")
+        box.send_keys("chest pain at rest", Keys.ENTER)
         wait_for(shown, "chest pain at rest")
         firefox.refresh()
         wait_for(shown, "chest pain at rest")
