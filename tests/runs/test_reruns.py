@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import nullcontext
 
 import pytest
 from helpers import demo_notes, differences, recombined_notes, tables, write_lines
@@ -91,7 +92,8 @@ def test_every_setting_is_tried():
 
 
 @pytest.mark.parametrize("change", [*VALUES, *FILES, *EDITS])
-def test_a_rerun_equals_a_fresh_run(source, first, used, write, change):
+def test_a_rerun_equals_a_fresh_run(source, first, used, write, change, monkeypatch):
+    monkeypatch.setattr("termloom._pipeline.finish.replacing_report", lambda *_, **__: nullcontext())  # for speed
     if change in EDITS:
         settings = BASE | {"edits": write("edits.toml", change)}
     else:

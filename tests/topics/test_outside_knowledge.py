@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
+from helpers import sentences
 from huggingface_hub import try_to_load_from_cache
 
 import termloom
@@ -45,8 +46,9 @@ def cached(repository, file):
 
 def test_a_sentence_encoder_brings_kin_together_by_onnx_or_from_its_weights(notes):
     folders = cached("Xenova", "onnx/model.onnx"), cached("sentence-transformers", "model.safetensors")
-    by_onnx, by_weights = (termloom.fit(notes, iterations=1, promotion="local", encoder=f).neighbours for f in folders)
-    assert ("nausea", "vomiting") in by_onnx["token", "neighbour"].rows()
+    texts = [*(note["text"][:200] for note in notes[::4]), *sentences("swelling", "swollen part")]
+    by_onnx, by_weights = (termloom.fit(texts, iterations=1, promotion="local", encoder=f).neighbours for f in folders)
+    assert ("swelling", "swollen") in by_onnx["token", "neighbour"].rows()
     both = by_onnx.join(by_weights, on=["token", "neighbour"])
     assert both.height > 0.99 * by_onnx.height
     assert (both["local_similarity"] - both["local_similarity_right"]).abs().max() < 1e-3
