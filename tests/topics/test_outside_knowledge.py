@@ -48,7 +48,7 @@ def test_a_sentence_encoder_brings_kin_together_by_onnx_or_from_its_weights(note
     folders = cached("Xenova", "onnx/model.onnx"), cached("sentence-transformers", "model.safetensors")
     texts = [*(note["text"][:200] for note in notes[::4]), *sentences("swelling", "swollen part")]
     by_onnx, by_weights = (termloom.fit(texts, iterations=1, promotion="local", encoder=f).neighbours for f in folders)
-    assert ("swelling", "swollen") in by_onnx["token", "neighbour"].rows()
+    assert ("swelling", "swollen_part") in by_onnx["token", "neighbour"].rows()
     both = by_onnx.join(by_weights, on=["token", "neighbour"])
     assert both.height > 0.99 * by_onnx.height
     assert (both["local_similarity"] - both["local_similarity_right"]).abs().max() < 1e-3
