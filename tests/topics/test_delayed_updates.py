@@ -72,7 +72,10 @@ def pick(weights, old, number):
 
 
 def slow_round(batches, topics, matrix, alpha, beta, sweeps):
-    """The topics after some sweeps. Loans stand still for the round, and the topics' counts for a batch."""
+    """The topics after some sweeps. Loans stand still for the round, and the topics' counts for a batch.
+
+    A document's own counts stand still for a block, which is an eighth of it.
+    """
     tokens = [token for batch in batches for document in batch for token in document]
     topics, own, mass = list(topics), matrix.diagonal(), matrix.sum(axis=1)
     lent = loans(matrix, count(tokens, topics))
@@ -83,10 +86,12 @@ def slow_round(batches, topics, matrix, alpha, beta, sweeps):
             for document in batch:
                 stop, numbers = start + len(document), random_numbers(sweep, position)
                 for at in range(start, stop):
+                    if (at - start) % max(1, len(document) // 8) == 0:
+                        before_block = topics[start:stop]
                     token, old = tokens[at], topics[at]
                     others = standing.copy()
                     others[token, old] -= 1
-                    in_document = np.bincount(topics[start:stop], minlength=TOPICS)
+                    in_document = np.bincount(before_block, minlength=TOPICS)
                     in_document[old] -= 1
                     in_topic = own[token] * others[token] + lent[token] + beta
                     weights = (in_document + alpha) * in_topic / (mass @ others + SIZE * beta)
@@ -100,7 +105,7 @@ def slow_round(batches, topics, matrix, alpha, beta, sweeps):
 def test_every_draw_is_the_references(monkeypatch, promotes, workers):
     monkeypatch.setattr("termloom._topics.sampler._SMALL_CORPUS", 0)  # so that the reference has little to do
     monkeypatch.setattr("termloom._topics.sampler._TOKENS_A_THREAD", 1)
-    documents, matrix, seen = corpus(30, 10), promotion_matrix(promotes), {}
+    documents, matrix, seen = corpus(12, 30), promotion_matrix(promotes), {}
 
     def note(state):
         seen[state.sweep] = state.topics.tolist()

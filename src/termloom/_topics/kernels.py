@@ -13,11 +13,12 @@ import numpy as np
 from termloom._jit import INNER, compiled
 from termloom._text.hashing import SEED, mix
 from termloom._topics.atomics import add, advance, read
-from termloom._topics.lanes import LANES, add_scaled, dot_by_lane, prefetch
+from termloom._topics.lanes import LANES, add_scaled, dot, passed_by, prefetch
 
 _fast, _fast_inner = compiled(error_model="numpy"), compiled(error_model="numpy", **INNER)
 _MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
 _PREFETCH_AHEAD = 8  # tokens
+_FEWEST_BLOCKS, _LARGEST_BLOCK = 8, 32  # in a document, so that a block holds little of it; tokens
 _SPINS, _TASKS_AT_ONCE = 4_000_000, 64  # then a thread returns to Python, where it can rest or be interrupted
 CLAIMED, FINISHED, OPEN = range(3)  # places in `Plan.counters`
 
@@ -130,54 +131,60 @@ def work(plan: Plan, chain: Chain, urn: Urn, alpha: np.ndarray, beta: float) -> 
 def _resample(start: int, stop: int, chain: Chain, urn: Urn, alpha: np.ndarray, seed: np.uint64) -> int:
     """Draw new topics for the tokens of the documents from `start` up to `stop`. Returns the number of moves.
 
-    `topics` and `by_document` change at once. `promoted` and `totals`, which other threads are reading, do not:
-    the moves are noted in `chain.moves`, from the place of the first token, for `_apply_moves`.
+    A document is taken a block of tokens at a time, and its counts change after each block. So the draws within a
+    block do not wait for one another, nor for a branch that the processor cannot foresee.
+    `promoted` and `totals`, which other threads are reading, do not change at all: the moves are noted in
+    `chain.moves`, from the place of the first token, for `_apply_moves`.
     """
     tokens, topics, promoted, moves = chain.tokens, chain.topics, chain.promoted, chain.moves
     own, mass, totals = urn.own, urn.mass, chain.totals.astype(np.float32)
     width, last, one = len(alpha), len(tokens) - 1, np.float32(1)
-    theta, lanes, inverse = np.empty(width, np.float32), np.empty(LANES, np.float32), one / totals
-    noted = chain.bounds[start]
+    theta, sums, inverse = np.empty(width, np.float32), np.empty(width, np.float32), one / totals
+    line = np.zeros(width + 1, np.uint64)
+    for topic in range(width):
+        line[topic % LANES * (width // LANES) + topic // LANES] = topic
+    line[width] = width - 1  # for a draw that rounding takes past the end
+    leaving, draws = np.empty(_LARGEST_BLOCK, np.uint64), np.empty(_LARGEST_BLOCK, np.float32)
+    noted = np.uint64(chain.bounds[start])
     for document in range(start, stop):
-        counts = chain.by_document[document]
+        counts, first, end = chain.by_document[document], chain.bounds[document], chain.bounds[document + 1]
         for topic in range(width):
             theta[topic] = (counts[topic] + alpha[topic]) * inverse[topic]
         stream = mix(mix(mix(SEED, seed), np.uint64(document)), SEED)
-        for at in range(chain.bounds[document], chain.bounds[document + 1]):
-            prefetch(promoted, tokens[np.uint64(min(at + _PREFETCH_AHEAD, last))])
-            token, old = tokens[np.uint64(at)], topics[np.uint64(at)]
-            # The token's own weight comes off arithmetically, so nothing is written unless it moves.
-            old_weight = theta[old] * promoted[token, old]
-            staying = (
-                (counts[old] - one + alpha[old]) * (promoted[token, old] - own[token]) / (totals[old] - mass[token])
-            )
-            others = dot_by_lane(promoted, token, theta, lanes) - old_weight
-            stream = stream * _MULTIPLIER + _INCREMENT
-            draw = np.float32(np.int32(stream >> np.uint64(40))) * np.float32(2.0**-24) * (staying + others) - staying
-            if draw <= 0:
-                continue
-            # The token moves. Find the lane that the draw falls in, then the topic within that lane.
-            lanes[old % np.uint16(LANES)] -= old_weight
-            theta[old] = 0
-            lane, below, running = np.uint64(0), np.float32(0), np.float32(0)
-            for other in range(LANES - 1):
-                running += lanes[other]
-                lane += np.uint64(running < draw)
-                below = running if running < draw else below
-            new = lane
-            for other in range(width // LANES - 1):
-                column = lane + np.uint64(other * LANES)
-                below += theta[column] * promoted[token, column]
-                new += np.uint64(LANES) * np.uint64(below < draw)
-            if theta[new] > 0:  # rounding can overshoot into the padding
+        size = min(max(1, (end - first) // _FEWEST_BLOCKS), _LARGEST_BLOCK)
+        for block in range(first, end, size):
+            # Which tokens leave their topic? Most stay. A token's own weight comes off arithmetically.
+            count = np.uint64(0)
+            for at in range(block, min(block + size, end)):
+                prefetch(promoted, tokens[np.uint64(min(at + _PREFETCH_AHEAD, last))])
+                token, old = tokens[np.uint64(at)], topics[np.uint64(at)]
+                staying = (counts[old] - one + alpha[old]) * (promoted[token, old] - own[token])
+                staying /= totals[old] - mass[token]
+                others = dot(promoted, token, theta) - theta[old] * promoted[token, old]
+                stream = stream * _MULTIPLIER + _INCREMENT
+                uniform = np.float32(np.int32(stream >> np.uint64(40))) * np.float32(2.0**-24)
+                draw = uniform * (staying + others) - staying
+                leaving[count], draws[count] = at, draw
+                count += np.uint64(draw > 0)
+
+            # Where do they go? The other topics stand in line as 0, 8, 16 and so on, then 1, 9, 17.
+            first_move = noted
+            for number in range(count):
+                place = leaving[number]
+                token, old = tokens[place], topics[place]
+                new = line[passed_by(draws[number], promoted, token, theta, old, sums)]
+                if theta[new] > 0 and new != old:  # rounding can overshoot into the padding
+                    topics[place] = new
+                    moves[noted] = np.uint64(token) << np.uint64(32) | np.uint64(old) << np.uint64(16) | new
+                    noted += np.uint64(1)
+
+            for number in range(first_move, noted):
+                old, new = np.uint16(moves[number] >> np.uint64(16)), np.uint16(moves[number])
                 counts[old] -= one
                 counts[new] += one
+                theta[old] = (counts[old] + alpha[old]) * inverse[old]
                 theta[new] = (counts[new] + alpha[new]) * inverse[new]
-                topics[np.uint64(at)] = new
-                moves[np.uint64(noted)] = np.uint64(token) << np.uint64(32) | np.uint64(old) << np.uint64(16) | new
-                noted += 1
-            theta[old] = (counts[old] + alpha[old]) * inverse[old]
-    return noted - chain.bounds[start]
+    return np.int64(noted) - chain.bounds[start]
 
 
 @_fast_inner
@@ -206,7 +213,7 @@ def fold_in(
     document's row of `priors` plus the shrunken counts.
     """
     expected, width = np.zeros_like(priors), priors.shape[1]
-    theta, gathered, lanes = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(LANES, np.float32)
+    theta, gathered = np.empty(width, np.float32), np.empty(width, np.float32)
     for document in range(len(bounds) - 1):
         alpha = priors[document]
         for topic in range(width):  # assigning a whole slice would take seconds to compile
@@ -214,7 +221,7 @@ def fold_in(
         for _ in range(rounds):
             gathered[:] = 0
             for at in range(bounds[document], bounds[document + 1]):
-                total = dot_by_lane(phi, tokens[at], theta, lanes)
+                total = dot(phi, tokens[at], theta)
                 add_scaled(gathered, phi, tokens[at], repeats[at] / max(total, np.float32(1e-30)))
             for topic in range(len(alpha)):
                 count = expected[document, topic] = gathered[topic] * theta[topic]

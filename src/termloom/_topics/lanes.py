@@ -16,7 +16,8 @@ from numba.core import cgutils
 from termloom._jit import intrinsic
 
 LANES = 8
-_VECTOR, _INT = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)
+_INT = ir.IntType(32)
+_VECTOR, _INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(_INT, LANES)
 
 
 def aligned_zeros(*shape: int) -> np.ndarray:
@@ -45,25 +46,74 @@ def _load(builder: Any, start: Any, index: Any) -> Any:
     return builder.load(builder.gep(start, [index]), align=4)
 
 
+def _spread(builder: Any, value: Any) -> Any:
+    """A vector with one value in every lane."""
+    kind = ir.VectorType(value.type, LANES)
+    first = builder.insert_element(ir.Constant(kind, None), value, _INT(0))
+    return builder.shuffle_vector(first, first, _INTS(None))
+
+
+def _sum_of_lanes(builder: Any, vector: Any, add: Any) -> Any:
+    for half in (4, 2, 1):
+        vector = add(vector, builder.shuffle_vector(vector, vector, _INTS([lane ^ half for lane in range(LANES)])))
+    return builder.extract_element(vector, _INT(0))
+
+
+def _shifted(builder: Any, vector: Any, steps: int) -> Any:
+    """Each lane takes the value of the one `steps` before it, or zero."""
+    order = [lane - steps if lane >= steps else LANES for lane in range(LANES)]
+    return builder.shuffle_vector(vector, _VECTOR(None), _INTS(order))
+
+
 @intrinsic
-def dot_by_lane(_: Any, matrix: Any, row: Any, vector: Any, lanes: Any) -> Any:
-    """The dot product of `matrix[row]` and `vector`. `lanes[j]` gets the part from columns j, j + 8, and so on."""
+def dot(_: Any, matrix: Any, row: Any, vector: Any) -> Any:
+    """The dot product of `matrix[row]` and `vector`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         left = _start(context, builder, matrix, arguments[0], arguments[1])
         right = _start(context, builder, vector, arguments[2])
-        total = cgutils.alloca_once_value(builder, ir.Constant(_VECTOR, None))
+        total = cgutils.alloca_once_value(builder, _VECTOR(None))
         with cgutils.for_range(builder, _blocks(context, builder, vector, arguments[2])) as loop:
             product = builder.fmul(_load(builder, left, loop.index), _load(builder, right, loop.index))
             builder.store(builder.fadd(builder.load(total), product), total)
-        sums = builder.load(total)
-        builder.store(sums, _start(context, builder, lanes, arguments[3]), align=4)
-        for half in (4, 2, 1):
-            order = ir.Constant(ir.VectorType(_INT, LANES), [lane ^ half for lane in range(LANES)])
-            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, order))
-        return builder.extract_element(sums, _INT(0))
+        return _sum_of_lanes(builder, builder.load(total), builder.fadd)
 
-    return types.float32(matrix, types.intp, vector, lanes), generate
+    return types.float32(matrix, types.intp, vector), generate
+
+
+@intrinsic
+def passed_by(_: Any, draw: Any, matrix: Any, row: Any, vector: Any, skipped: Any, sums: Any) -> Any:
+    """How many of the running sums of `matrix[row] * vector` are below `draw`. The `skipped` column adds nothing.
+
+    They run lane by lane: over columns 0, 8, 16 and so on, and then 1, 9, 17. `sums` is room for a row.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        left = _start(context, builder, matrix, arguments[1], arguments[2])
+        right, room = _start(context, builder, vector, arguments[3]), _start(context, builder, sums, arguments[5])
+        blocks, left_out = _blocks(context, builder, vector, arguments[3]), _spread(builder, arguments[4])
+
+        within_lanes = cgutils.alloca_once_value(builder, _VECTOR(None))
+        columns = cgutils.alloca_once_value(builder, _INTS(list(range(LANES))))
+        with cgutils.for_range(builder, blocks) as loop:
+            product = builder.fmul(_load(builder, left, loop.index), _load(builder, right, loop.index))
+            product = builder.select(builder.icmp_signed("==", builder.load(columns), left_out), _VECTOR(None), product)
+            builder.store(builder.fadd(builder.load(within_lanes), product), within_lanes)
+            builder.store(builder.load(within_lanes), builder.gep(room, [loop.index]), align=4)
+            builder.store(builder.add(builder.load(columns), _INTS([LANES] * LANES)), columns)
+
+        earlier_lanes = _shifted(builder, builder.load(within_lanes), 1)
+        for steps in (1, 2, 4):
+            earlier_lanes = builder.fadd(earlier_lanes, _shifted(builder, earlier_lanes, steps))
+        remaining = builder.fsub(_spread(builder, arguments[0]), earlier_lanes)
+
+        passed = cgutils.alloca_once_value(builder, _INTS(None))
+        with cgutils.for_range(builder, blocks) as loop:
+            below = builder.fcmp_ordered("<", _load(builder, room, loop.index), remaining)
+            builder.store(builder.add(builder.load(passed), builder.zext(below, _INTS)), passed)
+        return _sum_of_lanes(builder, builder.load(passed), builder.add)
+
+    return types.uint32(types.float32, matrix, types.intp, vector, types.int32, sums), generate
 
 
 @intrinsic
@@ -73,8 +123,7 @@ def add_scaled(_: Any, vector: Any, matrix: Any, row: Any, scale: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         target = _start(context, builder, vector, arguments[0])
         source = _start(context, builder, matrix, arguments[1], arguments[2])
-        factor = builder.insert_element(ir.Constant(_VECTOR, None), arguments[3], _INT(0))
-        factor = builder.shuffle_vector(factor, factor, ir.Constant(ir.VectorType(_INT, LANES), None))
+        factor = _spread(builder, arguments[3])
         with cgutils.for_range(builder, _blocks(context, builder, vector, arguments[0])) as loop:
             product = builder.fmul(_load(builder, source, loop.index), factor)
             builder.store(
