@@ -18,7 +18,7 @@ from termloom._text.spans import expand
 from termloom._text.spelling import Speller
 from termloom._text.tokens import SENTENCE_START, Tokens
 
-_NEARBY, _BEFORE, _AFTER = range(3)
+_PLACES = _NEARBY, _BEFORE, _AFTER = range(3)
 # What a cue adds to a sense's log odds, from the commonest words to rare ones; and the most that all may add.
 _ZIPFS, _NEARBY_WEIGHTS, _ADJACENT_WEIGHTS = (3.0, 5.3, 6.5), (2.2, 1.1, 0.5), (4.5, 4.0, 2.3)
 _SECTION_WEIGHT, _MOST_WEIGHT = 1.0, 6.5
@@ -43,7 +43,10 @@ class SenseCues:
         nearby, adjacent = (np.interp(rarest, _ZIPFS, weights) for weights in (_NEARBY_WEIGHTS, _ADJACENT_WEIGHTS))
         # In sixty-fourths, so that the order in which they are added cannot matter.
         weight = np.round(64 * np.where(table["place"].to_numpy() == _NEARBY, nearby, adjacent)) / 64
-        self._table = table.with_columns(cue=cue, weight=weight).unique()
+        sign = _sign(cue, table["place"].to_numpy())
+        self._is_listed = np.bincount(sign, minlength=len(_PLACES) * len(phrases)) > 0
+        key = table["row"].to_numpy() * len(self._is_listed) + sign
+        self._weights = pl.DataFrame({"key": key, "weight": weight}).unique()
         self._index, self._sections = PhraseIndex(phrases), sections
 
     def weigh(self, tokens: Tokens, uses: pl.DataFrame, use: np.ndarray, row: np.ndarray) -> np.ndarray:
@@ -68,17 +71,27 @@ class SenseCues:
             _AFTER: same_sentence & (found.first[at] == following[owner]),
         }
         hits = pl.concat(
-            pl.DataFrame({"use": owner[some], "cue": found.value[at[some]], "place": place}).cast(pl.Int64)
+            pl.DataFrame({"use": owner[some], "sign": _sign(found.value[at[some]], place)})
             for place, some in seen.items()
         )
+        hits = hits.filter(self._is_listed[hits["sign"].to_numpy()])
+        hits = hits.filter((pl.col("use") * len(self._is_listed) + pl.col("sign")).is_first_distinct())
         pairs = pl.DataFrame({"use": use, "row": row}).cast(pl.Int64).with_row_index("pair")
-        fired = hits.unique().join(pairs, on="use").join(self._table, on=["row", "cue", "place"])
+        asked = hits.join(pairs, on="use").select(
+            "pair", "use", key=pl.col("row") * len(self._is_listed) + pl.col("sign")
+        )
+        fired = asked.join(self._weights, on="key")
         # A word right beside it, as in "stage IV", says more than all that are merely near.
         decisive = pl.col("weight") >= _ADJACENT_WEIGHTS[1]
         fired = fired.filter(decisive.any().over("pair") | ~decisive.any().over("use"))
         weights = np.bincount(fired["pair"].to_numpy(), fired["weight"].to_numpy(), len(row)).astype(float)
         weights += _SECTION_WEIGHT * self._sections[row, tokens.section[first[use]]]
         return np.minimum(weights, _MOST_WEIGHT)
+
+
+def _sign(cue: np.ndarray, place: np.ndarray | int) -> np.ndarray:
+    """One number for a cue phrase and where it stands."""
+    return cue.astype(np.int64) * len(_PLACES) + place
 
 
 @lru_cache(maxsize=1 << 13)

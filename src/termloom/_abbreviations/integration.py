@@ -28,11 +28,6 @@ def stays_in_capitals(acronym: str) -> bool:
     return acronym.isupper() and acronym.isalpha() and is_word(acronym.lower())
 
 
-def places(uses: pl.DataFrame) -> Spans:
-    first, stop = (uses[name].to_numpy().astype(np.int64) for name in ("first", "stop"))
-    return Spans(first, stop, np.arange(uses.height))
-
-
 def integrate(tokens: Tokens, uses: pl.DataFrame) -> Tokens:
     """Make each resolved use one token, whose base is its sense's key.
 
@@ -55,7 +50,7 @@ def integrate(tokens: Tokens, uses: pl.DataFrame) -> Tokens:
     tag[at] = np.where((tag[at] == tags.NNS) & (wanted == tags.NN), tags.NNS, wanted)
 
     whole = uses.drop_nulls("base")
-    spans = places(whole)
+    spans = Spans.of(whole)
     types[spans.first], ends[spans.first] = len(tokens.texts) + whole["kind"].to_numpy(), tokens.end[spans.stop - 1]
     texts, lemmas = kinds["acronym"].to_list(), kinds["base"].fill_null(kinds["acronym"]).to_list()
     merged = replace(tokens, type=types, tag=tag, end=ends, texts=tokens.texts + texts, lemmas=tokens.lemmas + lemmas)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -23,8 +24,8 @@ def items_of(tokens: Tokens, mentions: pl.DataFrame, content_words_only: bool, b
     `mentions` has `first`, `stop` and `key` for the terms that may be items. No item holds a `barred` token: a term
     that does gives way to the terms and words within it.
     """
-    first, stop = (mentions[name].to_numpy().astype(np.int64) for name in ("first", "stop"))
-    spans = Spans(first, stop, np.arange(len(first))).where(count_in(barred, first, stop) == 0)
+    spans = Spans.of(mentions)
+    spans = spans.where(count_in(barred, spans.first, spans.stop) == 0)
     spans = spans.where(spans.longest())
 
     words = pl.Series([_word(base) for base in tokens.lemmas], dtype=pl.String)
@@ -42,6 +43,7 @@ def items_of(tokens: Tokens, mentions: pl.DataFrame, content_words_only: bool, b
     return items.with_columns(key=keys, word=pl.when(keys.is_null()).then(words.gather(tokens.type[kept])))
 
 
+@lru_cache(maxsize=1 << 18)
 def _word(base: str) -> str | None:
     """A base as a word of the topic model, if it can be one. An abbreviation of one word stands for that word."""
     word = " ".join(spelled_out([base]))

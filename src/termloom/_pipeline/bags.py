@@ -27,6 +27,7 @@ from termloom._pipeline.text import word_counts
 from termloom._qualify.scopes import is_negated
 from termloom._store.stage import Stage
 from termloom._text.counts import add_up
+from termloom._text.spans import Spans
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,8 @@ def build_vocabulary(job: Job) -> None:
     rules = vars(method) | {"drop_negated": settings.drop_negated, "extra_stop_words": sorted(barred)}
     least = least_frequency(settings, job.stages["text"].summary["words"] - job.stages["screen"].summary["words"])
 
-    def count(phrases: pl.Series) -> pl.DataFrame:
-        return add_up(job.map_shards("Counting tokens", _count, _Itemiser.of(job, phrases, rules)), *IDENTITY)
-
     def frequent_keys(counts: pl.DataFrame) -> pl.Series:
-        totals = counts.drop_nulls("key").group_by("key", maintain_order=True).agg(pl.col("frequency").sum())
+        totals = counts.group_by("key", maintain_order=True).agg(pl.col("frequency").sum())
         return totals.filter(pl.col("frequency") >= least)["key"]
 
     users = read_words(settings.topic_stoplist) if settings.topic_stoplist else None
@@ -86,9 +84,11 @@ def build_vocabulary(job: Job) -> None:
         unwanted += turns_of_speech(entries, stopwords)
     # A term that is seldom the longest gives way to the terms and words within it.
     terms = markup.read("found_variants").filter(~pl.col("key").is_in(unwanted))
-    phrases = frequent_keys(count(frequent_keys(terms)))
+    longest = job.map_shards("Choosing phrases", _count_longest, Shards.of(job.stages), markup, frequent_keys(terms))
+    phrases = frequent_keys(add_up(longest, "key"))
 
-    items = choose_vocabulary(count(phrases), entries, spellings, stopwords, settings, least)
+    counts = add_up(job.map_shards("Counting tokens", _count, _Itemiser.of(job, phrases, rules)), *IDENTITY)
+    items = choose_vocabulary(counts, entries, spellings, stopwords, settings, least)
     stage.write("items", items)
     stage.write("phrases", phrases.to_frame())
 
@@ -96,6 +96,14 @@ def build_vocabulary(job: Job) -> None:
     if settings.extra_stoplist and barred.isdisjoint([*spellings, *words["text"].str.to_lowercase()]):
         warnings.append("--extra-stoplist changes nothing: the documents have none of its words.")
     stage.finish({"size": items.height, "phrases": int(items["token"].str.contains("_").sum())} | rules, warnings)
+
+
+def _count_longest(shard: int, shards: Shards, markup: Stage, keys: pl.Series) -> pl.DataFrame:
+    """The `frequency` with which each `key` is the longest of these terms."""
+    spans = markup.read("spans", shard, ["document", "start", "first", "stop", "key"])
+    spans = spans.filter(pl.col("key").is_in(keys.implode()))
+    longest = spans.filter(Spans.of(spans).longest() & shards.counts(shard, spans))
+    return longest.group_by("key").agg(frequency=pl.len())
 
 
 def _count(shard: int, itemiser: _Itemiser) -> pl.DataFrame:

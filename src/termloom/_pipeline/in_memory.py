@@ -7,7 +7,7 @@ from functools import lru_cache
 import polars as pl
 
 from termloom._abbreviations.definitions import definitions_in
-from termloom._abbreviations.integration import integrate, places
+from termloom._abbreviations.integration import integrate
 from termloom._pipeline.loading import load_matcher, load_resolver, with_bases
 from termloom._present.mentions import added_phrases, named_mentions
 from termloom._qualify.qualifiers import find_scopes
@@ -18,6 +18,7 @@ from termloom._terms.search import find_phrases
 from termloom._text.analyse import analyse
 from termloom._text.headings import Headings
 from termloom._text.sections import only_sections, section_names, with_sections
+from termloom._text.spans import Spans
 
 
 def find_mentions(model: Result, texts: list[str], spacy_model: str | None) -> pl.DataFrame:
@@ -29,7 +30,7 @@ def find_mentions(model: Result, texts: list[str], spacy_model: str | None) -> p
     tokens = with_bases(tagged, stages["words"])
     uses = load_resolver(stages["words"], stages["senses"]).resolve(tokens, texts, definitions_in(texts))
     scopes = find_scopes(
-        tagged, texts, sections, places(uses.drop_nulls("long_form")).covers(len(tagged)), rules["cues"]
+        tagged, texts, sections, Spans.of(uses.drop_nulls("long_form")).covers(len(tagged)), rules["cues"]
     )
     tokens = only_sections(integrate(tokens, uses), rules["sections"])
 

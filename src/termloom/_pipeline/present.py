@@ -20,6 +20,7 @@ from termloom._present.topic_edits import shown_shares
 from termloom._qualify.scopes import with_flags
 from termloom._settings.cues import ABSENT
 from termloom._store.stage import Stage
+from termloom._terms.matching import with_text
 from termloom._terms.search import find_phrases
 from termloom._text.counts import add_up
 from termloom._text.sections import section_names
@@ -87,9 +88,10 @@ def _present_shard(shard: int, sources: _Sources, stage: Stage) -> pl.DataFrame:
     def with_ids(table: pl.DataFrame) -> pl.DataFrame:
         return table.with_columns(ids.gather(table["document"]))
 
-    spans = [sources.markup.read("spans", shard)]
+    texts = shards.texts(shard)
+    spans = [with_text(sources.markup.read("spans", shard), texts)]
     if (phrases := added_phrases(members)).height:
-        spans.append(find_phrases(shards.tokens(shard), shards.texts(shard), phrases))
+        spans.append(find_phrases(shards.tokens(shard), texts, phrases))
     mentions = with_flags(named_mentions(spans, members), sources.qualify.read("scopes", shard))
     stage.write("mentions", with_ids(mentions).with_columns(section_names(mentions["section"])), shard)
     stage.write("acronym_mentions", with_ids(shards.uses(shard)), shard)

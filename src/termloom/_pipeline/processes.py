@@ -11,6 +11,8 @@ import time
 from termloom._pipeline.job import Job
 
 _SHARDS_A_PROCESS = 4  # fewer would not repay its start
+# Where psutil is installed, loky would take a worker's tables for a leak, start it again, and warn the user.
+_ENVIRONMENT = {"POLARS_MAX_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"}
 
 
 def use_processes_if_large(job: Job) -> None:
@@ -18,9 +20,7 @@ def use_processes_if_large(job: Job) -> None:
     if job.executor is job.threads and count > 1:
         import loky  # unlike multiprocessing, it never runs the user's script again
 
-        pool = loky.ProcessPoolExecutor(
-            count, initializer=_serve, initargs=(os.getpid(),), env={"POLARS_MAX_THREADS": "1"}
-        )
+        pool = loky.ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),), env=_ENVIRONMENT)
         job.resources.callback(pool.shutdown, kill_workers=True)
         job.executor, job.slots = pool, count
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -13,7 +13,7 @@ from termloom._present import novelty
 from termloom._qualify.scopes import is_negated
 from termloom._store.layout import empty
 from termloom._store.stage import Stage
-from termloom._text.counts import add_up
+from termloom._text.counts import Sums
 from termloom._text.sections import only_sections
 
 
@@ -50,17 +50,13 @@ def keep_baseline(job: Job) -> None:
 def profile_of(job: Job, shards: Sequence[int]) -> Profile:
     stages = job.stages
     sources = Shards.of(stages), stages["markup"], stages["qualify"], stages.get("shares")
-    documents, terms, topics = 0, empty("term_documents"), empty("topic_documents")
-
-    def words_by_shard() -> Iterator[pl.DataFrame]:
-        nonlocal documents, terms, topics
-        for count, words, more_terms, more_topics in job.map_shards("Profiling", _profile, *sources, only=shards):
-            documents += count
-            terms, topics = add_up([terms, more_terms], "key"), add_up([topics, more_topics], "topic_id")
-            yield words
-
-    words = add_up(words_by_shard(), "word")
-    return Profile(documents, novelty.unknown_share(words), words, terms, topics)
+    documents, words, terms, topics = 0, Sums("word"), Sums("key"), Sums("topic_id")
+    for count, *counted in job.map_shards("Profiling", _profile, *sources, only=shards):
+        documents += count
+        for sums, more in zip((words, terms, topics), counted, strict=True):
+            sums.add(more)
+    word_documents = words.total()
+    return Profile(documents, novelty.unknown_share(word_documents), word_documents, terms.total(), topics.total())
 
 
 def words_of_shard(shards: Shards, shard: int) -> pl.DataFrame:

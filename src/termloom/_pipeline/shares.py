@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
 from termloom._bags.bags import Bags
@@ -14,6 +15,8 @@ from termloom._store.stage import Stage, damaged
 
 if TYPE_CHECKING:
     from termloom._topics.inference import Model
+
+_SHARE_UNITS = 1_000_000  # finer digits say nothing, and would be most of the table's size on disk
 
 
 def infer_shares(job: Job) -> None:
@@ -48,10 +51,17 @@ def _infer_shard(shard: int, bags: Stage, vectors: Stage | None, topics: Stage, 
     """Gives the number of documents with no known tokens."""
     lists = bags.read("bags", shard)["tokens"]
     encoded = as_matrix(vectors.read("document_vectors", shard)) if vectors else None
-    shares = _load_model(topics, size).shares(Bags.from_lists(lists, size), encoded)
+    shares = _rounded(_load_model(topics, size).shares(Bags.from_lists(lists, size), encoded))
     blank = lists.list.len().to_numpy() == 0
     if not topics.summary["blank_gets_prior"]:
         shares[blank] = 0
-    columns = {f"topic_{topic}": column for topic, column in enumerate(shares.round(9).T, 1)}
+    columns = {f"topic_{topic}": column for topic, column in enumerate(shares.T, 1)}
     stage.write("mixtures", pl.DataFrame(columns | {"no_known_tokens": blank}), shard)
     return int(blank.sum())
+
+
+def _rounded(shares: np.ndarray) -> np.ndarray:
+    """Documents by topics, in whole units. The largest share takes up the difference, so that each row sums to 1."""
+    units = np.round(shares.astype(np.float64) * _SHARE_UNITS)
+    units[np.arange(len(units)), units.argmax(axis=1)] += _SHARE_UNITS - units.sum(axis=1)
+    return units / _SHARE_UNITS

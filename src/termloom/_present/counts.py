@@ -5,6 +5,7 @@ from __future__ import annotations
 import polars as pl
 
 from termloom._qualify.scopes import IS_PRESENT
+from termloom._settings.cues import ABSENT
 from termloom._terms.variants import PREFERRED
 
 COUNTED_BY = "term_id", "key", "folded", "variant"
@@ -19,12 +20,15 @@ _FREQUENCIES = {
 
 def count_mentions(mentions: pl.DataFrame) -> pl.DataFrame:
     """Frequencies by COUNTED_BY. `variant` is a mention's text, and `folded` is that in lower case."""
-    variant = pl.col("text").str.replace_all(r"\s+", " ")
-    mentions = mentions.with_columns(variant=variant, folded=variant.str.to_lowercase())
+    texts = mentions.select(pl.col("text").unique()).with_columns(variant=pl.col("text").str.replace_all(r"\s+", " "))
+    texts = texts.with_columns(folded=pl.col("variant").str.to_lowercase())
+    texts = texts.with_columns(spelling=pl.col("folded").rank("dense"))
+    mentions = mentions.select("document", "term_id", "key", "text", *ABSENT)
+    mentions = mentions.join(texts, on="text", maintain_order="left")
     # A document counts towards the spelling that it uses first, so that these sums are exact.
     mentions = mentions.with_columns(
-        variant_documents=pl.struct("document", "term_id", "folded").is_first_distinct(),
-        term_documents=pl.struct("document", "term_id").is_first_distinct(),
+        variant_documents=pl.struct("document", "term_id", "spelling").is_first_distinct(),
+        term_documents=(pl.col("term_id").cast(pl.Int64) * 2**32 + pl.col("document")).is_first_distinct(),
     )
     return mentions.group_by(COUNTED_BY).agg(pl.col("variant_documents", "term_documents").sum(), **_FREQUENCIES)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
@@ -50,12 +51,17 @@ class Documents:
 
     def chunks(self) -> Iterator[Chunk]:
         index = []
-        for shard in range(self._result.shards):
-            rows = self._read("documents", shard)
-            table = self._notes(shard, rows)
-            yield from self._cut(table)
-            index.append(self._index(shard, table, rows))
-            self.count += table.height
+        with ThreadPoolExecutor(1) as thread:
+            for shard in range(self._result.shards):
+                rows = self._read("documents", shard)
+                texts = rows.select("document_id", "duplicate_of", number=pl.int_range(pl.len()) + self.count)
+                texts = texts.with_columns(self._read("texts", shard)["text"])
+                indexing = thread.submit(self._index_words, texts)  # it takes as long as all the rest
+                table = self._notes(shard, texts.with_columns(metadata=_metadata(rows)))
+                yield from self._cut(table)
+                index.append(self._index(shard, table, rows))
+                indexing.result()
+                self.count += table.height
         for page, part in enumerate(self._with_groups(pl.concat(index)).iter_slices(INDEX_ROWS)):
             yield f"document-index-{page}", by_column(part)
         yield from self._terms.chunks()
@@ -66,23 +72,22 @@ class Documents:
     def _read(self, table: str, shard: int) -> pl.DataFrame:
         return self._result.require(table).read(table, shard)
 
-    def _notes(self, shard: int, rows: pl.DataFrame) -> pl.DataFrame:
-        """A row for each document, with all that the page shows of it. Also adds the shard to the postings."""
-        numbers = rows.select("document_id", "duplicate_of", number=pl.int_range(pl.len()) + self.count)
-        distinct = pl.col("duplicate_of").is_null()
-        table = numbers.with_columns(self._read("texts", shard)["text"], metadata=_metadata(rows))
+    def _index_words(self, texts: pl.DataFrame) -> None:
         if self._words:
-            self._words.add(table.filter(distinct))
+            self._words.add(texts.filter(pl.col("duplicate_of").is_null()))
 
+    def _notes(self, shard: int, table: pl.DataFrame) -> pl.DataFrame:
+        """A shard's documents, with all else that the page shows of them. Also adds the shard to the postings."""
+        numbers, distinct = table.select("document_id", "duplicate_of", "number"), pl.col("duplicate_of").is_null()
         mentions = self._read("mentions", shard).join(numbers, on="document_id", maintain_order="left")
         mentions = mentions.with_columns(id="term_id", flags=marks.flag_bits())
         posted = (pl.col("flags") % marks.POSTED_BITS).bitwise_or()
         self._terms.add(mentions.filter(distinct).group_by("id", "number").agg(posted))
-        marked = [marks.flattened(mentions, "marks", "start", "end", "id", "flags")]
+        marked = [marks.flattened(mentions, "marks", "id", "flags")]
         if self._uses:
             uses = self._uses.of_shard(shard, numbers)
             self._senses.add(uses.filter(distinct).select("id", "number").unique())
-            marked.append(marks.flattened(uses, "abbreviations", "start", "end", "id"))
+            marked.append(marks.flattened(uses, "abbreviations", "id"))
 
         table = table.rename({"document_id": "id", "duplicate_of": "repeats"})
         table = table.with_columns(mix=self._mix(shard, table))

@@ -21,11 +21,21 @@ def flag_bits() -> pl.Expr:
     return pl.sum_horizontal(condition.cast(pl.Int64) * BITS[name] for name, condition in conditions.items())
 
 
-def flattened(rows: pl.DataFrame, name: str, *columns: str) -> pl.DataFrame:
-    """By document `number`, one list of these whole-number columns, row after row."""
-    numbers = np.repeat(rows["number"].to_numpy(), len(columns))
-    values = rows.select(pl.col(columns).cast(pl.Int64)).to_numpy().ravel()
-    return pl.DataFrame({"number": numbers, name: values}).group_by("number").agg(name)
+def flattened(spans: pl.DataFrame, name: str, *columns: str) -> pl.DataFrame:
+    """By document `number`, one list: for each span its step from the last `start`, its length, and these columns.
+
+    The spans must be in the order of their documents.
+    """
+    start, end = pl.col("start").cast(pl.Int64), pl.col("end").cast(pl.Int64)
+    step = pl.when(pl.col("number") == pl.col("number").shift()).then(start.diff()).otherwise(start)
+    values = spans.select(step, end - start, *(pl.col(column).cast(pl.Int64) for column in columns))
+    numbers = np.repeat(spans["number"].to_numpy(), values.width)
+    return (
+        pl.DataFrame({"number": numbers, name: values.to_numpy().ravel()})
+        .set_sorted("number")
+        .group_by("number")
+        .agg(name)
+    )
 
 
 def stretches(result: Result, shard: int, numbers: pl.DataFrame) -> list[pl.DataFrame]:
@@ -34,11 +44,12 @@ def stretches(result: Result, shard: int, numbers: pl.DataFrame) -> list[pl.Data
     if result.has("sections"):
         rows = result.require("sections").read("sections", shard)
         rows = rows.join(numbers, on="document_id", maintain_order="left")
-        found += [flattened(rows, "sections", "start", "end"), _labels(rows, sectionKinds="section")]
+        found += [flattened(rows, "sections"), _labels(rows, sectionKinds="section")]
     if result.has("scopes"):
         rows = result.require("scopes").read("scopes", shard)
+        rows = rows.sort("document", maintain_order=True)
         rows = rows.with_columns(numbers["number"].gather(rows["document"]), bit=pl.col("flag").replace_strict(BITS))
-        found += [flattened(rows, "scopes", "start", "end", "bit"), _labels(rows, cues="cue")]
+        found += [flattened(rows, "scopes", "bit"), _labels(rows, cues="cue")]
     return found
 
 

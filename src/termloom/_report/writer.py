@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import base64
 import hashlib
 import json
 import shutil
+import zlib
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -24,6 +28,7 @@ from termloom._store.stage import write_atomically
 
 DATA_FOLDER = "termloom-data-"
 _LARGEST_SINGLE_FILE = 8_000_000  # characters
+_MOST_WAITING, _PACKING_LEVEL = 32, 5  # chunks; and a level that packs nearly as well as the slowest
 
 
 def write_report(result: Result, folder: Path, with_text: bool) -> Path:
@@ -50,7 +55,8 @@ def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[
         held.append(chunk)
         size += len(chunk[1])
         if size > _LARGEST_SINGLE_FILE:
-            data = _write_data(chain(held, chunks), folder / f"{DATA_FOLDER}{key}")
+            # A text-free report stays readable, so that it can be checked before it is shared.
+            data = _write_data(chain(held, chunks), folder / f"{DATA_FOLDER}{key}", packed=with_text)
             held = []
             break
     run = overview(result, content, documents) | {"key": key, "folder": data}
@@ -82,13 +88,25 @@ def _chunks(content: Content, documents: Documents | None) -> Iterator[Chunk]:
     yield from catalogue.topic_chunks(content, documents.best if documents else None)
 
 
-def _write_data(chunks: Iterator[Chunk], folder: Path) -> str:
-    """As scripts, since a page opened from file:// can fetch nothing else."""
+def _write_data(chunks: Iterator[Chunk], folder: Path, packed: bool) -> str:
+    """Write a file for each chunk, while the next ones are being made. Gives the folder's name."""
     partial = folder.with_suffix(".partial")
     partial.mkdir(exist_ok=True)
-    for name, data in chunks:
-        # A string is parsed faster than a literal, and "__proto__" means nothing in it.
-        quoted = data.rstrip().replace("\\", "\\\\").replace("'", "\\'")
-        (partial / f"{name}.js").write_bytes(f"termloomData('{quoted}');".encode())
+    writing: deque[Future[None]] = deque()
+    with ThreadPoolExecutor(2) as threads:
+        for name, data in chunks:
+            writing.append(threads.submit(_write_script, partial / f"{name}.js", data, packed))
+            if len(writing) > _MOST_WAITING:
+                writing.popleft().result()
+    for write in writing:
+        write.result()
     shutil.rmtree(folder, ignore_errors=True)
     return partial.rename(folder).name
+
+
+def _write_script(path: Path, data: str, packed: bool) -> None:
+    """A script, since a page opened from file:// can fetch nothing else."""
+    if packed:
+        path.write_bytes(b"termloomPacked('%b');" % base64.b64encode(zlib.compress(data.encode(), _PACKING_LEVEL)))
+    else:
+        path.write_bytes(f"termloomData({json.dumps(data, ensure_ascii=False)});".encode())

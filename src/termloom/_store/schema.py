@@ -16,6 +16,7 @@ class Table:
     sharded: bool = False
     public: bool = False
     further: str | None = None  # a pattern for columns whose names depend on the run
+    stepwise: tuple[str, ...] = ()  # columns that are stored as steps from row to row, which pack far smaller
 
 
 @dataclass(frozen=True)

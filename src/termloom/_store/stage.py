@@ -138,7 +138,10 @@ class Stage:
         """Write the columns of `frame` that the layout declares for one of this stage's tables."""
         assert self.layout.tables[table].sharded == (shard is not None)
         buffer = io.BytesIO()
-        conform(table, frame).write_parquet(buffer, compression_level=1, statistics=False)
+        frame = conform(table, frame)
+        if stepwise := TABLES[table].stepwise:
+            frame = frame.with_columns(pl.col(name) - pl.col(name).shift(fill_value=0) for name in stepwise)
+        frame.write_parquet(buffer, compression_level=3, statistics=False)
         write_atomically(self.path / table_file(table, shard), buffer.getbuffer())
 
     def take(self, table: str, shard: int, other: Stage) -> None:
@@ -162,10 +165,13 @@ class Stage:
             raise self._replaced() from None
 
     def read(self, table: str, shard: int | None = None, columns: list[str] | None = None) -> pl.DataFrame:
-        return pl.read_parquet(self.content(table_file(table, shard)), columns=columns)
+        frame = pl.read_parquet(self.content(table_file(table, shard)), columns=columns)
+        stepwise = [name for name in TABLES[table].stepwise if name in frame.columns]
+        return frame.with_columns(pl.col(stepwise).cum_sum()) if stepwise else frame
 
     def scan(self, table: str, shards: int | None = None) -> pl.LazyFrame:
         """A whole table, or its first `shards` shards in order."""
+        assert not TABLES[table].stepwise, "such a table is read a shard at a time"
         names = [table_file(table, shard) for shard in ([None] if shards is None else range(shards))]
         return pl.scan_parquet([self.checked(name) for name in names], glob=False, hive_partitioning=False)
 

@@ -37,19 +37,10 @@ RULES = StageLayout({}, summary=("cues", "sections"), in_model=True)
 
 TOKENS = StageLayout(
     {
+        # One row, with each array's bytes. That is read several times faster than a row for each token, and is smaller.
         "tokens": Table(
-            {
-                "document": PLACE,
-                "gap": PLACE,
-                "length": PLACE,
-                "type": PLACE,
-                "tag": BYTE,
-                "flags": BYTE,
-                "section": BYTE,
-            },
-            sharded=True,
+            dict.fromkeys(("document", "gap", "type", "tag", "flags", "section"), pl.Binary()), sharded=True
         ),
-        # `in_prose` counts uses outside headings and runs of capitals.
         "types": Table({"text": TEXT, "lemma": TEXT, "count": COUNT, "in_prose": COUNT}, sharded=True),
         "brackets": Table({"document": PLACE, "acronym": TEXT, "long_form": TEXT}, sharded=True),
         "headings": Table(
@@ -159,12 +150,12 @@ MARKUP = StageLayout(
                 "start": PLACE,
                 "end": PLACE,
                 "key": TEXT,
-                "text": TEXT,
                 "sentence": PLACE,
                 "section": BYTE,
                 "longest": FLAG,
             },
             sharded=True,
+            stepwise=("first", "stop", "start", "end", "sentence"),
         ),
         "glosses": Table({"key": TEXT, "other_key": TEXT, "documents": COUNT}, sharded=True),
         "glossed_pairs": Table(_PAIRS),

@@ -34,7 +34,7 @@ class Matcher:
         no_noun &= ~(tokens.tagged(tags.VB) & tokens.before(joint) & tokens.after(joint | tokens.among({".", ";"})))
         lone_word = spans.stop - spans.first == 1
         spans = spans.where(~bound[spans.first] & ~(lone_word & no_noun[spans.first]))
-        spans = spans.where(np.lexsort((-spans.stop, spans.first)))
+        spans = spans.where(np.argsort((spans.first << 32) - spans.stop, kind="stable"))
         # "Knee joint" and the "knee" in it may be one term, by a lexicon: that is one mention.
         return spans.where(~spans._replace(value=self._term_numbers[spans.value]).repeated())
 
@@ -66,18 +66,24 @@ def describe_spans(tokens: Tokens, spans: Spans, texts: Sequence[str]) -> pl.Dat
 
     The others are `text`, the numbers of its `sentence` and `section`, and whether it is the `longest`.
     """
-    document, start, end = tokens.document[spans.first], tokens.start[spans.first], tokens.end[spans.stop - 1]
-    places = zip(document.tolist(), start.tolist(), end.tolist(), strict=True)
-    return pl.DataFrame(
+    mentions = pl.DataFrame(
         {
-            "document": document,
+            "document": tokens.document[spans.first],
             "first": spans.first.astype(np.int32),
             "stop": spans.stop.astype(np.int32),
-            "start": start,
-            "end": end,
-            "text": pl.Series([texts[number][begin:stop] for number, begin, stop in places], dtype=pl.String),
+            "start": tokens.start[spans.first],
+            "end": tokens.end[spans.stop - 1],
             "sentence": tokens.sentence[spans.first],
             "section": tokens.section[spans.first],
             "longest": spans.longest(),
         }
+    )
+    return with_text(mentions, texts)
+
+
+def with_text(mentions: pl.DataFrame, texts: Sequence[str]) -> pl.DataFrame:
+    """Add the `text` that stands from each row's `start` to its `end` in its `document`."""
+    places = zip(*(mentions[name].to_list() for name in ("document", "start", "end")), strict=True)
+    return mentions.with_columns(
+        text=pl.Series([texts[number][start:end] for number, start, end in places], dtype=pl.String)
     )

@@ -8,7 +8,7 @@ import polars as pl
 from termloom._terms.candidates import CLOSES, OPENS
 from termloom._text import tags
 from termloom._text.hashing import hash_ranges, hash_strings
-from termloom._text.spans import Spans, expand
+from termloom._text.spans import Spans
 from termloom._text.tokens import ABBREVIATION, BOILERPLATE, HEADING, JOINED, SENTENCE_START, SHOUTED, Tokens, count_in
 
 COUNTS = (
@@ -21,7 +21,7 @@ COUNTS = (
     "participial",  # hold a participle
     "proper",  # end in a proper noun
 )
-_GAPS = pl.Series([" ", "-", ""])
+_GAPS = " ", "-", ""
 _SPACE, _HYPHEN, _NO_GAP = range(3)
 _MOST_SPELLINGS = 2_000_000  # past this, those seen once are left out of C-values and variants
 
@@ -51,16 +51,26 @@ def count_spellings(tokens: Tokens, candidates: Spans) -> pl.DataFrame:
         closes=(pl.col("edges") & CLOSES > 0).sum(),
     )
 
-    first = counted["first"].to_numpy()
-    owner, at = expand(first, counted["stop"].to_numpy() - first)
-    gaps = _GAPS.gather(np.where(at == first[owner], _NO_GAP, gap[at]))
+    first, stop = counted["first"].to_numpy(), counted["stop"].to_numpy()
+    gapped = pl.concat([between + pl.Series(shown, dtype=pl.String) for between in _GAPS])  # by gap, and then piece
     bases = pl.Series([None if base == "'s" else base for base in tokens.lemmas], dtype=pl.String)
-    written = gaps + pl.Series(shown, dtype=pl.String).gather(piece[at])
-    parts = pl.DataFrame({"owner": owner, "written": written, "form": bases.gather(tokens.type[at])})
-    strings = parts.group_by("owner", maintain_order=True).agg(
-        pl.col("form").str.join(" "), pl.col("written").str.join("")
-    )
-    return strings.drop("owner").hstack(counted.select(pl.col(*COUNTS).cast(pl.UInt32)))
+    written = _joined(gapped, piece + gap * len(shown), piece + _NO_GAP * len(shown), first, stop, "")
+    form = _joined(bases, tokens.type, tokens.type, first, stop, " ")
+    return counted.select(pl.col(*COUNTS).cast(pl.UInt32)).with_columns(form=form, written=written)
+
+
+def _joined(
+    strings: pl.Series, later: np.ndarray, opening: np.ndarray, first: np.ndarray, stop: np.ndarray, separator: str
+) -> pl.Series:
+    """For each span, its tokens' `strings` joined. `opening` and `later` give each token's place among those."""
+    sizes = stop - first
+    parts, rows = [strings.clear()], [np.zeros(0, np.int64)]
+    for size in np.unique(sizes).tolist():  # spans of one size are joined as so many columns, which is quick
+        rows.append(np.flatnonzero(sizes == size))
+        starts = first[rows[-1]]
+        columns = [strings.gather((later if step else opening)[starts + step]) for step in range(size)]
+        parts.append(pl.select(pl.concat_str(columns, separator=separator, ignore_nulls=True)).to_series())
+    return pl.concat(part.alias("") for part in parts).gather(np.argsort(np.concatenate(rows), kind="stable"))
 
 
 def _has_incidental_capitals(tokens: Tokens) -> np.ndarray:

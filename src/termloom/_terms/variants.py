@@ -17,7 +17,8 @@ PREFERRED = "preferred form"
 def count_variants(spans: pl.DataFrame) -> pl.DataFrame:
     """The `frequency` of each `key`, `variant` and `form` among bare mentions."""
     variant = pl.col("text").str.replace_all(r"\s+", " ")
-    return spans.group_by("key", "form", variant=variant).agg(frequency=pl.len())
+    by_text = spans.group_by("key", "form", "text").agg(frequency=pl.len())  # far fewer rows for the pattern
+    return by_text.group_by("key", "form", variant=variant).agg(pl.col("frequency").sum())
 
 
 def explain_variants(

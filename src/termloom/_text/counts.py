@@ -38,13 +38,30 @@ def base_counts(words: pl.DataFrame, speller: Speller) -> dict[str, int]:
     return dict(based.group_by("base").sum().sort("base").rows())
 
 
+class Sums:
+    """Sums of frames by some key columns. Merging whenever the backlog outgrows the total keeps time linear."""
+
+    def __init__(self, *keys: str) -> None:
+        self._keys, self._backlog = keys, 0
+        self._held: list[pl.DataFrame] = []
+
+    def add(self, frame: pl.DataFrame) -> None:
+        self._held.append(frame.with_columns(pl.exclude(self._keys).cast(pl.Int64)))
+        self._backlog += frame.height
+        if self._backlog > max(_FEWEST_ROWS, 2 * self._held[0].height):
+            self._held, self._backlog = [self._merged()], 0
+
+    def total(self) -> pl.DataFrame:
+        """A row for each key, sorted."""
+        return self._merged().sort(self._keys)
+
+    def _merged(self) -> pl.DataFrame:
+        return pl.concat(self._held, how="diagonal").group_by(self._keys).sum()
+
+
 def add_up(frames: Iterable[pl.DataFrame], *keys: str) -> pl.DataFrame:
-    """Sums by key, sorted. Merging whenever the backlog outgrows the total keeps time linear and memory small."""
-    held: list[pl.DataFrame] = []
-    backlog = 0
+    """The total of some frames' `Sums`."""
+    sums = Sums(*keys)
     for frame in frames:
-        held.append(frame.with_columns(pl.exclude(keys).cast(pl.Int64)))
-        backlog += frame.height
-        if backlog > max(_FEWEST_ROWS, 2 * held[0].height):
-            held, backlog = [pl.concat(held, how="diagonal").group_by(keys).sum()], 0
-    return pl.concat(held, how="diagonal").group_by(keys).sum().sort(keys)
+        sums.add(frame)
+    return sums.total()

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from termloom._jit import interpreted, kernel
 
@@ -20,6 +21,12 @@ class Spans(NamedTuple):
     value: np.ndarray
 
     @classmethod
+    def of(cls, rows: pl.DataFrame) -> Spans:
+        """From a frame with `first` and `stop`, valued by row."""
+        first, stop = (rows[name].to_numpy().astype(np.int64) for name in ("first", "stop"))
+        return cls(first, stop, np.arange(rows.height))
+
+    @classmethod
     def joined(cls, parts: Iterable[Spans]) -> Spans:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -28,7 +35,7 @@ class Spans(NamedTuple):
 
     def longest(self) -> np.ndarray:
         """Which spans survive when the longer of two that overlap wins, or else the later: it holds the head."""
-        order = np.lexsort((-self.first, self.first - self.stop))
+        order = np.argsort(((self.first - self.stop).astype(np.int64) << 32) - self.first, kind="stable")
         claim = interpreted(_claim) if len(order) < _FEW_SPANS else _claim
         return claim(self.first, self.stop, order, int(self.stop.max(initial=0)))
 

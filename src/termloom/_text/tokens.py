@@ -24,6 +24,7 @@ ABBREVIATION = 32  # its lemma has been replaced by the key of its sense
 BOILERPLATE = 64
 
 _ARRAYS = ("document", "start", "end", "type", "tag", "flags", "section")
+_STORED = {"document": "<i4", "gap": "<i4", "type": "<i4", "tag": "u1", "flags": "u1", "section": "u1"}
 
 
 def opens_with_letter(text: str) -> bool:
@@ -96,20 +97,22 @@ class Tokens:
     @classmethod
     def from_frames(cls, tokens: pl.DataFrame, types: pl.DataFrame) -> Self:
         """From what `frame` and `types_frame` gave."""
-        arrays: dict[str, Any] = {name: tokens[name].to_numpy(writable=True) for name in tokens.columns}
-        gap, length = arrays.pop("gap"), arrays.pop("length")
-        reached = np.cumsum(gap + length, dtype=np.int64)
+        arrays: dict[str, Any] = {
+            name: np.frombuffer(tokens[name].item(), kind).copy() for name, kind in _STORED.items()
+        }
+        gap, length = arrays.pop("gap"), types["text"].str.len_chars().to_numpy().astype(np.int32)[arrays["type"]]
+        steps = gap + length
         firsts = np.flatnonzero(np.diff(arrays["document"], prepend=-1))
-        origins = np.repeat((reached - gap - length)[firsts], np.diff(firsts, append=len(gap)))
-        end = (reached - origins).astype(np.int32)
+        steps[firsts[1:]] -= np.add.reduceat(steps, firsts)[:-1]  # each document starts again from 0
+        end = np.cumsum(steps, dtype=np.int32)
         return cls(
             **arrays, start=end - length, end=end, texts=types["text"].to_list(), lemmas=types["lemma"].to_list()
         )
 
     def frame(self) -> pl.DataFrame:
-        """A row for each token. Its `gap` from the one before and its `length` pack far smaller than offsets do."""
-        table = pl.DataFrame({name: getattr(self, name) for name in _ARRAYS}).drop("start", "end")
-        return table.with_columns(gap=self.start - self.before(self.end), length=self.end - self.start)
+        """One row of arrays as bytes. A token's `gap` from the one before packs far smaller than its offsets do."""
+        arrays = vars(self) | {"gap": self.start - self.before(self.end)}
+        return pl.DataFrame({name: [arrays[name].astype(kind).tobytes()] for name, kind in _STORED.items()})
 
     def types_frame(self) -> pl.DataFrame:
         """A row for each type."""

@@ -16,6 +16,14 @@ export class MissingData extends Error {}
 export const visit = { number: 0 };
 
 window.termloomData = (json) => awaited.get(document.currentScript)?.(JSON.parse(json));
+window.termloomPacked = (base64) => awaited.get(document.currentScript)?.(unpacked(base64));
+
+function unpacked(base64) {
+  const characters = atob(base64);
+  const bytes = new Uint8Array(characters.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = characters.charCodeAt(at);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
+}
 
 function fromFolder(name) {
   // A server's token is in the page's query.

@@ -34,14 +34,16 @@ function unitsOf(text) {
   };
 }
 
-// One of a note's flat lists as spans. Each has a start, an end, and then `fields`.
+// One of a note's flat lists as spans. Each has the step from the last start, a length, and then `fields`.
 function spansOf(note, list, ...fields) {
   note.spans ??= {};
   if (note.spans[list]) return note.spans[list];
   note.inUnits ??= unitsOf(note.text);
   const [numbers, spans] = [note[list] ?? [], []];
+  let start = 0;
   for (let at = 0; at < numbers.length; at += 2 + fields.length) {
-    const span = { start: note.inUnits(numbers[at]), end: note.inUnits(numbers[at + 1]) };
+    start += numbers[at];
+    const span = { start: note.inUnits(start), end: note.inUnits(start + numbers[at + 1]) };
     for (const [place, field] of fields.entries()) span[field] = numbers[at + 2 + place];
     spans.push(span);
   }
