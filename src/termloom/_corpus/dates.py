@@ -29,37 +29,63 @@ class When(NamedTuple):
     precision: Literal["day", "month", "quarter", "year"] = "day"
 
 
+class _Pair(NamedTuple):
+    """The numbers before the year in 01/02/2024, of which either may be the day."""
+
+    first: int
+    second: int
+
+
 def parse_dates(places: Mapping[str, str], order: str | None) -> dict[str, When | None]:
-    """Each distinct value's date, given the first place where it stands. One column has one day-month order."""
-    pairs = {value: (int(m[1]), int(m[3])) for value in places if (m := _YEAR_LAST.search(value))}
-    if order is None:
-        day_first = next((value for value, (a, _) in pairs.items() if a > 12), None)
-        month_first = next((value for value, (_, b) in pairs.items() if b > 12), None)
-        if day_first and month_first:
-            raise TermloomError(
-                f"{places[day_first]} puts the day first, and {places[month_first]} the month. Write all dates one way."
-            )
-        if not (day_first or month_first) and (unclear := next((v for v, (a, b) in pairs.items() if a != b), None)):
-            raise TermloomError(
-                f"{places[unclear]}: the date could have its day or its month first. "
-                "Give --date-order day-first or month-first."
-            )
-        order = "day-first" if day_first else "month-first"
+    """Each distinct value's date, or None for a missing one such as "n/a".
+
+    `places` has the first place where each value stands, for messages. One column has one `order` of day and month,
+    which is read off the values unless it is given.
+    """
+    pairs = {value: _Pair(int(found[1]), int(found[3])) for value in places if (found := _YEAR_LAST.search(value))}
+    order = order or _evident_order(pairs, places)
     # 201103 is a month, unless the column's other six-digit values show that they are days.
     months = all(_YEAR_MONTH.fullmatch(value) for value in places if re.fullmatch(r"\d{6}", value))
     dates: dict[str, When | None] = {}
     for value, place in places.items():
         try:
-            if value in pairs and pairs[value][order == "day-first"] > 12:
-                raise ValueError
-            if _MISSING.fullmatch(value):
-                dates[value] = None
-            else:
-                dates[value] = _numeric(value, months) or _spelled(value, value in pairs and order == "day-first")
+            dates[value] = _parse_date(value, pairs.get(value), order, months)
         except (ValueError, OverflowError):
             reading = f" with the {order.replace('-', ' ')}" if value in pairs else ""
             raise TermloomError(f"{place}: the date cannot be read{reading}. Write it as 2024-03-31.") from None
     return dates
+
+
+def _evident_order(pairs: Mapping[str, _Pair], places: Mapping[str, str]) -> str:
+    """The order that a column's dates show: a number over 12 can only be the day."""
+    day_first = next((value for value, pair in pairs.items() if pair.first > 12), None)
+    month_first = next((value for value, pair in pairs.items() if pair.second > 12), None)
+    if day_first and month_first:
+        raise TermloomError(
+            f"{places[day_first]} puts the day first, and {places[month_first]} the month. Write all dates one way."
+        )
+    if day_first:
+        return "day-first"
+    unclear = next((value for value, pair in pairs.items() if pair.first != pair.second), None)
+    if unclear and not month_first:
+        raise TermloomError(
+            f"{places[unclear]}: the date could have its day or its month first. "
+            "Give --date-order day-first or month-first."
+        )
+    return "month-first"
+
+
+def _parse_date(value: str, pair: _Pair | None, order: str, months: bool) -> When | None:
+    """One value's date. Raises ValueError or OverflowError if it cannot be read."""
+    if _MISSING.fullmatch(value):
+        return None
+    day_first = False
+    if pair is not None:
+        day_first = order == "day-first"
+        month = pair.second if day_first else pair.first
+        if month > 12:  # dateutil would swap the two without a word
+            raise ValueError
+    return _numeric(value, months) or _spelled(value, day_first)
 
 
 def with_dates(
