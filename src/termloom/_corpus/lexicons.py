@@ -11,7 +11,7 @@ import polars as pl
 
 from termloom._corpus.files import File
 from termloom._corpus.formats import format_of
-from termloom._corpus.names import column_key
+from termloom._corpus.names import keys_in_line
 from termloom._corpus.obo import obo_entries
 from termloom._corpus.records import Unreadable
 from termloom._corpus.terminologies import BATCH, Part, companions, omop_entries, part_of, snomed_entries, umls_entries
@@ -113,7 +113,7 @@ def _entries(file: File) -> tuple[Iterator[Entry], bool]:
 
 
 def _is_header(line: str) -> bool:
-    names = set(map(column_key, re.split(r"[\t,;|]", line)))
+    names = set(keys_in_line(line))
     return bool(names & set(_TERM) and names & {*_CONCEPT, *_GROUP})
 
 

@@ -18,6 +18,11 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold()) or name
 
 
+def keys_in_line(line: str) -> list[str]:
+    """The column keys that a line would give if it were a header, whichever separator it has."""
+    return [column_key(name) for name in re.split(r"[\t,;|]", line)]
+
+
 def unique_names(header: Iterable[str]) -> list[str]:
     """A name for each column, also where the header has a blank or a repeat."""
     names: dict[str, str] = {}
@@ -38,4 +43,5 @@ def find_column(wanted: str, columns: Sequence[str], flag: str, name: str) -> st
 
 
 def listed(columns: Iterable[str]) -> str:
+    """The first columns' names for a message, each cut short in case it is really a note."""
     return ", ".join(repr(column[:40]) for column in islice(columns, 30))

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 
 from termloom._corpus.files import File
 from termloom._corpus.header import expected_names
-from termloom._corpus.names import column_key
+from termloom._corpus.names import keys_in_line
 from termloom._corpus.records import Log
 from termloom._errors import TermloomError
 from termloom._settings.reading import ReadSettings
@@ -88,7 +88,10 @@ def find_inputs(given: Iterable[Path], settings: ReadSettings, log: Log, spool: 
 
 
 def _existing(path: Path) -> list[Path]:
-    if paths := [path] if str(path) == "-" else _matches(path):
+    """What one given path stands for: standard input, itself, or the matches of its wildcards."""
+    if str(path) == "-":
+        return [path]
+    if paths := _matches(path):
         return paths
     # What has many words may be a note, which no message quotes.
     named = f"no file or folder {path}" if len(str(path).split()) < 5 else "no such file or folder"
@@ -137,7 +140,7 @@ def _likely_suffix(file: File, settings: ReadSettings) -> str:
     if opening.startswith(("<", "PAR1", "PMID-", "TY  -")):
         return ".txt"
     lines = [line for line in opening.splitlines() if line.strip()]
-    rows = [[column_key(cell) for cell in re.split(r"[,;\t|]", line)] for line in lines[:3]]
+    rows = [keys_in_line(line) for line in lines[:3]]
     expected = expected_names(settings.text_columns)
     has_header = any(expected & set(row) and (len(row) > 1 or row == ["text"]) for row in rows)
     return ".csv" if has_header or settings.text_columns else ".txt"

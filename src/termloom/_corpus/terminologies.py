@@ -15,7 +15,7 @@ import polars as pl
 from termloom._corpus.delimited import is_blank
 from termloom._corpus.files import File
 from termloom._corpus.header import HEADER_SEARCH
-from termloom._corpus.names import column_key
+from termloom._corpus.names import column_key, keys_in_line
 from termloom._errors import TermloomError
 
 BATCH = 200_000  # rows
@@ -48,7 +48,7 @@ def _start(file: File) -> tuple[Part | None, int, str]:
         for part, row in _UMLS_ROWS.items():
             if re.match(row, line):
                 return part, above, line
-        names = set(map(column_key, re.split(r"[\t,;|]", line)))
+        names = set(keys_in_line(line))
         for part, needed in _HEADERS.items():
             if needed <= names:
                 return part, above, line
