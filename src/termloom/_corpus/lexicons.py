@@ -82,12 +82,14 @@ def _batches(file: File, parts: dict[File, Part | None]) -> tuple[Iterator[pl.Da
         raise TermloomError(f"--lexicon: {file.name} has types but no names. Give MRCONSO.RRF too.")
     if part == "concepts" and not those("descriptions"):
         raise TermloomError(f"--lexicon: {file.name} has concepts but no names. Give the sct2_Description file too.")
-    if [file] == those("CONCEPT", "CONCEPT_SYNONYM")[:1]:
+    omop_files = those("CONCEPT", "CONCEPT_SYNONYM")
+    if omop_files and file == omop_files[0]:  # they are read together, in the turn of the first
         return omop_entries(those("CONCEPT"), those("CONCEPT_SYNONYM")), False
     return None, False
 
 
 def _entries(file: File) -> tuple[Iterator[Entry], bool]:
+    """The entries of a file that is no part of a terminology, and whether they are normalised keys."""
     try:
         kind = format_of(file)
     except Unreadable as error:
@@ -141,6 +143,7 @@ def _are_phrases(entries: Sequence[str]) -> bool:
 
 
 def _table(file: File) -> Iterator[Entry]:
+    """Without a header the columns are the term, its concept id and its group, if the second looks like an id."""
     (term, concept, group), rows = locate_columns(list_grid(file), _TERM, _CONCEPT, _GROUP)
     if term is None:
         number, first = next(rows, (1, [""]))
@@ -152,6 +155,7 @@ def _table(file: File) -> Iterator[Entry]:
 
 
 def _medtagger(file: File) -> Iterator[Entry]:
+    """A line is key|concept|group, or has one more field after the key."""
     for number, line in enumerate(file.lines(), 1):
         if line.strip() and not line.startswith("#"):
             key, *rest = line.strip().split("|")

@@ -20,30 +20,40 @@ _LONG = ("longform", "expansion", "meaning", "fullform", "definition", "descript
 
 
 def read_words(path: Path) -> frozenset[str]:
+    """The words of a stop list, in lower case. A line that starts with # is a comment."""
     lines = (line for line in File(path, path.name).lines() if not line.startswith("#"))
     return frozenset(word for line in lines for word in re.split(r"[\s,;]+", line.lower()) if word)
 
 
 def read_abbreviations(path: Path) -> list[tuple[str, str]]:
+    """Each acronym with its long form. Unless a header says otherwise, they are the first two columns."""
     file = File(path, path.name)
-    (short, long), rows = locate_columns(list_grid(file), _SHORT, _LONG)
-    if short and long is None:
-        raise TermloomError(f"{file.name}: name the columns acronym and long form.")
+    (short_at, long_at), rows = locate_columns(list_grid(file), _SHORT, _LONG)
+    if short_at is None:
+        short_at = 0
+    if long_at is None:
+        if short_at != 0:
+            raise TermloomError(f"{file.name}: name the columns acronym and long form.")
+        long_at = 1
     pairs = []
     for number, cells in rows:
-        if len(cells) == 1:
+        if len(cells) == 1:  # "PE = pulmonary embolism", "PE: ..." or "PE ..."
             cells = re.split(r"\s*[=:]\s*|\s+", cells[0].strip(), maxsplit=1)
-        pair = cell_at(cells, short or 0), cell_at(cells, 1 if long is None else long)
-        if not (pair[0] and pair[1]):
+        acronym, long_form = cell_at(cells, short_at), cell_at(cells, long_at)
+        if not (acronym and long_form):
             raise TermloomError(f"{file.name}, row {number}: expected an acronym and its long form, in two columns.")
-        pairs.append((pair[0], pair[1]))
+        pairs.append((acronym, long_form))
     return pairs
 
 
 def list_grid(file: File) -> Grid:
     """The rows of a delimited file, or of a workbook's first visible sheet, without comments."""
-    grid = next(read_sheets(file, Log()), ("", iter([])))[1] if file.suffix in WORKBOOKS else read_grid(file)
-    return (row for row in grid if not row[1][0].startswith("#"))
+    if file.suffix in WORKBOOKS:
+        grids = (grid for _, grid in read_sheets(file, Log()))
+        grid = next(grids, iter([]))
+    else:
+        grid = read_grid(file)
+    return ((number, cells) for number, cells in grid if not cells[0].startswith("#"))
 
 
 def locate_columns(grid: Grid, *wanted: tuple[str, ...]) -> tuple[list[int | None], Grid]:
@@ -58,4 +68,7 @@ def locate_columns(grid: Grid, *wanted: tuple[str, ...]) -> tuple[list[int | Non
 
 
 def cell_at(cells: list[str], at: int | None) -> str | None:
-    return cells[at].strip() or None if at is not None and at < len(cells) else None
+    """A row's cell without outer spaces, or None if it is empty or there is no such column."""
+    if at is None or at >= len(cells):
+        return None
+    return cells[at].strip() or None
