@@ -39,8 +39,8 @@ class Binaries:
 
     resources: Callable[[], Iterable[Resource]]
     spool: Path
-    met: set[str] = field(default_factory=set)
-    wanted: set[str] = field(default_factory=set)
+    met: set[str] = field(default_factory=set)  # the ids of those read so far
+    wanted: set[str] = field(default_factory=set)  # the ids that notes refer to
     _offsets: dict[str, int] | None = None
 
     def find(self, address: str) -> Resource | None:
@@ -98,6 +98,7 @@ def _count(failures: list[str], place: str, log: Log) -> None:
 
 
 def _with_data(attachment: Resource, owner: Resource, binaries: Binaries) -> Resource:
+    """An attachment with the `data` of the Binary that it points to, inside its `owner` or elsewhere in the input."""
     address = attachment.get("url")
     if attachment.get("data") or not address:
         return attachment
@@ -105,7 +106,9 @@ def _with_data(attachment: Resource, owner: Resource, binaries: Binaries) -> Res
         binary = next((inner for inner in owner.get("contained", []) if inner.get("id") == address[1:]), None)
     else:
         binary = binaries.find(address)
-    return (binary or {}) | attachment | {"data": (binary or {}).get("data")}
+    if not binary:
+        return attachment
+    return binary | attachment | {"data": binary.get("data")}
 
 
 def _content_type(attachment: Resource) -> str:
@@ -113,8 +116,10 @@ def _content_type(attachment: Resource) -> str:
 
 
 def _preference(content_type: str) -> tuple[int, str]:
+    """A sort key: the known types in their order, then the others by name."""
     known = list(_ENDINGS)
-    return known.index(content_type) if content_type in known else len(known), content_type
+    rank = known.index(content_type) if content_type in known else len(known)
+    return rank, content_type
 
 
 def _text(attachment: Resource, place: str, log: Log) -> str:

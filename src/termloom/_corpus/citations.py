@@ -14,9 +14,9 @@ from termloom._corpus.records import Log, Row, Unreadable
 _FIELD = re.compile(r"([A-Z]{2,4}) *- ?(.*)")
 # A tag as a word processor or a web page leaves it, or after the byte order mark of a file joined on.
 _RETYPED_TAG = re.compile(r"^\ufeff?([A-Z][A-Z0-9]{1,3})([ \xa0]*)[-–—](?:[ \xa0]|(?=\s*$))")
+_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # as MEDLINE writes them
 # A publication date may be a range or a season, of which the certain start is kept: "2006 Mar-Apr", "2006 Spring".
-_DATE = re.compile(r"\d{4}( (Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)( \d\d?\b)?)?")
-_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
+_DATE = re.compile(rf"\d{{4}}( ({'|'.join(_MONTHS)})( \d\d?\b)?)?")
 _RIS_TAGS = "TY TI T1 AB N2 DA PY Y1 JF JO T2 JA KW DO UK".split()
 
 

@@ -36,12 +36,14 @@ def documents_of(
     headings = log.text_columns
     if "personid" in map(column_key, columns):  # OMOP's
         log.patient_column = log.patient_column or "person_id"
-    used_up = list(text_columns)
-    if id_column and column_key(id_column) != column_key(settings.patient_column or "person_id"):
+    used_up = list(text_columns)  # the other columns are metadata
+    patient_key = column_key(settings.patient_column or "person_id")
+    if id_column and column_key(id_column) != patient_key:  # one column may name both the note and its patient
         used_up.append(id_column)
 
     for number, (place, cells) in enumerate(chain(start, rows), 1):
         texts = [_cell(cells, column) for column in text_columns]
+        # An unquoted line break leaves the rest of a note as a row of one cell.
         if len(cells) == 1 and len(columns) > 1 and not any(texts) and _is_prose(*cells.values()):
             raise TermloomError(
                 f"{place}: the row ends before its text. Put notes that hold line breaks in double quotes."
@@ -86,14 +88,18 @@ def _id_column(columns: list[str], settings: ReadSettings, name: str) -> str | N
 
 
 def _cell(cells: dict[str, str | None], column: str) -> str | None:
-    """JSON records may spell a key differently from line to line."""
-    if column not in cells and (other := next((key for key in cells if column_key(key) == column_key(column)), None)):
-        cells[column] = cells.pop(other)
+    """A row's cell. JSON records may spell a key differently from line to line, so it is respelled in `cells`."""
+    if column not in cells:
+        other_spelling = next((key for key in cells if column_key(key) == column_key(column)), None)
+        if other_spelling:
+            cells[column] = cells.pop(other_spelling)
     return cells.get(column)
 
 
 def _obvious_text(all_columns: list[str], id_column: str | None, rows: list[Row], name: str) -> str:
-    def words(column: str) -> float:
+    """The one column that must be the text, by its name or by the words in its cells. A doubt is an error."""
+
+    def mean_words(column: str) -> float:
         values = [value[:2000] for row in rows if (value := row.cells.get(column))]
         return sum(len(value.split()) for value in values) / max(len(values), 1)
 
@@ -101,11 +107,11 @@ def _obvious_text(all_columns: list[str], id_column: str | None, rows: list[Row]
     for key in SURE_TEXT_NAMES:
         if sure := [column for column in columns if column_key(column) == key]:
             return sure[0]
-    prose = [column for column in columns if words(column) >= _PROSE_WORDS]
+    prose = [column for column in columns if mean_words(column) >= _PROSE_WORDS]
     named = [column for column in columns if column_key(column) in TEXT_NAMES]
     if named and all(column_key(column).endswith(_LABEL_ENDINGS) for column in prose):
         prose = []  # a long title does not outdo a short note
-    choices = prose or named or [column for column in columns if words(column) > 1] or columns
+    choices = prose or named or [column for column in columns if mean_words(column) > 1] or columns
     if len(choices) != 1:
         raise TermloomError(
             f"{name}: which column holds the text? "

@@ -25,7 +25,8 @@ def read_grid(file: File) -> Grid:
     if start and (declared := re.fullmatch(r"sep=(.)\s*", start[0])):  # Excel's own hint
         separator, start[0] = declared[1], "\n"
     else:
-        separator = max("\t,;|" if file.suffix == ".tsv" else ",\t;|", key=lambda one: _regularity(start, one))
+        separators = "\t,;|" if file.suffix == ".tsv" else ",\t;|"  # the first wins a tie
+        separator = max(separators, key=lambda one: _regularity(start, one))
     # Only comma- and semicolon-separated files are sure to follow the rules of quoting.
     unquoted = separator in "\t|" and _quotes_are_text(file, separator)
     quoting: Any = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
@@ -82,8 +83,11 @@ def _regularity(lines: list[str], separator: str) -> float:
         rows = [row for row in csv.reader(lines, delimiter=separator) if any(row)]
     except csv.Error:
         return 0
-    widths = Counter(map(len, rows))
-    named = {len(row) for row in rows[:HEADER_SEARCH] if len(row) > 1 and could_be_names(row)}
-    if not named:
+    rows_of_width = Counter(map(len, rows))
+    header_widths = {len(row) for row in rows[:HEADER_SEARCH] if len(row) > 1 and could_be_names(row)}
+    if not header_widths:
         return 0
-    return max(widths[width] for width in named) + len(rows) * (len(rows[0]) in named) / 2
+    score: float = max(rows_of_width[width] for width in header_widths)
+    if len(rows[0]) in header_widths:  # the header is usually the first row
+        score += len(rows) / 2
+    return score

@@ -74,22 +74,26 @@ def _reads_as_names(row: Sequence[str]) -> bool:
 
 
 def _is_header(row: list[str], below: list[list[str]], named: Collection[str]) -> bool:
+    """Whether a row names the columns of the rows `below`. The surest signs are tried first."""
     keys = set(map(column_key, row))
+    holds_no_note = all(len(cell) <= 2 * _LONGEST_NAME for cell in row)
     if keys & {*map(column_key, named), *SURE_TEXT_NAMES, *ID_NAMES}:
-        return all(len(cell) <= 2 * _LONGEST_NAME for cell in row)
+        return holds_no_note
+    # Each column's top cell, and the filled cells below it.
     columns = [
         (cells[0].strip(), [cell.strip() for cell in cells[1:] if cell.strip()])
         for cells in zip_longest(row, *below, fillvalue="")
     ]
     if any(_is_like_its_column(top, cells) for top, cells in columns):
         return False
-    if keys & TEXT_NAMES:
-        return all(len(cell) <= 2 * _LONGEST_NAME for cell in row) and not any(map(_is_statement, row))
+    if keys & TEXT_NAMES:  # "Note" or "Report" could also be a value
+        return holds_no_note and not any(map(_is_statement, row))
     if not _reads_as_names(row):
         return False
     if not below or any(_names_numbers(top, cells) for top, cells in columns):
         return True
-    return _names_prose(*max(columns, key=lambda column: sum(map(len, column[1]))))
+    top, cells = max(columns, key=lambda column: sum(map(len, column[1])))
+    return _names_prose(top, cells)
 
 
 def _is_statement(cell: str) -> bool:
@@ -100,7 +104,7 @@ def _is_statement(cell: str) -> bool:
 def _is_like_its_column(top: str, cells: list[str]) -> bool:
     """A record number above others, or "Cardiology" above "Cardiology"."""
     if _VALUE.fullmatch(top):
-        return all(_VALUE.fullmatch(cell) for cell in cells[:1])
+        return not cells or bool(_VALUE.fullmatch(cells[0]))
     return top in cells
 
 

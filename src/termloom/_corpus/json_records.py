@@ -22,7 +22,7 @@ _SPACE = re.compile(r"[\s\ufeff]*")
 def read_records(file: File) -> Iterator[tuple[str, Any]]:
     """Each record of a file, with its place."""
     values: Iterator[tuple[int, Any]]
-    by_line = file.suffix != ".json" and file.opening().lstrip().partition("\n")[0].strip() not in ("[", "{")
+    by_line = _has_a_value_a_line(file)
     if by_line:
         values = (value for number, line in enumerate(file.lines()) for value in _values(line, file.name, number))
     else:
@@ -31,7 +31,16 @@ def read_records(file: File) -> Iterator[tuple[str, Any]]:
         _check_depth(value, f"{file.name}, line {line}")
         records = [value] if by_line and isinstance(value, dict) else _records(value)
         for number, record in enumerate(records, 1):
-            yield f"{file.name}, line {line}" if len(records) == 1 else f"{file.name}, record {number}", record
+            place = f"line {line}" if len(records) == 1 else f"record {number}"
+            yield f"{file.name}, {place}", record
+
+
+def _has_a_value_a_line(file: File) -> bool:
+    """Whether a file is JSON Lines. One that opens with a lone bracket is indented JSON, whatever its ending."""
+    if file.suffix == ".json":
+        return False
+    first_line = file.opening().lstrip().partition("\n")[0]
+    return first_line.strip() not in ("[", "{")
 
 
 def record_row(place: str, record: Any) -> Row:
@@ -44,6 +53,7 @@ def record_row(place: str, record: Any) -> Row:
 
 
 def _values(text: str, name: str, lines_before: int) -> Iterator[tuple[int, Any]]:
+    """Each JSON value in a text, after the number of the file's line on which it starts."""
     at, line = 0, lines_before + 1
     while (start := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", at, start)
