@@ -12,8 +12,16 @@ from termloom._corpus.files import File
 from termloom._errors import TermloomError
 from termloom._settings.resolve import options
 
-_FLEXITERM = {"pattern": "pattern", "stoplist": "stoplist", "acronyms": "acronyms", "Smin": "token_similarity"}
-_FLEXITERM |= {"Amin": "min_acronym_frequency", "Fmin": "min_frequency", "Cmin": "min_score"}
+# FlexiTerm's name for each setting, and ours.
+_FLEXITERM = {
+    "pattern": "pattern",
+    "stoplist": "stoplist",
+    "acronyms": "acronyms",
+    "Smin": "token_similarity",
+    "Amin": "min_acronym_frequency",
+    "Fmin": "min_frequency",
+    "Cmin": "min_score",
+}
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -25,14 +33,14 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def read_config(path: Path) -> dict[str, Any]:
-    """A path in the file is relative to the file."""
+    """The settings that a file gives, by our names and not yet checked. A path in it is relative to the file."""
     if not path.is_file():
         raise TermloomError(f"--config: there is no file {path}.")
     given = _flexiterm(path) if path.suffix.lower() == ".json" else read_toml(path)
     given = {name.replace("-", "_"): value for name, value in given.items()}
     for option in options():
         value = given.get(option.name)
-        if {Path, tuple} & set(option.kinds) and isinstance(value, str):
+        if option.takes_files and isinstance(value, str):
             given[option.name] = _near(path, value)
         elif tuple in option.kinds and isinstance(value, list):
             given[option.name] = [_near(path, str(item)) for item in value]
@@ -50,8 +58,9 @@ def _flexiterm(path: Path) -> dict[str, Any]:
         theirs = dict(json.loads(File(path, path.name).read_text()))
     except (ValueError, TypeError, RecursionError):
         raise TermloomError(f"{path.name} is not a JSON object of FlexiTerm's settings.") from None
-    for key in theirs.keys() - _FLEXITERM.keys():
-        raise TermloomError(f"{path.name}: FlexiTerm has no setting {key!r}. It has {', '.join(_FLEXITERM)}.")
+    for key in theirs:
+        if key not in _FLEXITERM:
+            raise TermloomError(f"{path.name}: FlexiTerm has no setting {key!r}. It has {', '.join(_FLEXITERM)}.")
     for key in ("Amin", "Fmin"):  # FlexiTerm wants a frequency above these
         if isinstance(theirs.get(key), int | float) and math.isfinite(theirs[key]):
             theirs[key] = math.floor(theirs[key]) + 1

@@ -22,6 +22,8 @@ from termloom._settings.spec import SAME, Spec, setting
 from termloom._settings.terms import TermSettings
 from termloom._settings.topics import BagSettings, ContextSettings, TopicSettings
 
+_MODELS = ("spacy", "encoder")  # settings whose value is a model's name or its folder
+
 
 @dataclass(frozen=True)
 class MethodSettings:
@@ -57,27 +59,30 @@ class Settings:
 
     def record(self, groups: list[str]) -> dict[str, Any]:
         """Some groups' values for a run to keep. A file goes by its name alone, as the run may be shared."""
-        values = {o.name: getattr(getattr(self, o.group), o.name) for o in options() if o.group in groups}
-        for name in ("spacy", "encoder"):
-            if values.get(name) and Path(values[name]).is_dir():
-                values[name] = Path(values[name])
-        return {name: _without_folders(value) for name, value in values.items()}
+        return {option.name: _without_folders(self._value(option)) for option in options() if option.group in groups}
 
     def files(self) -> dict[str, list[Path]]:
         """By setting, the files and models that were given, which a later fit will need."""
         found = {}
         for option in options():
-            value = getattr(getattr(self, option.group), option.name)
-            if option.name in ("spacy", "encoder") and value and Path(value).is_dir():
-                value = Path(value)
+            value = self._value(option)
             if value and isinstance(value, Path | tuple) and option.name != "edits":
                 found[option.name] = list(value) if isinstance(value, tuple) else [value]
         return found
 
+    def _value(self, option: Option) -> Any:
+        """An option's value, with a model's folder as a path."""
+        value = getattr(getattr(self, option.group), option.name)
+        if option.name in _MODELS and value and Path(value).is_dir():
+            return Path(value)
+        return value
+
 
 class Option(NamedTuple):
-    group: str
-    title: str
+    """One setting, as the command line, the settings file and the reference page need it."""
+
+    group: str  # its field of Settings
+    title: str  # the group's heading in the help
     name: str
     kinds: tuple[Any, ...]  # types, and the strings of a Literal
     default: Any
@@ -86,7 +91,7 @@ class Option(NamedTuple):
     @property
     def applies(self) -> bool:
         """Whether it can differ when a run is applied to new documents."""
-        return self.group in ("reading", "machine") or self.name in ("spacy", "encoder")
+        return self.group in ("reading", "machine") or self.name in _MODELS
 
     @property
     def updates(self) -> bool:
@@ -96,7 +101,12 @@ class Option(NamedTuple):
     @property
     def holds_names(self) -> bool:
         """Whether its value may name the user's files or columns."""
-        return self.group == "reading" or bool({Path, tuple} & set(self.kinds)) or self.name in ("spacy", "encoder")
+        return self.group == "reading" or self.takes_files or self.name in _MODELS
+
+    @property
+    def takes_files(self) -> bool:
+        """Whether its value is a file, or several."""
+        return Path in self.kinds or tuple in self.kinds
 
     @property
     def flag(self) -> str:
@@ -104,6 +114,7 @@ class Option(NamedTuple):
 
 
 def options() -> Iterator[Option]:
+    """Every setting, in the order in which they are declared."""
     for group, holder in get_type_hints(Settings).items():
         types = get_type_hints(holder)
         for field in fields(holder):
@@ -126,11 +137,11 @@ def help_text() -> str:
 def resolve(given: Mapping[str, Any]) -> Settings:
     """Given values win over the preset, and the preset over defaults. None means "not given"."""
     known = {option.name: option for option in options()}
-    for name in given.keys() - known.keys():
-        close = difflib.get_close_matches(name, known, n=1)
-        raise TermloomError(
-            f"There is no setting {name!r}. " + (f"Did you mean {close[0]}?" if close else "See --help.")
-        )
+    for name in given:
+        if name not in known:
+            close = difflib.get_close_matches(name, known, n=1)
+            remedy = f"Did you mean {close[0]}?" if close else "See --help."
+            raise TermloomError(f"There is no setting {name!r}. {remedy}")
     values: dict[str, dict[str, Any]] = {option.group: {} for option in known.values()}
     for name, option in known.items():
         if given.get(name) is not None:
@@ -138,6 +149,12 @@ def resolve(given: Mapping[str, Any]) -> Settings:
         elif given.get("preset") == "published" and option.spec.published is not SAME:
             values[option.group][name] = option.spec.published
     settings = Settings(**{group: holder(**values[group]) for group, holder in get_type_hints(Settings).items()})
+    _check_together(settings)
+    return settings
+
+
+def _check_together(settings: Settings) -> None:
+    """Refuse what no one setting's type and bounds can rule out."""
     if settings.method.preset == "published" and settings.terms.glossary != "none":
         raise TermloomError("--preset published never uses the glossary. Leave out --glossary, or the preset.")
     if settings.context.vectors and settings.context.encoder:
@@ -146,10 +163,10 @@ def resolve(given: Mapping[str, Any]) -> Settings:
         re.compile(settings.terms.pattern or "")
     except re.error as error:
         raise TermloomError(f"--pattern is not a regular expression: {error}.") from None
-    return settings
 
 
 def _kinds(annotation: Any) -> tuple[Any, ...]:
+    """What an annotation allows, other than None: `int | Literal["auto"] | None` gives `(int, "auto")`."""
     origin = get_origin(annotation)
     if origin in (Union, UnionType):
         return tuple(kind for part in get_args(annotation) for kind in _kinds(part) if kind is not NoneType)
@@ -157,24 +174,45 @@ def _kinds(annotation: Any) -> tuple[Any, ...]:
 
 
 def _checked(option: Option, value: Any) -> Any:
-    kinds, spec = option.kinds, option.spec
-    if spec.check:
-        return spec.check(value)
+    """A given value as its setting holds it, or an error that says what the setting takes."""
+    kinds = option.kinds
+    if option.spec.check:
+        return option.spec.check(value)
     if tuple in kinds:
-        return tuple(_file(option, path) for path in (value if isinstance(value, list | tuple) else [value]))
+        paths = value if isinstance(value, list | tuple) else [value]
+        return tuple(_file(option, path) for path in paths)
     if Path in kinds:
         return _file(option, value)
-    if (bool in kinds and isinstance(value, bool)) or (isinstance(value, str) and value in kinds):
+    if bool in kinds and isinstance(value, bool):
+        return value
+    if isinstance(value, str) and value in kinds:  # one of a Literal's choices
         return value
     if str in kinds and isinstance(value, str | os.PathLike):
         return os.fspath(value)
-    number = Integral if int in kinds else Real if float in kinds else ()
-    low, high = -math.inf if spec.minimum is None else spec.minimum, spec.maximum or math.inf
-    if isinstance(value, number) and not isinstance(value, bool) and low <= float(value) <= high:
-        return int(float(value)) if int in kinds else float(value)
-    bounds = f" from {low} to {high:,}" if high < math.inf else f" of at least {low}" if low > -math.inf else ""
+    if int in kinds and isinstance(value, Integral) and _is_within_bounds(value, option.spec):
+        return int(value)
+    if float in kinds and isinstance(value, Real) and _is_within_bounds(value, option.spec):
+        return float(value)
+    raise TermloomError(f"{option.flag} must be {_allowed(option)}.")
+
+
+def _is_within_bounds(number: Real, spec: Spec) -> bool:
+    if isinstance(number, bool):  # Python takes True for 1
+        return False
+    low = -math.inf if spec.minimum is None else spec.minimum
+    high = math.inf if spec.maximum is None else spec.maximum
+    return low <= float(number) <= high
+
+
+def _allowed(option: Option) -> str:
+    """What a setting takes, in words: "a whole number from 2 to 1,000 or auto"."""
+    spec, bounds = option.spec, ""
+    if spec.maximum is not None:
+        bounds = f" from {spec.minimum} to {spec.maximum:,}"
+    elif spec.minimum is not None:
+        bounds = f" of at least {spec.minimum}"
     names = {int: "a whole number" + bounds, float: "a number" + bounds, bool: "true or false", str: "text"}
-    raise TermloomError(f"{option.flag} must be {' or '.join(names.get(kind, kind) for kind in kinds)}.")
+    return " or ".join(names.get(kind, kind) for kind in option.kinds)
 
 
 def _file(option: Option, value: Any) -> Path:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-SAME = object()
+SAME = object()  # in place of a published value: the preset keeps the default
 
 
 @dataclass(frozen=True)
