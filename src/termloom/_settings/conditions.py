@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from termloom._errors import TermloomError
 from termloom._settings.cues import section_kinds
+from termloom._settings.shapes import is_texts
 
 _KEYS = "terms", "except", "historical", "sections"
 _OWN_COLUMNS = "document_id", "patient_id"
@@ -30,7 +31,8 @@ def parse_conditions(content: Mapping[str, Any], source: str) -> list[Condition]
 
 def _condition(name: str, stated: Any, source: str) -> Condition:
     place = f"{source}, [{name}]"
-    if name in _OWN_COLUMNS or name in _KEYS or not name.strip() or name.startswith("^") or name == "*":
+    selects_columns = name.startswith("^") or name == "*"  # as Polars would read it, once it names a column
+    if name in _OWN_COLUMNS or name in _KEYS or not name.strip() or selects_columns:
         raise TermloomError(f"{source}: a condition cannot be called {name!r}. Write {_EXAMPLE}.")
     if not isinstance(stated, Mapping):
         stated = {"terms": stated}
@@ -46,7 +48,8 @@ def _condition(name: str, stated: Any, source: str) -> Condition:
 
 
 def _phrases(value: Any, place: str, key: str) -> list[str]:
-    values = [value] if isinstance(value, str) else value
-    if not isinstance(values, list | tuple) or not all(isinstance(one, str) and one.strip() for one in values):
+    """A condition's list under `key`. One phrase may stand without brackets."""
+    values = list(value) if isinstance(value, list | tuple) else [value]
+    if not is_texts(values):
         raise TermloomError(f'{place}: write {key} as a list, as in {key} = ["one", "another"].')
     return [one.strip() for one in values]

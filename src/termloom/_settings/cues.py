@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from termloom._errors import TermloomError
+from termloom._settings.shapes import is_texts
 
 # Saved runs hold the places of these, counted from 1.
 SECTION_KINDS = tuple(
@@ -29,7 +30,7 @@ def parse_cues(content: Mapping[str, Any], name: str) -> Lists:
         for key, phrases in lists.items():
             if key not in _KEYS[table]:
                 raise TermloomError(f"{name}: [{table}] has no list {key!r}. It has {', '.join(_KEYS[table])}.")
-            if not isinstance(phrases, list) or not all(isinstance(one, str) and one.strip() for one in phrases):
+            if not is_texts(phrases):
                 raise TermloomError(f'{name}: under [{table}], write {key} = ["a phrase", "another"].')
     return dict(content)
 
@@ -37,7 +38,7 @@ def parse_cues(content: Mapping[str, Any], name: str) -> Lists:
 def section_kinds(given: str, option: str) -> tuple[str, ...]:
     """The kinds in a list parted by commas. `option` names it in messages."""
     kinds = tuple(kind.strip().lower() for kind in given.split(",") if kind.strip())
-    for kind in kinds or [""]:
+    for kind in kinds or [""]:  # an empty list is refused too
         if kind not in SECTION_KINDS:
             raise TermloomError(f"{option}: there is no section {kind!r}. There are {', '.join(SECTION_KINDS)}.")
     return kinds

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from termloom._errors import TermloomError
+from termloom._settings.shapes import is_text, is_texts, list_of, table_of
 
 KINDS = ("problem", "drug", "procedure", "test", "anatomy", "device")
 
@@ -33,51 +34,36 @@ class Edits:
         return {name: value for name, value in asdict(self).items() if value}
 
 
-def _is_text(value: Any) -> bool:
-    return isinstance(value, str) and bool(value.strip())
-
-
-def _list_of(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    return lambda value: isinstance(value, list) and all(map(fits, value))
-
-
-def _table_of(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    return lambda value: isinstance(value, dict) and all(map(_is_text, value)) and all(map(fits, value.values()))
-
-
-_is_texts = _list_of(_is_text)
-
-
 def _is_topic(value: Any) -> bool:
     if not isinstance(value, dict) or value.keys() - {"documents"} != {"name", "tokens"}:
         return False
-    return _is_text(value["name"]) and _is_texts(value["tokens"]) and _is_texts(value.get("documents", []))
+    return is_text(value["name"]) and is_texts(value["tokens"]) and is_texts(value.get("documents", []))
 
 
 def _is_sense(value: Any) -> bool:
     if not isinstance(value, dict) or value.keys() != {"acronym", "was", "means"}:
         return False
-    return _is_text(value["acronym"]) and isinstance(value["was"], str) and isinstance(value["means"], str)
+    return is_text(value["acronym"]) and isinstance(value["was"], str) and isinstance(value["means"], str)
 
 
 # Each kind of edit: a test of its value, and an example for the message when it fails.
 _SHAPES = {
-    "reject": (_is_texts, 'reject = ["a term"]'),
-    "merge": (_list_of(_is_texts), 'merge = [["a term", "its synonym"]]'),
-    "split": (_is_texts, 'split = ["a variant"]'),
-    "rename": (_table_of(_is_text), '[rename], then "old name" = "new name"; lists go above the first [section]'),
+    "reject": (is_texts, 'reject = ["a term"]'),
+    "merge": (list_of(is_texts), 'merge = [["a term", "its synonym"]]'),
+    "split": (is_texts, 'split = ["a variant"]'),
+    "rename": (table_of(is_text), '[rename], then "old name" = "new name"; lists go above the first [section]'),
     "kinds": (
-        _table_of(lambda kind: kind in (*KINDS, "")),
+        table_of(lambda kind: kind in (*KINDS, "")),
         f'[kinds], then "a term" = "" or one of {", ".join(KINDS)}',
     ),
     "acronyms": (
-        _table_of(lambda long_form: isinstance(long_form, str)),
+        table_of(lambda long_form: isinstance(long_form, str)),
         '[acronyms], then PE = "pulmonary embolism"; lists go above the first [section]',
     ),
-    "senses": (_list_of(_is_sense), '[[senses]], then acronym = "PE", was = "..." and means = "..."'),
-    "hide_topics": (_is_texts, 'hide_topics = ["a topic\'s label"]'),
-    "merge_topics": (_list_of(_is_texts), 'merge_topics = [["a topic\'s label", "another\'s"]]'),
-    "topics": (_list_of(_is_topic), '[[topics]], then name = "..." and tokens = [...]'),
+    "senses": (list_of(_is_sense), '[[senses]], then acronym = "PE", was = "..." and means = "..."'),
+    "hide_topics": (is_texts, 'hide_topics = ["a topic\'s label"]'),
+    "merge_topics": (list_of(is_texts), 'merge_topics = [["a topic\'s label", "another\'s"]]'),
+    "topics": (list_of(_is_topic), '[[topics]], then name = "..." and tokens = [...]'),
 }
 
 
@@ -98,4 +84,5 @@ def spelling_key(phrase: str) -> str:
 
 
 def unmatched(kind: str, phrase: str) -> str:
+    """The warning for an edit whose phrase names no term, topic or other `kind` of thing."""
     return f"An edit matches no {kind}: {phrase}."

@@ -7,6 +7,7 @@ from typing import Any
 
 from termloom._errors import TermloomError
 from termloom._settings.edits import spelling_key
+from termloom._settings.shapes import is_texts
 
 _EXAMPLE = 'Heart = ["chest pain", "troponin"]'
 
@@ -16,8 +17,7 @@ def parse_themes(content: Mapping[str, Any], file_name: str) -> dict[str, list[s
     if not content:
         raise TermloomError(f"{file_name} has no themes. Write each like this: {_EXAMPLE}.")
     for name, phrases in content.items():
-        listed = isinstance(phrases, list) and all(isinstance(one, str) and one.strip() for one in phrases)
-        if not (name.strip() and listed and phrases):
+        if not (name.strip() and is_texts(phrases) and phrases):
             raise TermloomError(f"{file_name}: write the theme {name!r} like this: {_EXAMPLE}.")
     if len(set(map(spelling_key, content))) < len(content):
         raise TermloomError(f"{file_name}: two themes have the same name. Rename one, or join their phrases.")
