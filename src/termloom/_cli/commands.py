@@ -1,4 +1,4 @@
-"""What each command does."""
+"""What each command does. `main` calls the function of the command's name, with the parser's arguments."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import polars as pl
 from termloom._api import Run, apply_with, fit_with, load, update_with
 from termloom._cli.terminal import printable, progress_display
 from termloom._errors import TermloomError
-from termloom._present.cohort import STATUSES
+from termloom._present.cohort import STATUSES, Cohort
 from termloom._report.content import shown_topics
 from termloom._report.summary import describe
 from termloom._store.layout import REPORT
@@ -50,18 +50,9 @@ def apply(run: Path, inputs: list[Path], out: Path, quiet: bool, **settings: Any
 
 def cohort(run: Path, file: Path, out: Path) -> None:
     found = load(run).cohort(file, out)
-    for warning in found.warnings:
-        print(printable(f"Warning: {warning}"), file=sys.stderr)
-    for name in found.documents.columns[1:]:
-        units = {"Documents": found.documents, "Patients": found.patients}
-        rows = [
-            (unit, ", ".join(f"{(table[name] == status).sum():,} {status}" for status in STATUSES))
-            for unit, table in units.items()
-            if table.height
-        ]
-        wordings = found.wordings.filter("counted", condition=name).top_k(_WORDINGS_SHOWN, by="mentions")
-        listed = wordings.sort("mentions", "wording", descending=[True, False])["wording", "mentions"].rows()
-        _print_rows(name, [*rows, ("Found as", ", ".join(f"{wording} ({count:,})" for wording, count in listed))])
+    _warn(found.warnings)
+    for condition in found.documents.columns[1:]:
+        _print_condition(found, condition)
     print(printable(f"Written to {out}. Check wordings.csv for phrases to add to `except`."))
 
 
@@ -106,9 +97,26 @@ def export(run: Path, format: str, out: Path, floor: int | None) -> None:
     print(printable(f"Exported to {load(run).export(out, format, floor=floor)}"))
 
 
-def _conclude(result: Run, out: Path, quiet: bool) -> None:
-    for warning in result.warnings:
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings:
         print(printable(f"Warning: {warning}"), file=sys.stderr)
+
+
+def _print_condition(found: Cohort, condition: str) -> None:
+    """How many documents and patients have each status, and the commonest wordings."""
+    rows = []
+    for unit, table in ("Documents", found.documents), ("Patients", found.patients):
+        if table.height:
+            counts = [f"{(table[condition] == status).sum():,} {status}" for status in STATUSES]
+            rows.append((unit, ", ".join(counts)))
+    wordings = found.wordings.filter("counted", condition=condition).top_k(_WORDINGS_SHOWN, by="mentions")
+    commonest = wordings.sort("mentions", "wording", descending=[True, False])["wording", "mentions"].rows()
+    rows.append(("Found as", ", ".join(f"{wording} ({count:,})" for wording, count in commonest)))
+    _print_rows(condition, rows)
+
+
+def _conclude(result: Run, out: Path, quiet: bool) -> None:
+    _warn(result.warnings)
     if not quiet:
         _print_rows("", describe(result._result))
         _print_changes(result)
@@ -135,14 +143,10 @@ def _print_run(result: Run, terms_shown: int) -> None:
         best = result.terms.head(terms_shown)["frequency", "term"].rows()
         _print_rows("Best terms, with their mentions", [(f"{count:>6,}", term) for count, term in best])
     if result._result.has("topics"):
-        rows = shown_topics(result._result)["topic_id", "share", "label", "flags"].rows()
-        _print_rows(
-            "Topics",
-            [
-                (f"{topic:>6}", f"{share:5.1%}", label + (f"  [{flags}]" if flags else ""))
-                for topic, share, label, flags in rows
-            ],
-        )
+        rows = []
+        for topic, share, label, flags in shown_topics(result._result)["topic_id", "share", "label", "flags"].rows():
+            rows.append((f"{topic:>6}", f"{share:5.1%}", f"{label}  [{flags}]" if flags else label))
+        _print_rows("Topics", rows)
 
 
 def _print_neighbours(result: Run, wanted: str) -> None:
@@ -158,6 +162,7 @@ def _print_neighbours(result: Run, wanted: str) -> None:
 
 
 def _print_rows(title: str, rows: list[Any]) -> None:
+    """Print rows of strings with the first column padded, under a title if there is one."""
     if title and rows:
         print("\n" + printable(title))
     width = max((len(row[0]) for row in rows), default=0)

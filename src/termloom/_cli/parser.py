@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,8 +11,8 @@ from termloom import __version__
 from termloom._errors import TermloomError
 from termloom._settings.resolve import Option, options
 
-FORMATS: tuple[str, ...] = ("csv", "parquet", "xlsx", "mallet", "brat", "flexiterm", "model")
-FORMATS += ("texts", "omop", "glossary", "skos", "tbx", "figures")
+# Those of _export/formats.py, which is too slow to import here.
+FORMATS = tuple("csv parquet xlsx mallet brat flexiterm model texts omop glossary skos tbx figures".split())
 _INPUT_HELP = "Folders or files: text, Word, PDF, RTF, HTML, CSV, Excel, JSON, Parquet, PubMed, RIS, FHIR. - is stdin."
 _EXAMPLES = {
     "demo": "termloom demo",
@@ -47,7 +47,9 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
 
     def command(name: str, about: str, *arguments: str, out: str | None = None) -> argparse.ArgumentParser:
-        usage = " ".join(["%(prog)s", *arguments, *([f"-o {out}"] if out else []), "[options]"])
+        """Add a command. `arguments` are as its usage shows them, and `out` is the word there for its -o folder."""
+        required = [*arguments, f"-o {out}"] if out else arguments
+        usage = " ".join(["%(prog)s", *required, "[options]"])
         one = commands.add_parser(
             name,
             help=about,
@@ -69,30 +71,28 @@ def build_parser() -> argparse.ArgumentParser:
     demo.add_argument(
         "-o", "--out", metavar="RUN", type=Path, default=Path("termloom-demo"), help="Default: termloom-demo."
     )
-    _add_settings(
-        command("run", "Find terms, acronyms and topics, and write the report.", "INPUT...", out="RUN"),
-        lambda option: True,
+
+    run = command("run", "Find terms, acronyms and topics, and write the report.", "INPUT...", out="RUN")
+    _add_settings(run, options())
+
+    terms = command("terms", "Find terms and acronyms, and write the report.", "INPUT...", out="RUN")
+    _add_settings(terms, [option for option in options() if option.group not in ("topics", "bags", "context")])
+
+    apply = command(
+        "apply", "Mark up new documents with a run's terms, and infer their topics.", "RUN", "INPUT...", out="NEW"
     )
-    _add_settings(
-        command("terms", "Find terms and acronyms, and write the report.", "INPUT...", out="RUN"),
-        lambda option: option.group not in ("topics", "bags", "context"),
-    )
-    _add_settings(
-        command(
-            "apply", "Mark up new documents with a run's terms, and infer their topics.", "RUN", "INPUT...", out="NEW"
-        ),
-        lambda option: option.applies,
-    )
+    _add_settings(apply, [option for option in options() if option.applies])
+
     cohort = command("cohort", "List the documents and patients that have each condition.", "RUN", "FILE", out="DIR")
     cohort.add_argument(
         "file", metavar="FILE", type=Path, help='Conditions as TOML: [asthma], then terms = ["asthma"].'
     )
-    _add_settings(
-        command(
-            "update", "Add documents to a run, keeping its settings, edits and topics.", "RUN", "INPUT...", out="NEW"
-        ),
-        lambda option: option.updates,
+
+    update = command(
+        "update", "Add documents to a run, keeping its settings, edits and topics.", "RUN", "INPUT...", out="NEW"
     )
+    _add_settings(update, [option for option in options() if option.updates])
+
     show = command("show", "Print a run's summary.", "RUN")
     show.add_argument("--neighbours", metavar="TOKEN", help="List the tokens that this one promotes, instead.")
     show.add_argument(
@@ -102,12 +102,15 @@ def build_parser() -> argparse.ArgumentParser:
         const="model",
         help="List every word of its model, or of its --no-text report, instead. ? marks those to check first.",
     )
+
     report = command("report", "Write a run's report again.", "RUN")
     report.add_argument("--no-text", action="store_true", help="Leave out the notes, their ids, and whatever is rare.")
     report.add_argument("-o", "--out", metavar="DIR", type=Path, help="Default: RUN/report, or RUN/report-no-text.")
+
     serve = command("serve", "Show a run's report with live editing, to this machine only.", "RUN")
     serve.add_argument("--port", metavar="N", type=int, help="Default: 8737, or any free one if that is in use.")
     serve.add_argument("--no-browser", action="store_true", help="Only print the address.")
+
     export = command("export", "Write a run's tables for other programs.", "RUN", out="DIR")
     export.add_argument(
         "--format", choices=FORMATS, default="csv", help="Default: csv. A model is the run without its notes."
@@ -118,26 +121,37 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_settings(parser: argparse.ArgumentParser, wanted: Callable[[Option], bool]) -> None:
+def _add_settings(parser: argparse.ArgumentParser, wanted: Iterable[Option]) -> None:
+    """Add a flag for each setting, under its group's title. One that is not given stays None, so a preset can set it."""
     parser.add_argument("--config", metavar="FILE", help="Settings as TOML, or FlexiTerm's settings.json.")
     parser.add_argument("-q", "--quiet", action="store_true", help="Print warnings and errors only.")
     groups: dict[str, Any] = {}
-    for option in filter(wanted, options()):
+    for option in wanted:
         if option.title not in groups:
             groups[option.title] = parser.add_argument_group(option.title)
-        details: dict[str, Any] = {
-            "metavar": metavar(option),
-            "type": _number if {int, float} & set(option.kinds) else str,
-        }
-        if bool in option.kinds:
-            details = {"action": argparse.BooleanOptionalAction if option.default is not False else "store_true"}
-        elif {tuple, list, dict} & set(option.kinds):
-            details["action"] = "append"
-        usual = f" Default: {option.default}." if option.default and bool not in option.kinds else ""
-        groups[option.title].add_argument(option.flag, default=None, help=option.spec.help + usual, **details)
+        about = option.spec.help
+        if option.default and bool not in option.kinds:
+            about += f" Default: {option.default}."
+        groups[option.title].add_argument(option.flag, default=None, help=about, **_how_to_parse(option))
+
+
+def _how_to_parse(option: Option) -> dict[str, Any]:
+    """The arguments of `add_argument` that follow from a setting's type."""
+    if bool in option.kinds:
+        if option.default is False:  # it needs no --no- form
+            return {"action": "store_true"}
+        return {"action": argparse.BooleanOptionalAction}
+    is_number = int in option.kinds or float in option.kinds
+    is_repeatable = any(kind in option.kinds for kind in (tuple, list, dict))
+    return {
+        "metavar": metavar(option),
+        "type": _number if is_number else str,
+        "action": "append" if is_repeatable else "store",
+    }
 
 
 def metavar(option: Option) -> str:
+    """What stands for a setting's value in the help: "N", "FILE", or its choices."""
     names = {int: "N", float: "X", Path: "FILE", tuple: "FILE", bool: ""}
     return option.spec.metavar or "|".join(names.get(kind, kind) for kind in option.kinds)
 

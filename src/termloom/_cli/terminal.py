@@ -5,34 +5,50 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+Reporter = Callable[[str, int, int], None]  # takes the activity, the steps done and their total
 _LOG_SECONDS = 10
 
 
 def printable(text: str) -> str:
+    """The text on one line, with ? for each control character and for any that the terminal's encoding lacks."""
     encoding = sys.stdout.encoding or "utf-8"
-    return (
-        "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
-        .encode(encoding, "replace")
-        .decode(encoding)
-    )
+    return "".join(map(_harmless, text)).encode(encoding, "replace").decode(encoding)
+
+
+def _harmless(character: str) -> str:
+    if character.isprintable():
+        return character
+    return " " if character.isspace() else "?"
+
+
+def progress_display(quiet: bool) -> AbstractContextManager[Reporter]:
+    """Gives a function to report progress to: as a bar on a terminal, as lines in a log, or not at all."""
+    if quiet:
+        return nullcontext(lambda activity, done, total: None)
+    if sys.stderr.isatty():
+        return _bar()
+    return nullcontext(_log_lines())
+
+
+def _log_lines() -> Reporter:
+    """A line for each activity, and now and then during a long one."""
+    last_shown: dict[str, float] = {}
+
+    def log(activity: str, done: int, total: int) -> None:
+        name, now = activity.partition(" (")[0], time.monotonic()
+        if name in last_shown and now - last_shown[name] < _LOG_SECONDS:
+            return
+        last_shown[name] = now
+        count = f" {done:,}/{total:,}" if done > 1 else ""
+        print(activity + count, file=sys.stderr, flush=True)
+
+    return log
 
 
 @contextmanager
-def progress_display(quiet: bool) -> Iterator[Callable[[str, int, int], None]]:
-    """A bar on a terminal; in a log, a line for each activity and now and then during a long one."""
-    if quiet or not sys.stderr.isatty():
-        shown = {"": 0.0}
-
-        def log(activity: str, done: int, total: int) -> None:
-            name = activity.partition(" (")[0]
-            if not quiet and time.monotonic() - shown.get(name, -_LOG_SECONDS) >= _LOG_SECONDS:
-                shown[name] = time.monotonic()
-                print(activity + (f" {done:,}/{total:,}" if done > 1 else ""), file=sys.stderr, flush=True)
-
-        yield log
-        return
+def _bar() -> Iterator[Reporter]:
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
