@@ -49,7 +49,8 @@ class _Guard:
             await send(message)
 
         refusal = PlainTextResponse("Open the whole address that termloom serve printed.", 403)
-        await (self._app if self._admits(Request(scope)) else refusal)(scope, receive, send_with_headers)
+        respond = self._app if self._admits(Request(scope)) else refusal
+        await respond(scope, receive, send_with_headers)
 
     def _admits(self, request: Request) -> bool:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")

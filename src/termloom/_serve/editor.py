@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
@@ -21,7 +21,15 @@ _STARTING = "Applying your edits", 0, 0
 
 
 class _Stopped(Exception):
-    pass
+    """Raised from a report of progress, to break off the work when the server stops."""
+
+
+class _Failure(NamedTuple):
+    """Edits that could not be applied to a run. They are not tried again until either changes."""
+
+    result: Result
+    edits: dict[str, Any]
+    message: str
 
 
 class Editor:
@@ -29,10 +37,12 @@ class Editor:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lock, self._wake, self._stopping = threading.RLock(), threading.Event(), False
-        self._opened: tuple[bytes, Result] | None = None
+        self._lock = threading.RLock()
+        self._wake = threading.Event()
+        self._stopping = False
+        self._opened: tuple[bytes, Result] | None = None  # the run, after the manifest that it was opened from
         self._progress = _STARTING
-        self._failure: tuple[Result, dict[str, Any], str] | None = None  # what was tried, and why it failed
+        self._failure: _Failure | None = None
         self._worker = threading.Thread(target=self._keep_up, daemon=True)
 
     def start(self) -> None:
@@ -51,7 +61,9 @@ class Editor:
             if self._opened is None or self._opened[0] != manifest:
                 self._opened = manifest, Result.open(self.path)
             result, live = self._opened[1], self.path / LIVE_EDITS
-            return result, parse_edits(read_toml(live), live.name).stated() if live.exists() else result.edits
+            if not live.exists():
+                return result, result.edits
+            return result, parse_edits(read_toml(live), live.name).stated()
 
     def state(self) -> dict[str, Any]:
         """What the page needs to know: the report's `key`, the wanted `edits`, and any `activity` or `error`."""
@@ -60,19 +72,24 @@ class Editor:
         if error := self._error(result, wanted):
             return state | {"error": error}
         if wanted != result.edits:
-            return state | dict(zip(("activity", "done", "total"), self._progress, strict=True))
+            activity, done, total = self._progress
+            return state | {"activity": activity, "done": done, "total": total}
         return state
 
     def change(self, changes: Any) -> None:
         """Save the page's changes. They are on disk when this returns."""
         with self._lock:
-            save_live_edits(self.path, with_changes(self.current()[1], changes))
+            _, wanted = self.current()
+            save_live_edits(self.path, with_changes(wanted, changes))
             self._failure = None
         self._wake.set()
 
     def _error(self, result: Result, wanted: dict[str, Any]) -> str | None:
-        failure = self._failure
-        return failure[2] if failure and failure[:2] == (result, wanted) else None
+        """Why these edits failed on this run, if they did."""
+        failure = self._failure  # read once, as another thread may clear it
+        if failure and failure.result == result and failure.edits == wanted:
+            return failure.message
+        return None
 
     def _keep_up(self) -> None:
         while not self._stopping:
@@ -93,7 +110,7 @@ class Editor:
         except _Stopped:
             pass
         except Exception as error:  # the old result stands, and the edit can still be undone
-            self._failure = result, wanted, explained(error)
+            self._failure = _Failure(result, wanted, explained(error))
         self._progress = _STARTING
 
     def _note_progress(self, activity: str, done: int, total: int) -> None:

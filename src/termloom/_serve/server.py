@@ -9,8 +9,8 @@ import socket
 import tempfile
 import threading
 import webbrowser
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
 import filelock
@@ -47,8 +47,8 @@ def serve(path: Path, port: int | None, open_browser: bool, announce: Callable[[
         announce(address)
         if open_browser:
             _open_privately(address, Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="termloom-"))))
-        # A log of requests would hold the token.
         app = build_app(editor, token)
+        # A log of requests would hold the token.
         config = uvicorn.Config(app, lifespan="off", ws="none", access_log=False, log_level="critical")
         with suppress(KeyboardInterrupt):  # the usual way to stop
             uvicorn.Server(config).run([listener])
@@ -62,19 +62,14 @@ def _check_writable(path: Path) -> None:
             )
 
 
-@contextmanager
-def _only_server(path: Path) -> Iterator[None]:
-    lock = filelock.FileLock(path / f"{LOCK}.served", blocking=False)
+def _only_server(path: Path) -> AbstractContextManager[object]:
+    """Take the run's lock for servers, until the end of the `with` block."""
     try:
-        lock.acquire()
+        return filelock.FileLock(path / f"{LOCK}.served", blocking=False).acquire()
     except filelock.Timeout:
         raise TermloomError(
             f"Another termloom is serving {path}. Use the address that it printed, or stop it."
         ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _listen(port: int | None) -> socket.socket:
