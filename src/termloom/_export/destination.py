@@ -46,6 +46,7 @@ def replacing(folder: Path, kind: str) -> Iterator[Path]:
 
 
 def _publish(new: Path, folder: Path, kind: str) -> None:
+    """Move the files of `new` into `folder`, and remove those that the last export of this kind left unchanged."""
     record = _read_record(folder)
     earlier = record.get(kind, {})
     written = {path.name: _digest(path) for path in sorted(new.iterdir())}
@@ -58,7 +59,7 @@ def _publish(new: Path, folder: Path, kind: str) -> None:
 
     # Both versions are on record while they change places. The old files all go before any new one comes,
     # so that even a killed export leaves no mixture of two runs.
-    either = {name: [*earlier.get(name, []), *filter(None, [written.get(name)])] for name in {*earlier, *written}}
+    either = earlier | {name: [*earlier.get(name, []), digest] for name, digest in written.items()}
     _write_record(folder, record | {kind: either})
     try:
         for name in ours:

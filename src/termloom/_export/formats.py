@@ -30,16 +30,13 @@ _WRITERS: dict[str, Callable[[Result, Path], None]] = {
 
 
 def export(result: Result, folder: Path, file_format: str, floor: int | None) -> None:
+    """Write a run into `folder` in one format. Only a model takes a `floor`."""
     if file_format not in (*_WRITERS, "model"):
         raise TermloomError(f"There is no format {file_format!r}. There are {', '.join(_WRITERS)}, model.")
-    if floor is not None and file_format != "model":
-        raise TermloomError("--floor is for --format model. To share the tables so, use `termloom report --no-text`.")
-    if floor is not None and (isinstance(floor, bool) or not isinstance(floor, Integral) or floor < 1):
-        raise TermloomError("--floor must be a whole number of at least 1.")
-    if floor is not None and result.kind == "model":
-        raise TermloomError("--floor counts notes, and a model has none. Export from the run that it came from.")
+    if floor is not None:
+        floor = _checked_floor(floor, file_format, result)
     if file_format == "model":  # a run folder guards itself
-        write_model(result, folder, floor and int(floor))
+        write_model(result, folder, floor)
         return
     if file_format == "mallet":
         result.require("bags")
@@ -47,7 +44,18 @@ def export(result: Result, folder: Path, file_format: str, floor: int | None) ->
         _WRITERS[file_format](result, staging)
 
 
+def _checked_floor(floor: object, file_format: str, result: Result) -> int:
+    if file_format != "model":
+        raise TermloomError("--floor is for --format model. To share the tables so, use `termloom report --no-text`.")
+    if isinstance(floor, bool) or not isinstance(floor, Integral) or int(floor) < 1:
+        raise TermloomError("--floor must be a whole number of at least 1.")
+    if result.kind == "model":
+        raise TermloomError("--floor counts notes, and a model has none. Export from the run that it came from.")
+    return int(floor)
+
+
 def export_cohort(cohort: Cohort, folder: Path) -> None:
+    """Write a cohort's tables into `folder`, as CSV for Excel."""
     files = {
         "cohort": cohort.documents,
         "evidence": cohort.evidence,

@@ -18,6 +18,7 @@ _TEXT_COLUMNS = "term", "kind", "variants", "abbreviations", "broader_terms", "c
 
 
 def write_glossary(result: Result, folder: Path) -> None:
+    """Write `glossary.csv`: a row for each term, with its spellings, its counts and an example."""
     entries, terms = read_entries(result), result.table("terms")
     rows = [
         (

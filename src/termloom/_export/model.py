@@ -24,6 +24,7 @@ from termloom._text.hashing import hash_strings
 
 
 def write_model(result: Result, folder: Path, floor: int | None) -> None:
+    """Write a run's model stages to `folder`. With a `floor`, what fewer patients or notes have stays behind."""
     if folder.resolve() == result.path.resolve() or (Result.exists(folder) and Result.open(folder).kind != "model"):
         raise TermloomError(f"{folder} holds a run with its notes. Give the model a new folder.")
     withheld = None
@@ -33,9 +34,13 @@ def write_model(result: Result, folder: Path, floor: int | None) -> None:
         raise TermloomError("No token of the topics would be left in the model. Give a lower floor.")
     with writing(folder) as copy:
         stages = {}
-        for name in filter(result.stages.__contains__, MODEL_STAGES):
-            stage = result.stages[name]
-            stages[name] = _pruned_stage(copy, name, stage, withheld, floor) if withheld else copy.adopt(name, stage)
+        for name in MODEL_STAGES:
+            if name not in result.stages:
+                continue
+            if withheld:
+                stages[name] = _pruned_stage(copy, name, result.stages[name], withheld, floor)
+            else:
+                stages[name] = copy.adopt(name, result.stages[name])
         settings = result.settings | {"where": None}  # its values are cells of the input, such as a patient's number
         edits = {} if withheld else result.model_edits  # they may quote what is withheld; the tables have their effect
         model = Result(copy.path, "model", settings, edits, result.versions, stages, [])
@@ -64,6 +69,7 @@ class _Withheld:
     floor: Floor | None
 
     def rows_of(self, table: str) -> pl.DataFrame:
+        """A table as the model has it. Labels and the tree are made again, from the tokens that are left."""
         rows = self.result.table(table)
         if table == "senses":
             return self._blank_senses(rows)
@@ -87,6 +93,7 @@ class _Withheld:
         return rows
 
     def summary_of(self, stage: str) -> dict[str, Any]:
+        """A stage's summary, with the counts of what is left and no quotation of what is not."""
         summary = self.result.summary[stage]
         if stage == "vocabulary":
             tokens = self.rows_of("items")["token"]
@@ -108,12 +115,12 @@ class _Withheld:
         if column in ("term_id", "broader_id", "other_id"):
             return rows.filter(pl.col(column).is_null() | ~pl.col(column).is_in(self._term_ids))
         if column in ("token", "neighbour"):
-            return rows.filter(
-                pl.col(column).is_in(self.result.table("items")["token"].filter(self.kept_tokens).implode())
-            )
+            kept = self.result.table("items")["token"].filter(self.kept_tokens)
+            return rows.filter(pl.col(column).is_in(kept.implode()))
         if column in ("source", "target", "id"):  # token ids, which close up
+            new_ids = np.cumsum(self.kept_tokens) - 1
             rows = rows.filter(self.kept_tokens[rows[column].to_numpy()])
-            return rows.with_columns(pl.Series(column, (np.cumsum(self.kept_tokens) - 1)[rows[column].to_numpy()]))
+            return rows.with_columns(pl.Series(column, new_ids[rows[column].to_numpy()]))
         if column in ("lemma", "base", "words", "phrase", "evidence"):
             return rows.filter(without_any(rows[column], self.words))
         if column == "form":
@@ -124,9 +131,8 @@ class _Withheld:
         """The profiles know a sense by its row, so a withheld one leaves an empty row that no text can match."""
         kept = pl.lit(pl.Series(without_any(senses["acronym"], self.words) & without_any(senses["words"], self.words)))
         if self.floor:
-            kept &= pl.col("long_form").is_null() | pl.col("long_form").is_in(
-                self.floor.long_forms["long_form"].implode()
-            )
+            common_enough = self.floor.long_forms["long_form"].implode()
+            kept &= pl.col("long_form").is_null() | pl.col("long_form").is_in(common_enough)
         # Without the user's own senses, the model would fall back on those that they overruled.
         kept |= pl.col("source").is_in(["list", "edit"]) & without_any(senses["words"], self._rejected_words)
         kept &= ~pl.col("words").is_in(self._rejected_forms["words"].implode()).fill_null(False)
@@ -139,12 +145,15 @@ class _Withheld:
 
     @cached_property
     def _rejected_forms(self) -> pl.DataFrame:
+        """The rows of the forms table whose key belongs to no term any more."""
         return self.result.table("forms").join(self.result.table("members"), on="key", how="anti")
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Lemmas and bases."""
-        return self._rejected_words | self.floor.withheld_words if self.floor else self._rejected_words
+        """The lemmas and bases that are withheld."""
+        if self.floor:
+            return self._rejected_words | self.floor.withheld_words
+        return self._rejected_words
 
     @cached_property
     def _rejected_words(self) -> frozenset[str]:
@@ -156,6 +165,7 @@ class _Withheld:
 
     @cached_property
     def _term_ids(self) -> list[int]:
+        """The terms that are withheld: those with a withheld word, and those under the floor."""
         terms = self.result.table("named_terms")
         kept = without_any(terms["written"], self.words) & ~terms["key"].is_in(self._keys_by_words).to_numpy()
         if self.floor:
@@ -164,7 +174,7 @@ class _Withheld:
 
     @cached_property
     def _keys_by_words(self) -> list[str]:
-        """Those that are made from a withheld word. A key comes from its term's own form."""
+        """The keys that are made from a withheld word. A key comes from its term's own form."""
         own = self.result.table("forms").unique("key", keep="first")
         members = self.result.table("members")
         clear = without_any(members["written"], self.words) & without_any(members["added"], self.words)
@@ -172,12 +182,13 @@ class _Withheld:
 
     @cached_property
     def _keys(self) -> list[str]:
+        """All the keys that are withheld."""
         members = self.result.table("members").filter(pl.col("term_id").is_in(self._term_ids))
         return [*self._rejected_forms["key"], *self._keys_by_words, *members["key"]]
 
     @cached_property
     def kept_tokens(self) -> np.ndarray:
-        """For each token of the topic model."""
+        """For each token of the topic model, whether the model keeps it."""
         items, vocabulary = self.result.table("items"), self.result.table("vocabulary")
         withheld = items["key"].is_in(self._keys) | vocabulary["term_id"].is_in(self._term_ids)
         lone_words = [phrase for phrase in self.result.edits.get("reject", []) if len(phrase.split()) == 1]

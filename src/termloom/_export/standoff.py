@@ -24,15 +24,19 @@ _LINE = re.compile(r"\S(?:[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")
 
 
 def _marked_documents(result: Result) -> Iterator[tuple[str, str, list[dict[str, Any]]]]:
+    """Each document's id, text and rows of the mentions table."""
     for texts, mentions in zip(result.parts("texts"), result.parts("mentions"), strict=True):
         by_document = mentions.rows_by_key("document_id", named=True)
         yield from ((name, text, by_document.get(name, [])) for name, text in texts.rows())
 
 
 def write_brat(result: Result, folder: Path) -> None:
+    """Write a .txt and an .ann file for each document, and `files.csv`, which says whose they are."""
     terms = dict(result.table("terms")["term_id", "term"].rows())
     (folder / "annotation.conf").write_text(_BRAT_CONFIGURATION, encoding="utf-8")
-    files: dict[str, tuple[str, str]] = {}
+    files: dict[
+        str, tuple[str, str]
+    ] = {}  # by stem in lower case, as some file systems ignore case: the id and the stem
     for name, text, mentions in _marked_documents(result):
         stem = re.sub(r"[^A-Za-z0-9_-]+", "_", name.removesuffix(".txt")).strip("_-")[:80] or "document"
         while stem.lower() in files or _RESERVED.fullmatch(stem):
@@ -57,6 +61,7 @@ def _brat_lines(mentions: list[dict[str, Any]], terms: dict[int, str]) -> Iterat
 
 
 def write_flexiterm(result: Result, folder: Path) -> None:
+    """Write `terminology.csv` and `annotations.json`, with FlexiTerm's own columns and keys."""
     documents = result.summary["corpus"]["distinct"]
     terms = result.table("terms").select("term_id", c="c_value", df="document_frequency")
     table = terms.join(result.table("variants"), on="term_id", maintain_order="left_right").select(

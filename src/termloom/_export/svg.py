@@ -13,14 +13,15 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 BLUE, PALE, ORANGE, INK, GREY, RULE = "#4a8fbd", "#d3e1eb", "#e69f00", "#1d2529", "#5b666c", "#dfe1dd"
 _WIDTH, _MARGIN, _ROW = 760, 16, 24
 _LONGEST_INTERVAL = 1.6  # times the longest bar; a tiny group's would leave no room for the others
+_ARROWHEAD, _END_TICK = "m-6 -4l6 4l-6 4", "m0 -3v6"  # path data for the right end of an interval
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Bar(NamedTuple):
     label: str
     value: float
-    text: str
-    total: float = 0
+    text: str  # the value in words, to its right
+    total: float = 0  # a pale bar behind it
     interval: tuple[float, float] | None = None
 
 
@@ -35,8 +36,9 @@ class Point(NamedTuple):
 
 def text_width(text: str, size: int = 13) -> float:
     """A generous guess, since the font is the viewer's."""
-    wide = sum(character.isupper() + 3 * (unicodedata.east_asian_width(character) in "WF") for character in text)
-    return size * (0.56 * len(text) + 0.16 * wide)
+    capitals = sum(character.isupper() for character in text)
+    full_width = sum(unicodedata.east_asian_width(character) in ("W", "F") for character in text)
+    return size * (0.56 * len(text) + 0.16 * (capitals + 3 * full_width))
 
 
 def fitted(text: str, width: float, size: int = 13) -> str:
@@ -99,7 +101,7 @@ def bar_chart(title: str, caption: str, bars: Sequence[Bar]) -> bytes:
                 figure.shape("rect", x=left, y=middle - 7, width=length(value), height=14, fill=colour)
         if bar.interval:
             low, high = (left + length(limit) for limit in bar.interval)
-            end = "m-6 -4l6 4l-6 4" if bar.interval[1] > most else "m0 -3v6"
+            end = _ARROWHEAD if bar.interval[1] > most else _END_TICK
             figure.shape("path", d=f"M{low:.1f} {middle - 3}v6m0 -3H{high:.1f}{end}", stroke=INK, fill="none")
         figure.text(_WIDTH, middle + 4, bar.text, "end", 12, GREY)
     if highest > most:
@@ -108,6 +110,7 @@ def bar_chart(title: str, caption: str, bars: Sequence[Bar]) -> bytes:
 
 
 def _round_ticks(low: float, high: float) -> list[float]:
+    """About four steps of 1, 2 or 5 times a power of ten, which cover `low` to `high`."""
     rough = (high - low or abs(high) or 1) / 4
     unit = 10 ** math.floor(math.log10(rough))
     step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)

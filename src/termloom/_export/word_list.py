@@ -18,7 +18,6 @@ _DERIVED = (
     "key",
     "broader_key",
     "other_key",
-    "other_key",
     "meanings",
     "token",
     "neighbour",
@@ -56,10 +55,9 @@ def _word_table(parts: Mapping[str, Any]) -> pl.DataFrame:
         pl.col("where").unique().sort().str.join(", "),
         capitalised=capitalised.any(),
     )
-    known = pl.Series(zipfs(words["word"].to_list()) > COMMON_WORD) | pl.Series(
-        list(map(in_dictionary, words["word"])), dtype=pl.Boolean
-    )
-    words = words.with_columns(doubtful=pl.col("capitalised") | ~known)
+    is_common = pl.Series(zipfs(words["word"].to_list()) > COMMON_WORD)
+    is_listed = pl.Series([in_dictionary(word) for word in words["word"]], dtype=pl.Boolean)
+    words = words.with_columns(doubtful=pl.col("capitalised") | ~(is_common | is_listed))  # it may be a name
     words = words.sort("doubtful", "capitalised", "word", descending=[True, True, False])
     return words.select("word", "doubtful", "example", "where")
 
