@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from termloom._errors import TermloomError
+from termloom._present.proportions import two_proportion_z
 
 _FEWEST_DOCUMENTS = 2  # of one of the groups, that have a term
 
@@ -57,8 +58,6 @@ def compare_terms(counts: pl.DataFrame, terms: pl.DataFrame, sizes: list[int]) -
     table = terms.select("term_id", "term").join(table, on="term_id")
     table = table.filter(pl.max_horizontal(first, second) >= _FEWEST_DOCUMENTS)
     table = table.with_columns(first_share=first / sizes[0], second_share=second / sizes[1])
-    pooled = (first + second) / sum(sizes)
-    error = (pooled * (1 - pooled) * (1 / sizes[0] + 1 / sizes[1])).sqrt()
-    z = pl.when(error > 0).then((pl.col("first_share") - pl.col("second_share")) / error).otherwise(0.0)
+    z = two_proportion_z(first, sizes[0], second, sizes[1])
     table = table.with_columns(z_score=z).sort("z_score", "term_id", descending=[True, False])
     return table.with_columns(pl.col("first_share", "second_share").round(6), pl.col("z_score").round(3))

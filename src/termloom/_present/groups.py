@@ -5,11 +5,13 @@ from __future__ import annotations
 import polars as pl
 
 from termloom._errors import TermloomError
+from termloom._present.proportions import two_proportion_z
 from termloom._qualify.scopes import IS_PRESENT
 
 MOST_GROUPS = 5000
 NO_VALUE = "(none)"
 _TERMS_SHOWN, _MOST_PERIODS = 30, 40
+_FEWEST_DOCUMENTS = 2  # of a group, that have a distinctive term
 
 
 def check_groups(values: pl.Series) -> None:
@@ -86,14 +88,14 @@ def count_terms(mentions: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
 
 
 def distinctive_terms(groups: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
-    """The terms that a group's documents affirm more often than the others do, by a two-proportion z test."""
+    """The terms that a group's documents affirm more often than the others do, clearest first.
+
+    `groups` comes from `numbered`, and `counts` from `count_terms`. The rows have the columns of both, and `z_score`.
+    """
     table = counts.join(groups.with_columns(everyone=pl.col("documents").sum().over("by")), on="group")
-    here, size, everyone = pl.col("document_frequency"), pl.col("documents"), pl.col("everyone")
-    total = here.sum().over("by", "term_id")
-    pooled = total / everyone
-    z = (here / size - (total - here) / (everyone - size)) / (
-        pooled * (1 - pooled) * (1 / size + 1 / (everyone - size))
-    ).sqrt()
-    table = table.with_columns(z_score=z.fill_nan(0).round(3)).filter(pl.col("z_score") > 0, here >= 2)
+    here, size = pl.col("document_frequency"), pl.col("documents")
+    elsewhere, others = here.sum().over("by", "term_id") - here, pl.col("everyone") - size
+    table = table.with_columns(z_score=two_proportion_z(here, size, elsewhere, others).round(3))
+    table = table.filter(pl.col("z_score") > 0, here >= _FEWEST_DOCUMENTS)
     table = table.sort("group", "z_score", "term_id", descending=[False, True, False])
     return table.filter(pl.int_range(pl.len()).over("group") < _TERMS_SHOWN)
