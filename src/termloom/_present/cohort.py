@@ -10,6 +10,7 @@ import polars as pl
 
 from termloom._settings.conditions import Condition
 from termloom._settings.cues import FLAGS
+from termloom._text.spans import Spans
 
 STATUSES = "present", "uncertain", "absent"  # a cell takes the first that any of its mentions has
 _SAMPLED = 20  # documents for each condition and status
@@ -41,14 +42,7 @@ def judge(condition: Condition, found: pl.DataFrame, excepted: pl.DataFrame, exc
     found = found.sort("first", -pl.col("stop"), maintain_order=True)
     found = found.filter(pl.col("stop") > pl.col("stop").cum_max().shift(fill_value=0))
 
-    edges = np.zeros(max(found["stop"].to_numpy().max(initial=0), excepted["stop"].to_numpy().max(initial=0)) + 1, int)
-    np.add.at(edges, excepted["first"].to_numpy(), 1)
-    np.add.at(edges, excepted["stop"].to_numpy(), -1)
-    is_excepted = np.cumsum(edges) > 0
-    within = is_excepted[found["first"].to_numpy()] & is_excepted[found["stop"].to_numpy() - 1]
-    # "Pulmonary hypertension" also excepts "pulmonary arterial hypertension".
-    spread = [rf"\b{' (.* )?'.join(pl.Series(words.split(' ')).str.escape_regex())}\b" for words in exceptions]
-    counted = ~pl.Series(within) & ~pl.any_horizontal(False, *map(pl.col("wording").str.contains, spread))
+    counted = ~_lies_within(found, excepted) & ~_is_worded_as(exceptions)
 
     ignored = ~counted | pl.col("other_person") | pl.col("hypothetical")
     if not condition.historical:
@@ -65,6 +59,27 @@ def judge(condition: Condition, found: pl.DataFrame, excepted: pl.DataFrame, exc
         .otherwise(pl.lit("present"))
     )
     return found.with_columns(condition=pl.lit(condition.name), counted=counted, status=status)
+
+
+def _lies_within(found: pl.DataFrame, excepted: pl.DataFrame) -> pl.Series:
+    """For each mention `found`, whether its first and last tokens are in `excepted` ones. Both have `first` and `stop`."""
+    first, stop = (found[name].to_numpy().astype(np.int64) for name in ("first", "stop"))
+    their_first, their_stop = (excepted[name].to_numpy().astype(np.int64) for name in ("first", "stop"))
+    tokens = max(stop.max(initial=0), their_stop.max(initial=0))
+    is_excepted = Spans(their_first, their_stop, np.arange(excepted.height)).covers(tokens)
+    return pl.Series(is_excepted[first] & is_excepted[stop - 1])
+
+
+def _is_worded_as(exceptions: Sequence[str]) -> pl.Expr:
+    """Whether a `wording` has an exception's words in order, perhaps with others between them.
+
+    So "pulmonary hypertension" also excepts "pulmonary arterial hypertension".
+    """
+    matches = []
+    for exception in exceptions:
+        pattern = " (.* )?".join(map(pl.escape_regex, exception.split(" ")))
+        matches.append(pl.col("wording").str.contains(rf"\b{pattern}\b"))
+    return pl.any_horizontal(False, *matches)
 
 
 def assemble(
@@ -96,6 +111,7 @@ def _deciding(evidence: pl.DataFrame, unit: str) -> pl.DataFrame:
 
 
 def _cells(units: pl.DataFrame, evidence: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+    """`units`, whose one column is of document or patient ids, with a column of statuses for each condition."""
     unit = units.columns[0]
     deciding = _deciding(evidence, unit)
     for name in names:
