@@ -17,7 +17,8 @@ def changes_of(kind: str, counts: pl.DataFrame, sizes: tuple[int, int]) -> pl.Da
     `after`: among the fitted and among the new, of which there are `sizes`. `at_most` stands in for a null `before`.
     """
     fitted, added = (max(size, 1) for size in sizes)
-    before, after = pl.coalesce("before", "^at_most$").cast(pl.Float64), pl.col("after").cast(pl.Float64)
+    before = pl.coalesce("before", "^at_most$").cast(pl.Float64)  # a pattern, so that the column may be missing
+    after = pl.col("after").cast(pl.Float64)
     rows = counts.with_columns(z_score=_z_score(before, fitted, after, added).round(3))
     clear = (after >= FEWEST_DOCUMENTS) & (after / added >= _LEAST_RATIO * before / fitted)
     listed = clear & (pl.col("z_score") >= _LEAST_Z[kind])

@@ -17,12 +17,16 @@ class ShareSums:
         self._clusters = several.sort("group", "patient").select("group", "patient").with_row_index("cluster")
         self._cluster_shares = np.zeros((several.height, topics))
         self._cluster_sizes = np.zeros(several.height)
-        # By group: the clusters, their sizes n and n²; and by topic too, their summed shares s, s² and n·s.
-        self._counts = np.zeros((3, groups))
-        self._sums = np.zeros((3, groups, topics))
+        # By group, sums over its clusters. A cluster has n documents, whose shares of a topic come to s.
+        self._cluster_count = np.zeros((groups, 1))
+        self._sum_n = np.zeros((groups, 1))
+        self._sum_n_squared = np.zeros((groups, 1))
+        self._sum_s = np.zeros((groups, topics))
+        self._sum_s_squared = np.zeros((groups, topics))
+        self._sum_n_times_s = np.zeros((groups, topics))
 
     def add(self, document_topics: pl.DataFrame, members: pl.DataFrame) -> None:
-        """Count one shard."""
+        """Count one shard. A lone document is a whole cluster; a patient's others may be in shards to come."""
         known = document_topics.filter(~pl.col("no_known_tokens"))
         rows = members.join(known, on="document_id", maintain_order="left")
         rows = rows.join(self._clusters, on=["group", "patient"], how="left", maintain_order="left")
@@ -33,22 +37,30 @@ class ShareSums:
         np.add.at(self._cluster_sizes, cluster, 1)
 
     def _add_clusters(self, group: np.ndarray, sizes: np.ndarray, shares: np.ndarray) -> None:
-        for power in range(3):
-            np.add.at(self._counts[power], group, sizes**power)
-        for sums, values in zip(self._sums, (shares, shares**2, sizes[:, None] * shares), strict=True):
-            np.add.at(sums, group, values)
+        """Add whole clusters, given each one's group, its documents, and their summed shares of each topic."""
+        sizes = sizes[:, None]
+        np.add.at(self._cluster_count, group, 1.0)
+        np.add.at(self._sum_n, group, sizes)
+        np.add.at(self._sum_n_squared, group, sizes**2)
+        np.add.at(self._sum_s, group, shares)
+        np.add.at(self._sum_s_squared, group, shares**2)
+        np.add.at(self._sum_n_times_s, group, sizes * shares)
 
     def table(self, groups: pl.DataFrame) -> pl.DataFrame:
-        """The group_topics table, with 95% t intervals from cluster-robust errors. One cluster gives 0 to 1."""
+        """The group_topics table, with 95% t intervals from cluster-robust errors. One cluster gives 0 to 1.
+
+        Call it once, after the last shard: it adds the patients' clusters to the sums.
+        """
         from scipy.special import stdtrit
 
         seen = self._cluster_sizes > 0
         group = self._clusters["group"].to_numpy()
         self._add_clusters(group[seen], self._cluster_sizes[seen], self._cluster_shares[seen])
-        clusters, documents, squared_sizes = self._counts[:, :, None]
-        total, squares, weighted = self._sums
-        mean, freedom = total / np.maximum(documents, 1), np.maximum(clusters - 1, 1)
-        residuals = np.maximum(squares - 2 * mean * weighted + mean**2 * squared_sizes, 0)  # the sum of (s - n·mean)²
+        clusters, documents = self._cluster_count, self._sum_n
+        mean = self._sum_s / np.maximum(documents, 1)
+        freedom = np.maximum(clusters - 1, 1)
+        # The sum of (s - n·mean)², multiplied out.
+        residuals = np.maximum(self._sum_s_squared - 2 * mean * self._sum_n_times_s + mean**2 * self._sum_n_squared, 0)
         error = np.sqrt(residuals * clusters / freedom) / np.maximum(documents, 1)
         margin = np.where(clusters > 1, stdtrit(freedom, 0.975) * error, 1)
 

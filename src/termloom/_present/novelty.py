@@ -23,9 +23,9 @@ def words_in(tokens: Tokens) -> pl.DataFrame:
     """Each `document` with the hash of each distinct `word` in it."""
     hashes, of_type = np.unique(hash_strings(tokens.lemmas), return_inverse=True)
     kept = tokens.written(is_word)
-    pairs = (
-        pl.Series(tokens.document[kept].astype(np.int64) << 32 | of_type[tokens.type[kept]]).unique().sort().to_numpy()
-    )
+    # A document and a word are packed into one number, as those are the quickest to make distinct.
+    packed = (tokens.document[kept].astype(np.int64) << 32) | of_type[tokens.type[kept]]
+    pairs = pl.Series(packed).unique().sort().to_numpy()
     return pl.DataFrame({"document": pairs >> 32, "word": hashes[pairs & 0xFFFFFFFF]})
 
 
@@ -43,14 +43,20 @@ def novelty_of(
     `counts` has each `word`'s documents `before` and `after`: among the fitted and among the new, of which there are
     `sizes`. A word counts by how much commoner the other new documents make it, and for being unknown.
     """
+    fitted_documents, new_documents = sizes
     rows = words.join(counts, on="word", how="left", maintain_order="left")
     unknown = rows["before"].is_null().to_numpy()
-    rate = (rows["before"].fill_null(FEWEST_DOCUMENTS // 2).to_numpy() + 1) / (sizes[0] + 1)
-    others, prior = np.maximum(rows["after"].fill_null(0).to_numpy() - 1, 0), min(max(sizes[0], 1), _PRIOR_DOCUMENTS)
-    rise = np.log((others / rate + prior) / (max(sizes[1] - 1, 0) + prior))
-    owner = rows["document"].to_numpy()
-    totals = np.bincount(owner, rise + _UNKNOWN_WEIGHT * (unknown - usual_unknown), documents)
-    lengths = np.bincount(owner, minlength=documents)
-    return pl.Series("novelty", np.where(lengths > 0, totals / (lengths + _PRIOR_WORDS), np.nan).round(4)).fill_nan(
-        None
-    )
+    fitted_rate = (rows["before"].fill_null(FEWEST_DOCUMENTS // 2).to_numpy() + 1) / (fitted_documents + 1)
+
+    # The log of a word's rate in the other new documents over its fitted rate. The prior draws that ratio towards 1.
+    others = max(new_documents - 1, 0)
+    others_with_word = np.maximum(rows["after"].fill_null(0).to_numpy() - 1, 0)
+    prior = min(max(fitted_documents, 1), _PRIOR_DOCUMENTS)
+    rise = np.log((others_with_word / fitted_rate + prior) / (others + prior))
+    word_novelty = rise + _UNKNOWN_WEIGHT * (unknown - usual_unknown)
+
+    document = rows["document"].to_numpy()
+    totals = np.bincount(document, weights=word_novelty, minlength=documents)
+    lengths = np.bincount(document, minlength=documents)
+    novelty = np.where(lengths > 0, totals / (lengths + _PRIOR_WORDS), np.nan)
+    return pl.Series("novelty", novelty.round(4)).fill_nan(None)
