@@ -9,6 +9,7 @@ import polars as pl
 from termloom._english.lists import word_list
 
 _PARTS, _LEADING = 3, 10
+_STEM = 5  # letters: "fracture" and "fractured" are one word to a label
 _TERM_BONUS, _FIRST_BONUS, _RIVAL_COST = 4, 4, 2  # in places of the topic's list
 
 
@@ -25,10 +26,11 @@ def _in_order_of_use(topic_terms: pl.DataFrame) -> pl.DataFrame:
     """For a label, a term beats a plain word such as "brought", and one that is more another topic's says little."""
     place = pl.int_range(pl.len()).over("topic_id")
     table = topic_terms.with_columns(place=place, leads=place < _LEADING)
+    # How many other topics lead with the term and use it more. It is null where the term does not lead this one.
     rivals = pl.when("leads").then("frequency").rank("min", descending=True).over("term").cast(pl.Int64) - 1
-    promoted = pl.col("leads") & pl.col("term_id").is_not_null()
+    is_leading_term = pl.col("leads") & pl.col("term_id").is_not_null()
     merit = (
-        _TERM_BONUS * promoted
+        _TERM_BONUS * is_leading_term
         + _FIRST_BONUS * (pl.col("place") == 0)
         - _RIVAL_COST * rivals.fill_null(1)
         - pl.col("place")
@@ -55,7 +57,7 @@ def default_labels(ranked: Sequence[Sequence[str]], taken: set[str]) -> list[str
         for term in terms:
             if len(parts) >= _PARTS and ", ".join(parts) not in taken:
                 break
-            words = {word[:5] for word in term.lower().split()} - word_list("topics.denial")
+            words = {word[:_STEM] for word in term.lower().split()} - word_list("topics.denial")
             if not words & used:
                 parts.append(term)
                 used |= words

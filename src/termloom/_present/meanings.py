@@ -25,12 +25,13 @@ class Meanings:
         """The phrase's bases, with those of its variants and synonyms; and perhaps those of its narrower terms."""
         phrases = [phrase, *self._long_form(phrase)]
         ids = {term for one in phrases for term in self._term_ids(one)}
-        own = [self.lookup.words(one) for one in phrases]
-        return list(
-            dict.fromkeys(filter(None, own + self.words_of_terms(self._with_narrower(ids) if narrower else ids)))
-        )
+        if narrower:
+            ids = self._with_narrower(ids)
+        found = [self.lookup.words(one) for one in phrases] + self.words_of_terms(ids)
+        return list(dict.fromkeys(words for words in found if words))
 
     def words_of_terms(self, ids: set[int]) -> list[str]:
+        """The bases of every form of these terms."""
         members = self.members.filter(pl.col("term_id").is_in(ids))
         forms = self.lookup.forms.join(members, on="key", how="semi")
         return sorted({*forms["words"], *members["added"].drop_nulls()})
@@ -43,11 +44,10 @@ class Meanings:
 
     def _long_form(self, phrase: str) -> list[str]:
         """An abbreviation stands for its long form, if these notes give it just one."""
-        senses = self.acronyms.drop_nulls("long_form").filter(pl.col("acronym") == phrase)
-        if senses.is_empty() and not phrase.islower():
-            senses = self.acronyms.drop_nulls("long_form").filter(
-                pl.col("acronym").str.to_lowercase() == phrase.lower()
-            )
+        resolved = self.acronyms.drop_nulls("long_form")
+        senses = resolved.filter(pl.col("acronym") == phrase)
+        if senses.is_empty() and not phrase.islower():  # in lower case it may be a word, as "all" is
+            senses = resolved.filter(pl.col("acronym").str.to_lowercase() == phrase.lower())
         long_forms = senses["long_form"].unique(maintain_order=True).to_list()
         if len(long_forms) > 1:
             raise TermloomError(

@@ -38,19 +38,20 @@ def merged_tokens(
     rows = rows.join(counts, on=["topic_id", "token"], how="left", maintain_order="left")
     rows = rows.select("topic_id", "token", "weight", frequency=pl.col("count").fill_null(0))
     rows = rows.sort("topic_id", "weight", descending=[False, True], maintain_order=True)
-    return rows.filter(pl.int_range(pl.len()).over("topic_id") < best_tokens.height // quality.height)
+    tokens_a_topic = best_tokens.height // quality.height
+    return rows.filter(pl.int_range(pl.len()).over("topic_id") < tokens_a_topic)
 
 
 def merged_quality(quality: pl.DataFrame, mapping: pl.DataFrame) -> pl.DataFrame:
     """A row for each shown topic. Coherence is null for a merged one, as its leading tokens are others."""
     shown = dict(mapping.rows())
+    fitted = _with_parts(quality, mapping).sort("topic_id", "fitted_id")
     rows = []
-    for (topic,), members in (
-        _with_parts(quality, mapping).sort("topic_id", "fitted_id").group_by("topic_id", maintain_order=True)
-    ):
+    for (topic,), members in fitted.group_by("topic_id", maintain_order=True):
         row = members.row(0, named=True)
         flags = [_renumbered_flags(text, shown, topic) for text in members["flags"]]
-        row["flags"] = "; ".join(flag for flag in flags[0] if all(flag in some for some in flags)) or None
+        common_flags = [flag for flag in flags[0] if all(flag in some for some in flags)]
+        row["flags"] = "; ".join(common_flags) or None
         if members.height > 1:
             part = members["part"].to_numpy()
             for name in ("x", "y", "stability"):
@@ -68,6 +69,7 @@ def _with_parts(quality: pl.DataFrame, mapping: pl.DataFrame) -> pl.DataFrame:
 
 
 def _renumbered_flags(text: str | None, shown: dict[int, int], topic: int) -> list[str]:
+    """A fitted topic's flags. One that names another topic gets its shown id, or goes if that is hidden or `topic`."""
     flags = []
     for flag in text.split("; ") if text else []:
         if not (duplicate := _DUPLICATE.fullmatch(flag)):

@@ -21,7 +21,10 @@ def find_references(
     ids = {spelling_key(text): topic for text, topic in known.items()}
     found, warnings = {}, []
     for text in dict.fromkeys(chain(edits.hide_topics, *edits.merge_topics)):
-        if topic := ids.get(spelling_key(text)) or ("," in text and by_tokens(text.split(","))):
+        topic = ids.get(spelling_key(text))
+        if not topic and "," in text:  # a label is terms parted by commas
+            topic = by_tokens(text.split(","))
+        if topic:
             found[text] = topic
         else:
             warnings.append(unmatched("topic", text))

@@ -50,13 +50,16 @@ def place_names(
     spellings = _spellings(vocabulary)
     listed, typical = _shares_of_documents(names, spellings, shards)
     ranked = _with_ids(best_tokens, vocabulary)
-    matches = [
-        _by_documents(listed[at]) or _by_tokens(named["tokens"], spellings, ranked) or _by_documents(typical[at])
-        for at, named in enumerate(names)
-    ]
+    matches: list[_Match | None] = []
     for at, named in enumerate(names):
         if topic := settled.get(named["name"].strip()):
-            matches[at] = _Match(1, topic)
+            matches.append(_Match(1, topic))
+        else:  # the surest evidence first
+            matches.append(
+                _by_documents(listed[at])
+                or _by_tokens(named["tokens"], spellings, ranked)
+                or _by_documents(typical[at])
+            )
 
     warnings = [
         unmatched("topic clearly, so its name is unused", named["name"])
@@ -104,11 +107,14 @@ def _by_tokens(tokens: Sequence[str], spellings: Mapping[str, set[int]], ranked:
     wanted = [spellings.get(spelling, set()) for spelling in set(map(_spelling, tokens))]
     scores = []
     for topic, ids in ranked.group_by("topic_id", maintain_order=True).agg("id").rows():
-        found = sum(not some.isdisjoint(ids[:size]) for some in wanted for size in (_LEADING, 2 * _LEADING))
-        scores.append(_Match(found / (2 * len(wanted) or 1), topic))
+        in_first_ten = sum(not some.isdisjoint(ids[:_LEADING]) for some in wanted)
+        in_first_twenty = sum(not some.isdisjoint(ids[: 2 * _LEADING]) for some in wanted)
+        scores.append(_Match((in_first_ten + in_first_twenty) / (2 * len(wanted) or 1), topic))
     best, second = sorted([*scores, _Match(0, 0)], reverse=True)[:2]
-    exact = best.strength == 1 > second.strength and len(wanted) >= _LEADING
-    if best.strength >= _SAME_TOKENS and (exact or best.strength - second.strength >= _CLEAR_LEAD):
+    # The very ten tokens of one topic name it, even if another has nine of them.
+    exact = len(wanted) >= _LEADING and best.strength == 1 and second.strength < 1
+    leads_clearly = best.strength - second.strength >= _CLEAR_LEAD
+    if best.strength >= _SAME_TOKENS and (exact or leads_clearly):
         return best
     return None
 

@@ -13,7 +13,7 @@ from termloom._present.labels import default_labels
 _ROOT = "All topics"
 _BRANCHING = 4  # each level has about this many times fewer nodes than the one below
 _LEADING = 25  # terms of each topic
-_PLAIN_WORD = 0.6
+_PLAIN_WORD = 0.6  # its merit in a label, where a term's is 1
 _COLUMNS = {"node_id": pl.Int64, "parent_id": pl.Int64, "label": pl.String, "topic_id": pl.Int64}
 
 
@@ -31,7 +31,7 @@ def topic_tree(topics: pl.DataFrame, topic_terms: pl.DataFrame) -> pl.DataFrame:
         for group in sorted(children, key=lambda group: (-sum(shares[at] for at in sorted(group)), min(group))):
             if len(group) == 1:
                 rows.append((len(rows) + 1, parent, labels[min(group)], min(group) + 1))
-            elif group == members:
+            elif group == members:  # an only child would repeat its parent
                 add_children(parent, group, depth + 1)
             else:
                 ranked = _shared_terms([leading[at] for at in sorted(group)], leading, plain)
@@ -56,6 +56,7 @@ def _levels(places: np.ndarray) -> list[list[frozenset[int]]]:
     while (wanted := round(len(groups) / _BRANCHING)) >= 2:
         while len(groups) > wanted:
             one, other = divmod(int(cost.argmin()), len(cost))
+            # The cost of joining each cluster to the new one, by the formula of Lance and Williams.
             joined = (sizes + sizes[one]) * cost[one] + (sizes + sizes[other]) * cost[other] - sizes * cost[one, other]
             cost[one] = cost[:, one] = joined / (sizes + sizes[one] + sizes[other])
             cost[other] = cost[:, other] = np.inf
