@@ -12,10 +12,9 @@ from termloom._english.lists import word_list
 from termloom._english.words import zipf
 from termloom._kinds.contexts import context_evidence
 from termloom._kinds.lists import CLASSES, OTHER, Lists, known_kinds
-from termloom._kinds.model import log_probabilities, normalised
+from termloom._kinds.model import log_probabilities, log_softmax
 from termloom._text.tokens import Tokens
 
-_CONTEXT_WEIGHT = 1.0
 _VERTEBRA = re.compile(r"[ctls]\d\d?|\d")  # two of them are a level of the spine
 _SURE = 0.5  # probability
 _OFTEN_HEAD, _MOSTLY_HEAD = 0.3, 0.6  # shares of a word's uses
@@ -56,26 +55,28 @@ def _head_word(words: Sequence[str]) -> str:
 
 
 def _guessed(words: list[str], lists: Lists, sample: Tokens) -> dict[str, str]:
+    """The class of each unlisted head word whose letters and contexts make it sure enough."""
     words = [word for word in words if len(word) >= _SHORTEST and word.isalpha()]
-    evidence, as_head = context_evidence(sample, lists.heads, words)
-    chances = np.exp(normalised(log_probabilities(words) + _CONTEXT_WEIGHT * evidence))
+    evidence, share_as_head = context_evidence(sample, lists.heads, words)
+    chances = np.exp(log_softmax(log_probabilities(words) + evidence))
     # An adjective such as "pleural" now and then ends a phrase, and says nothing of its kind.
-    adjectival = np.array([word.endswith(tuple(word_list("terms.bodily_endings"))) for word in words], bool)
-    sure = (chances.max(axis=1, initial=0) >= _SURE) & (as_head >= np.where(adjectival, _MOSTLY_HEAD, _OFTEN_HEAD))
-    return {words[at]: CLASSES[chances[at].argmax()] for at in np.flatnonzero(sure)}
+    adjectival = np.array([_ends_as_adjective(word) for word in words], bool)
+    is_head = share_as_head >= np.where(adjectival, _MOSTLY_HEAD, _OFTEN_HEAD)
+    is_sure = chances.max(axis=1, initial=0) >= _SURE
+    return {words[at]: CLASSES[chances[at].argmax()] for at in np.flatnonzero(is_sure & is_head)}
 
 
 def _kind(phrase: str, words: list[str], head: str, lists: Lists, guesses: dict[str, str]) -> str | None:
+    """One phrase's class, by the first rule that holds."""
     if all(map(_VERTEBRA.fullmatch, words)):
         return "anatomy" if len(words) > 1 else None
     if len(words) == 1:
-        return lists.alone.get(head) or (guesses.get(head) if zipf(head) < _EVERYDAY else None)
-    endings = (lists.phrases.get(" ".join(words[first:])) for first in range(len(words) - 1))
-    has_preposition = not word_list("terms.prepositions").isdisjoint(words)
-    kind = lists.phrases.get(phrase) if has_preposition else next(filter(None, endings), None)
+        if head in lists.alone:
+            return lists.alone[head]
+        return guesses.get(head) if zipf(head) < _EVERYDAY else None
     if phrase in lists.phrases:
-        return kind
-    kind = kind or lists.heads.get(head) or guesses.get(head)
+        return lists.phrases[phrase]
+    kind = _kind_of_ending(words, lists) or lists.heads.get(head) or guesses.get(head)
     if head in lists.places and kind in (None, OTHER) and words[-1] == head and _is_bodily(words[-2], lists):
         return "anatomy"
     if kind in ("anatomy", "test") and not lists.problem_modifiers.isdisjoint(words[: head_of(words)]):
@@ -83,7 +84,21 @@ def _kind(phrase: str, words: list[str], head: str, lists: Lists, guesses: dict[
     return kind
 
 
+def _kind_of_ending(words: list[str], lists: Lists) -> str | None:
+    """The class of the longest listed phrase that ends this one. After a preposition, the ending is not the head."""
+    if not word_list("terms.prepositions").isdisjoint(words):
+        return None
+    for first in range(1, len(words) - 1):
+        if kind := lists.phrases.get(" ".join(words[first:])):
+            return kind
+    return None
+
+
+def _ends_as_adjective(word: str) -> bool:
+    return word.endswith(tuple(word_list("terms.bodily_endings")))
+
+
 def _is_bodily(word: str, lists: Lists) -> bool:
     """A part of the body, or a learned adjective such as "lumbar"."""
-    learned = word.endswith(tuple(word_list("terms.bodily_endings"))) and zipf(word) < _LEARNED
+    learned = _ends_as_adjective(word) and zipf(word) < _LEARNED
     return lists.alone.get(word) == "anatomy" or learned

@@ -16,21 +16,23 @@ CLASSES = (*KINDS, OTHER)
 
 
 class Lists(NamedTuple):
-    """All by bases."""
+    """All go by bases. The dicts give a class."""
 
-    alone: dict[str, str]
-    heads: dict[str, str]  # those of `alone` too
+    alone: dict[str, str]  # words that are terms by themselves
+    heads: dict[str, str]  # words that give their class to a phrase that they head; those of `alone` too
     phrases: dict[str, str]
-    problem_modifiers: frozenset[str]
-    places: frozenset[str]
+    problem_modifiers: frozenset[str]  # they make a problem of a part of the body or a test
+    places: frozenset[str]  # heads that are anatomy after a word of the body
 
 
 def bases_of(phrases: list[str]) -> list[str]:
+    """Each phrase's bases, parted by spaces, without any corpus's corrections."""
     return [" ".join(map(american, words)) for words in lemmas_of(phrases)]
 
 
 @cache
 def known_kinds() -> Lists:
+    """The lists in _english/kinds, and then the glossary's long forms where those lists are silent."""
     alone: dict[str, str] = {}
     heads: dict[str, str] = {}
     phrases: dict[str, str] = {}

@@ -26,19 +26,21 @@ def features(word: str) -> list[str]:
 def slots_of(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The slots of the words' features end to end, and where each word's start."""
     each = list(map(features, words))
-    return (hash_strings([one for some in each for one in some]) % np.uint64(SLOTS)).astype(np.int64), bounds_of(each)
+    hashes = hash_strings([feature for some in each for feature in some])
+    return (hashes % np.uint64(SLOTS)).astype(np.int64), bounds_of(each)
 
 
 def log_probabilities(words: Sequence[str]) -> np.ndarray:
-    """Words by CLASSES."""
+    """Words by CLASSES: the log probability of each class, by the word's letters alone."""
     weights = _weights()
     if not words:
         return np.zeros((0, weights.shape[1]))
     slots, bounds = slots_of(words)
-    return normalised(np.add.reduceat(weights[slots].astype(np.int32), bounds[:-1]) / SCALE)
+    return log_softmax(np.add.reduceat(weights[slots].astype(np.int32), bounds[:-1]) / SCALE)
 
 
-def normalised(scores: np.ndarray) -> np.ndarray:
+def log_softmax(scores: np.ndarray) -> np.ndarray:
+    """Each row of scores as log probabilities."""
     scores = scores - scores.max(axis=1, keepdims=True, initial=-np.inf)
     return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
 
