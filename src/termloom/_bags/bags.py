@@ -18,16 +18,17 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Bags:
     tokens: np.ndarray  # int32, document after document, in reading order
-    bounds: np.ndarray
+    bounds: np.ndarray  # where each document starts, and where the last one ends
     size: int  # of the vocabulary
 
     @classmethod
     def from_lists(cls, lists: pl.Series, size: int) -> Bags:
+        """From a list of token ids for each document."""
         lengths = lists.list.len().to_numpy()
         tokens = lists.filter(lengths > 0).explode().drop_nulls().to_numpy().astype(np.int32)
         if len(tokens) and not 0 <= tokens.min() <= tokens.max() < size:  # kernels check no bounds
             raise ValueError("token ids outside the vocabulary")
-        return cls(tokens, np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]), size)
+        return cls(tokens, _running_totals(lengths), size)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -38,18 +39,18 @@ class Bags:
 
     @property
     def document(self) -> np.ndarray:
+        """Each token's document."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
 
     def take(self, documents: np.ndarray) -> Bags:
+        """The documents at these places, in this order."""
         lengths = self.lengths[documents]
-        return Bags(
-            self.tokens[expand(self.bounds[documents], lengths)[1]],
-            np.concatenate([[0], np.cumsum(lengths)]),
-            self.size,
-        )
+        _, places = expand(self.bounds[documents], lengths)
+        return Bags(self.tokens[places], _running_totals(lengths), self.size)
 
     def where(self, chosen: np.ndarray) -> Bags:
-        return Bags(self.tokens[chosen], np.concatenate([[0], np.cumsum(chosen)])[self.bounds], self.size)
+        """All the documents, with only the tokens that a mask chooses."""
+        return Bags(self.tokens[chosen], _running_totals(chosen)[self.bounds], self.size)
 
     @cached_property
     def counts(self) -> csr_array:
@@ -74,3 +75,8 @@ class Bags:
     @cached_property
     def document_frequency(self) -> np.ndarray:
         return np.bincount(self.counts.indices, minlength=self.size)
+
+
+def _running_totals(counts: np.ndarray) -> np.ndarray:
+    """The sum before each count, and then the sum of all."""
+    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import polars as pl
 
@@ -40,7 +40,12 @@ def topic_stop_words(users: frozenset[str] | None, settings: BagSettings, spelle
 
 
 def with_their_bases(listed: frozenset[str], speller: Speller) -> frozenset[str]:
-    return listed | {" ".join(speller.bases(words)) for words in lemmas_of(sorted(listed))}
+    return listed | set(phrase_bases(sorted(listed), speller))
+
+
+def phrase_bases(phrases: Sequence[str], speller: Speller) -> list[str]:
+    """Each phrase's bases, parted by spaces."""
+    return [" ".join(speller.bases(words)) for words in lemmas_of(phrases)]
 
 
 def keys_naming(entries: pl.DataFrame, listed: frozenset[str], speller: Speller) -> list[str]:
@@ -68,7 +73,7 @@ def usual_spellings(words: pl.DataFrame, speller: Speller) -> dict[str, str]:
     text = pl.col("text")
     capitals = text.str.contains(r"^.+[A-Z]|^[A-Z]\d") & (pl.col("in_prose") > 0)
     shown = pl.when(capitals & (text.str.to_lowercase() == pl.col("lemma"))).then("text").otherwise("lemma")
-    return dict(words.sort("in_prose", "text").select("base", shown).rows())
+    return dict(words.sort("in_prose", "text").select("base", shown).rows())  # a base's last row is its commonest
 
 
 def choose_vocabulary(
@@ -87,13 +92,15 @@ def choose_vocabulary(
     table = table.with_columns(pl.col("term").fill_null(pl.col("word").replace(dict(spellings))))
     term = pl.col("term")
     stopped_word = pl.col("word").is_in(list(stopwords)).fill_null(False)
+    # In capitals a stop word is an acronym, as ALL is.
     stopped_spelling = term.str.to_lowercase().is_in(list(stopwords)) & (term != term.str.to_uppercase())
     table = table.filter(~stopped_word, ~stopped_spelling)
     table = table.sort("frequency", "word", "key", "negated", descending=[True, False, False, False])
     if settings.drop_commonest is None:  # a phrase is common because it matters
         phrase = term.str.contains(_WORD_BREAK) | pl.col("negated")
         dropped = min(_COMMONEST, table.height // _TOKENS_FOR_EACH_DROPPED)
-        table = table.filter(phrase | ((~phrase).cum_sum() > dropped))
+        rank_among_words = (~phrase).cum_sum()
+        table = table.filter(phrase | (rank_among_words > dropped))
     else:
         table = table.slice(settings.drop_commonest)
     return _with_tokens(table)

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from termloom._bags.bags import Bags
 
 WINDOW = 5
+_FEWEST_DIMENSIONS, _MOST_DIMENSIONS = 8, 100
 _OVERSAMPLING, _POWER_ITERATIONS = 10, 3
 _LONGEST_SENTENCE = 10_000  # gensim drops what follows
 _TRAINED_TOKENS = 3_000_000  # epochs shrink as the corpus grows, towards this much work
@@ -20,15 +21,16 @@ _TRAINED_TOKENS = 3_000_000  # epochs shrink as the corpus grows, towards this m
 
 def dimensions(bags: Bags) -> int:
     """A size of vectors that suits the corpus."""
-    return int(np.clip(np.sqrt(len(bags)) * 2, 8, 100))
+    return int(np.clip(np.sqrt(len(bags)) * 2, _FEWEST_DIMENSIONS, _MOST_DIMENSIONS))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
+    """Each row at length 1. A row of zeros stays so."""
     return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)).astype(np.float32)
 
 
 def centred(vectors: np.ndarray) -> np.ndarray:
-    """Trained vectors share a direction that makes all of them look alike."""
+    """Unit rows less their mean: trained vectors share a direction that makes all of them look alike."""
     known = np.count_nonzero(vectors, axis=1) > 0
     vectors = unit(vectors)
     return unit(vectors - known[:, None] * vectors[known].sum(axis=0) / max(known.sum(), 1))
@@ -37,7 +39,8 @@ def centred(vectors: np.ndarray) -> np.ndarray:
 def weighted(bags: Bags) -> csr_array:
     """Documents by tokens: log TF-IDF, with rows of unit length."""
     matrix = bags.counts.copy()
-    matrix.data = np.log1p(matrix.data) * np.log((len(bags) + 1) / (bags.document_frequency + 0.5))[matrix.indices]
+    idf = np.log((len(bags) + 1) / (bags.document_frequency + 0.5))
+    matrix.data = np.log1p(matrix.data) * idf[matrix.indices]
     rows = np.repeat(np.arange(len(bags)), np.diff(matrix.indptr))
     matrix.data = (matrix.data / np.sqrt(np.bincount(rows, matrix.data**2))[rows]).astype(np.float32)
     return matrix
@@ -55,19 +58,22 @@ def ppmi_svd(bags: Bags, size: int) -> np.ndarray:
     for distance in range(1, WINDOW + 1):
         together = document[distance:] == document[:-distance]
         left, right = bags.tokens[:-distance][together], bags.tokens[distance:][together]
-        pairs += csr_array((np.full(len(left), 1 - (distance - 1) / WINDOW, np.float32), (left, right)), shape)
+        closeness = np.full(len(left), 1 - (distance - 1) / WINDOW, np.float32)
+        pairs += csr_array((closeness, (left, right)), shape)
     pairs = pairs + pairs.T
     totals = pairs.sum(axis=1)
     contexts = totals**0.75 / max((totals**0.75).sum(), 1)
-    pairs.data = np.maximum(
-        np.log(pairs.data / (np.repeat(totals, np.diff(pairs.indptr)) * contexts[pairs.indices])), 0
-    )
+    expected = np.repeat(totals, np.diff(pairs.indptr)) * contexts[pairs.indices]
+    pairs.data = np.maximum(np.log(pairs.data / expected), 0)
     pairs.eliminate_zeros()
     return _left_vectors(pairs, size, 0.5)
 
 
 def _left_vectors(matrix: csr_array, size: int, power: float) -> np.ndarray:
-    """A randomised SVD (Halko, Martinsson and Tropp 2011). scikit-learn has one, but takes longer to load than this."""
+    """The first `size` left singular vectors, each times its singular value to the `power`.
+
+    This is a randomised SVD (Halko, Martinsson and Tropp 2011). scikit-learn has one, but takes longer to load.
+    """
     # This approximates one fixed answer, so its start does not follow the run's seed.
     width = min(size + _OVERSAMPLING, *matrix.shape)
     basis = np.random.default_rng(0).standard_normal((matrix.shape[1], width), np.float32)
@@ -91,13 +97,21 @@ def trained(bags: Bags, spellings: Sequence[str], size: int, subwords: bool, see
                 for at in range(start, end, _LONGEST_SENTENCE):
                     yield [spellings[token] for token in bags.tokens[at : min(end, at + _LONGEST_SENTENCE)].tolist()]
 
-    epochs = int(np.clip(_TRAINED_TOKENS // max(len(bags.tokens), 1), 2, 5 if size > 100 else 20))
-    shared = {"vector_size": size, "window": WINDOW, "min_count": 1, "sg": 1, "epochs": epochs, "workers": 1}
-    shared |= {"seed": seed, "hashfxn": lambda text: zlib.crc32(text.encode())}  # type: ignore[dict-item]
+    is_large = size > _MOST_DIMENSIONS  # only a preset that fixes the size goes beyond it
+    most_epochs = 5 if is_large else 20
+    shared = {
+        "vector_size": size,
+        "window": WINDOW,
+        "min_count": 1,
+        "sg": 1,
+        "epochs": int(np.clip(_TRAINED_TOKENS // max(len(bags.tokens), 1), 2, most_epochs)),
+        "workers": 1,
+        "seed": seed,
+        "hashfxn": lambda text: zlib.crc32(text.encode()),  # Python's own hash differs between processes
+    }
     if subwords:
-        model = FastText(
-            Sentences(), min_n=2 if size > 100 else 4, max_n=6, bucket=min(20 * bags.size, 200_000), **shared
-        )
+        shortest_gram = 2 if is_large else 4
+        model = FastText(Sentences(), min_n=shortest_gram, max_n=6, bucket=min(20 * bags.size, 200_000), **shared)
     else:
         model = Word2Vec(Sentences(), **shared)
     return np.array([model.wv[word] if word in model.wv else np.zeros(size) for word in spellings], np.float32)

@@ -20,7 +20,11 @@ def nearest(
     second: np.ndarray | None = None,
     second_threshold: float = -1,
 ) -> pl.DataFrame:
-    """(`source`, `target`) pairs of unit rows. With a `second` embedding, a pair must be close in both."""
+    """Each `source` row of unit `vectors` with its `most` nearest `target` rows, at a cosine of `threshold` or more.
+
+    With a `second` embedding, a pair must be close in both, and is ranked by the sum of its two cosines.
+    A row of zeros is in no pair.
+    """
     known = np.flatnonzero(vectors.any(axis=1))
     vectors = vectors[known]
     other = np.zeros((len(known), 0), np.float32) if second is None else second[known]
@@ -40,6 +44,7 @@ def nearest(
 def _best(
     similarity: np.ndarray, start: int, threshold: float, other: np.ndarray, other_threshold: float, most: int
 ) -> np.ndarray:
+    """For each row of a block that begins at row `start`, its best columns in order, padded with -1."""
     found = np.full((len(similarity), most), -1, np.int32)
     scores = np.empty(most, np.float32)
     for row in range(len(similarity)):
@@ -53,6 +58,7 @@ def _best(
             score = similarity[row, column] + second
             if second < other_threshold or (count == most and score <= scores[most - 1]):
                 continue
+            # Insert it among the best so far. If they are full, the worst drops out.
             count = min(count + 1, most)
             at = count - 1
             while at and scores[at - 1] < score:

@@ -21,17 +21,26 @@ def from_file(path: Path, terms: Sequence[str]) -> np.ndarray:
     vectors = _load(path)
     found = np.zeros((len(terms), vectors.vector_size), np.float32)
     for row, term in enumerate(terms):
-        words = re.findall(r"[^\W_]+", term)
-        whole = [key for key in ("_".join(words), "_".join(words).lower()) if key in vectors.key_to_index]
-        known = whole[:1] or [word if word in vectors.key_to_index else word.lower() for word in words]
-        if known := [word for word in known if word in vectors]:
-            found[row] = np.mean([vectors[word] for word in known], axis=0)
+        if keys := _keys_for(term, vectors):
+            found[row] = np.mean([vectors[key] for key in keys], axis=0)
     if not found.any():
         raise TermloomError(f"--vectors: {path.name} knows none of the corpus's words. Is it for English?")
     return np.nan_to_num(found, posinf=0, neginf=0)
 
 
+def _keys_for(term: str, vectors: Any) -> list[str]:
+    """The file's key for a whole term, or else those for its words. Each is tried as written, then in lower case."""
+    words = re.findall(r"[^\W_]+", term)
+    whole = "_".join(words)
+    for key in (whole, whole.lower()):
+        if key in vectors.key_to_index:
+            return [key]
+    keys = [word if word in vectors.key_to_index else word.lower() for word in words]
+    return [key for key in keys if key in vectors]  # fastText also has a vector for a word that it does not list
+
+
 def _load(path: Path) -> Any:
+    """A file's vectors as gensim holds them. Its first two lines tell its format."""
     from gensim.models import KeyedVectors
     from gensim.models.fasttext import load_facebook_vectors
 

@@ -22,8 +22,8 @@ LINKS = {
     "local_similarity": pl.Float64,
     "global_similarity": pl.Float64,
 }
-_MIMNO_NEIGHBOURS = 50
-_FEWEST_DOCUMENTS, _MIMNO_IDF = 5, 3.0
+_MIMNO_NEIGHBOURS, _MIMNO_IDF = 50, 3.0  # the most neighbours, and the least IDF, of a token that promotes
+_FEWEST_DOCUMENTS = 5  # for a token's vectors to be trusted; fewer in a small corpus
 _PAIRS_AT_ONCE = 50_000
 
 
@@ -46,13 +46,13 @@ def promotion_links(
     pending = threads.submit(embeddings.lsa, matrix, size)
     local = _local_vectors(bags, items["term"].to_list(), settings, size, seed)
     local = embeddings.centred(local) if method.centres_vectors else embeddings.unit(local)
-    wide = embeddings.unit(pending.result())
+    global_ = embeddings.unit(pending.result())
 
     if method.mutual_neighbours:
         trusted = bags.document_frequency >= min(_FEWEST_DOCUMENTS, 2 + len(bags) // 200)
     else:
         trusted = bags.document_frequency > 0
-    pairs = _neighbours(local * trusted[:, None], wide * trusted[:, None], settings, method.most_neighbours, threads)
+    pairs = _neighbours(local * trusted[:, None], global_ * trusted[:, None], settings, method.most_neighbours, threads)
     if method.mutual_neighbours:
         pairs = pl.concat([pairs.join(_mirrored(pairs), on=["source", "target"]), parts, _mirrored(parts)])
     pairs = pairs.unique().sort("source", "target")
@@ -60,7 +60,7 @@ def promotion_links(
     pairs = pairs.filter(items["negated"].gather(pairs["source"]) == items["negated"].gather(pairs["target"]))
 
     source, target = pairs["source"].to_numpy(), pairs["target"].to_numpy()
-    local_similarity, global_similarity = _cosines(local, source, target), _cosines(wide, source, target)
+    local_similarity, global_similarity = _cosines(local, source, target), _cosines(global_, source, target)
     weight = np.full(len(source), settings.promotion_weight)
     if method.scales_weights:
         # A common token must not swamp a rare neighbour, nor a word hand its phrases more than it has itself.
@@ -71,18 +71,18 @@ def promotion_links(
 
 
 def _neighbours(
-    local: np.ndarray, wide: np.ndarray, settings: ContextSettings, most: int, threads: Executor
+    local: np.ndarray, global_: np.ndarray, settings: ContextSettings, most: int, threads: Executor
 ) -> pl.DataFrame:
     """The `source` and `target` of tokens that are near in the local embedding and, for Context-GPU, in the global."""
     both = settings.promotion == "context"
     if settings.top_neighbours:
         pairs = nearest(local, -1, settings.top_neighbours, threads)
         if both:
-            pairs = pairs.join(nearest(wide, -1, settings.top_neighbours, threads), on=["source", "target"])
+            pairs = pairs.join(nearest(global_, -1, settings.top_neighbours, threads), on=["source", "target"])
         return pairs
     if both:
-        return nearest(local, settings.local_threshold, most, threads, wide, settings.global_threshold)
-    return nearest(local, settings.local_threshold, most, threads, None, -1)
+        return nearest(local, settings.local_threshold, most, threads, global_, settings.global_threshold)
+    return nearest(local, settings.local_threshold, most, threads)
 
 
 def _mirrored(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -118,9 +118,8 @@ def _cooccurrence(bags: Bags) -> pl.DataFrame:
         block = pl.DataFrame(
             {"source": some[shared.row], "target": shared.col.astype(np.int64), "weight": shared.data * idf[shared.col]}
         )
-        block = block.sort(
-            "source", pl.col("source") != pl.col("target"), "weight", "target", descending=[False, False, True, False]
-        )
+        is_other = pl.col("source") != pl.col("target")  # a token's own row comes first, and is always kept
+        block = block.sort("source", is_other, "weight", "target", descending=[False, False, True, False])
         block = block.filter(pl.int_range(pl.len()).over("source") <= _MIMNO_NEIGHBOURS, pl.col("weight") > 0)
         totals = np.bincount(block["source"].to_numpy(), block["weight"].to_numpy(), bags.size)
         blocks.append(block.with_columns(pl.col("weight") / totals[block["source"].to_numpy()]))
