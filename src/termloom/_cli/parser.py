@@ -122,7 +122,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _add_settings(parser: argparse.ArgumentParser, wanted: Iterable[Option]) -> None:
-    """Add a flag for each setting, under its group's title. One that is not given stays None, so a preset can set it."""
+    """Add a flag for each setting, under its group's title. One not given stays None, for the preset to set."""
     parser.add_argument("--config", metavar="FILE", help="Settings as TOML, or FlexiTerm's settings.json.")
     parser.add_argument("-q", "--quiet", action="store_true", help="Print warnings and errors only.")
     groups: dict[str, Any] = {}

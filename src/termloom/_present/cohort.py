@@ -62,7 +62,7 @@ def judge(condition: Condition, found: pl.DataFrame, excepted: pl.DataFrame, exc
 
 
 def _lies_within(found: pl.DataFrame, excepted: pl.DataFrame) -> pl.Series:
-    """For each mention `found`, whether its first and last tokens are in `excepted` ones. Both have `first` and `stop`."""
+    """For each mention `found`, whether its first and last tokens are both in `excepted` mentions."""
     first, stop = (found[name].to_numpy().astype(np.int64) for name in ("first", "stop"))
     their_first, their_stop = (excepted[name].to_numpy().astype(np.int64) for name in ("first", "stop"))
     tokens = max(stop.max(initial=0), their_stop.max(initial=0))
