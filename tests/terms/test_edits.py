@@ -180,3 +180,12 @@ def test_terms_that_are_written_alike_have_distinct_names_and_can_be_merged(edit
 def test_a_malformed_file_says_how_to_write_it(edited, content, message):
     with pytest.raises(termloom.TermloomError, match=message):
         edited(content)
+
+
+def test_warnings_about_a_merge_come_in_its_order():
+    rejected = ["leg ulcer", "chest pain", "bed rest", "hip fracture", "blood loss"]
+    edits = {"reject": rejected, "merge": [["renal failure", *rejected]]}
+    run = terms_run(sentences("renal failure", *rejected), edits=edits)
+    assert [warning for warning in run.warnings if "no part in its merge" in warning] == [
+        f"This is rejected, so it takes no part in its merge: {phrase}." for phrase in rejected
+    ]

@@ -93,9 +93,10 @@ class _Curation:
             alike = self._lookup.by_variant(phrase) if times[spelling_key(phrase)] > 1 else []
             for key in alike or filter(None, [self._one_term(phrase)]):
                 members.setdefault(key, phrase)
-        for key in self._rejected.intersection(members):
-            if not self._rejected.issuperset(members):
-                self._warnings.append(f"This is rejected, so it takes no part in its merge: {members[key]}.")
+        if not self._rejected.issuperset(members):  # to reject a merged term is to reject all its members
+            for key, phrase in members.items():
+                if key in self._rejected:
+                    self._warnings.append(f"This is rejected, so it takes no part in its merge: {phrase}.")
         kept = [key for key in members if key not in self._rejected and key not in unmerged["key"]]
         if not kept:
             return
