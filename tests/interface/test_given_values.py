@@ -9,7 +9,8 @@ import pytest
 from helpers import differences, sentences, tables, terms_run
 
 import termloom
-from termloom._corpus.given_values import _WRITERS
+from termloom._corpus.given_values import _WRITERS, as_files
+from termloom._corpus.word_lists import read_abbreviations
 from termloom._settings.resolve import options
 
 TEXTS = [*sentences("chest pain", "hip fracture", "ZQ level"), "A sudden collapse. Mother says kin: asthma attack."]
@@ -102,3 +103,10 @@ def test_values_outlast_update_after_update():
     third = second.update(["Another zorp, and QZ."])
     assert third.terms.filter(concept_id="Z1")["frequency"].to_list() == [3]
     assert third.acronym_mentions["long_form"].to_list() == ["quiet zone"] * 2
+
+
+@pytest.mark.parametrize("column", ["acronym", "abbreviation"])
+def test_a_frames_row_is_never_a_comment(tmp_path, column):
+    pairs = [("#NOF", "fractured neck of femur"), ("ZQ", "zinc quotient")]
+    frame = pl.DataFrame(pairs, [column, "long_form"], orient="row")
+    assert read_abbreviations(as_files({"abbreviations": frame}, tmp_path)["abbreviations"]) == pairs

@@ -74,12 +74,17 @@ def _table_writer(*columns: str) -> Callable[[Any, Path], None]:
         header = list(dict.fromkeys(name for row in rows for name in row))
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-            # A row that starts with # would be a comment, and "#NOF" is a fracture.
+            # A row that starts with # would be a comment, and "#NOF" is a fracture. So a row starts with its number,
+            # or with a space where the reader may have to go by the order of the columns.
             numbered = columns[0] in header
             writer.writerow(["row", *header] if numbered else header)
             for number, row in enumerate(rows, 1):
-                cells = [as_text(row.get(name)) for name in header]
-                writer.writerow([number, *cells] if numbered else cells)
+                cells = [as_text(row.get(name)) or "" for name in header]
+                if numbered:
+                    cells.insert(0, str(number))
+                elif cells and cells[0].startswith("#"):
+                    cells[0] = " " + cells[0]
+                writer.writerow(cells)
 
     return write
 
@@ -92,6 +97,7 @@ def _named(item: Any, columns: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _write_words(value: Any, path: Path) -> None:
+    """A word a line, after a space, so that one that starts with # is no comment."""
     if is_frame(value):
         value = [cell for row in _records(value) for cell in row.values() if cell]
     path.write_text("".join(" " + word + "\n" for word in value), encoding="utf-8")
