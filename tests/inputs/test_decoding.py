@@ -6,6 +6,7 @@ from helpers import terms_run
 from inputs.saved import KNEE, read
 
 import termloom
+from termloom._corpus.files import File
 
 
 @pytest.mark.parametrize("symbol", ["PaO₂", "≤", "µg", "→", "β", "½", "°C", "×", "🙂", "한"])
@@ -54,3 +55,9 @@ def test_a_named_encoding_that_is_wrong(write):
 
 def test_a_column_of_bytes():
     assert read(pl.DataFrame({"text": ["38°".encode("cp1252"), "38°".encode(), b""]})).texts == ["38°", "38°", ""]
+
+
+def test_a_last_line_of_one_character_after_a_lone_carriage_return(tmp_path):
+    path = tmp_path / "lexicon.txt"
+    path.write_bytes(b"potassium\rK")
+    assert list(File(path, path.name).lines()) == ["potassium\r", "K"]

@@ -62,7 +62,7 @@ class File:
     def lines(self) -> Iterator[str]:
         """Each line with its line end, which may be LF, CRLF or CR."""
         for line in self._decoded(LARGEST_DOCUMENT):
-            if "\r" in line[:-2]:
+            if "\r" in line.removesuffix("\n").removesuffix("\r"):  # a CR within it ends a line too
                 yield from io.StringIO(line, newline="")
             else:
                 yield line
