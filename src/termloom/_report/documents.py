@@ -5,14 +5,13 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
 from termloom._present.groups import group_values
 from termloom._report import marks, words
-from termloom._report.chunks import INDEX_ROWS, Chunk, by_column
+from termloom._report.chunks import INDEX_ROWS, Chunk, by_column, ranges
 from termloom._report.content import Content
 from termloom._report.postings import Postings
 from termloom._report.senses import SenseUses
@@ -115,8 +114,7 @@ class Documents:
 
     def _cut(self, table: pl.DataFrame) -> Iterator[Chunk]:
         sizes = table["text"].str.len_chars().to_numpy() + 200
-        chunk = np.cumsum(sizes) // _CHUNK_CHARACTERS
-        for start, stop in pairwise([*np.flatnonzero(np.diff(chunk, prepend=-1)).tolist(), table.height]):
+        for start, stop in ranges(sizes, _CHUNK_CHARACTERS):
             yield f"documents-{len(self.starts)}", table[start:stop].write_json()
             self.starts.append(self.count + start)
 

@@ -3,14 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from termloom._report.chunks import Chunk, by_column
+from termloom._report.chunks import Chunk, by_column, ranges
 
-_PLACES_TOGETHER = 150_000
+_PLACES_TOGETHER = 150_000  # in one chunk
+_PLACES_MERGED = 4_000_000  # at a time; merging them all at once would double the memory that they take
+
+
+class _Part(NamedTuple):
+    """One shard's places, by rising id. Those of `ids[n]` are from `bounds[n]` up to `bounds[n + 1]`."""
+
+    ids: np.ndarray
+    bounds: np.ndarray
+    places: np.ndarray
+
+    def between(self, low: int, high: int) -> tuple[np.ndarray, np.ndarray]:
+        """The id and the value of each place, for the ids from `low` up to `high`."""
+        start, stop = np.searchsorted(self.ids, [low, high])
+        ids = np.repeat(self.ids[start:stop], np.diff(self.bounds[start : stop + 1]))
+        return ids, self.places[self.bounds[start] : self.bounds[stop]]
 
 
 class Postings:
@@ -20,7 +35,7 @@ class Postings:
         self.name, self._scale = name, scale
         self.starts: list[int] = []  # after `chunks`, the first id of each
         self._last = np.zeros(0, np.int64)
-        self._parts: list[pl.DataFrame] = []
+        self._parts: list[_Part] = []
 
     def add(self, uses: pl.DataFrame) -> None:
         """Take one shard, after the earlier ones: a row for each `id` and document `number`, perhaps with `flags`."""
@@ -35,16 +50,17 @@ class Postings:
         steps[first] = numbers[first] - self._last[ids[first]]
         self._last[ids[last]] = numbers[last]
         places = steps * self._scale + (uses["flags"].to_numpy() if "flags" in uses.columns else 0)
-        table = pl.DataFrame({"id": ids, "places": places.astype(np.uint32)})
-        self._parts.append(table.set_sorted("id").group_by("id").agg("places"))
+        bounds = np.append(first, len(ids))
+        self._parts.append(_Part(ids[first].astype(np.int32), bounds.astype(np.int32), places.astype(np.uint32)))
 
     def chunks(self) -> Iterator[Chunk]:
-        if not self._parts:
-            return
-        table = pl.concat(self._parts).group_by("id").agg(pl.col("places").explode()).sort("id")
-        self._parts = []
-        sizes = table["places"].list.len().to_numpy()
-        cuts = np.flatnonzero(np.diff(np.cumsum(sizes, dtype=np.int64) // _PLACES_TOGETHER, prepend=-1))
-        for start, stop in pairwise([*cuts.tolist(), table.height]):
-            yield f"{self.name}-places-{len(self.starts)}", by_column(table[start:stop])
-            self.starts.append(table["id"][start])
+        parts, self._parts = self._parts, []
+        sizes = np.zeros(len(self._last), np.int64)
+        for part in parts:
+            sizes[part.ids] += np.diff(part.bounds)
+        for low, high in ranges(sizes, _PLACES_MERGED):
+            ids, places = map(np.concatenate, zip(*(part.between(low, high) for part in parts), strict=True))
+            table = pl.DataFrame({"id": ids, "places": places}).group_by("id").agg("places").sort("id")
+            for start, stop in ranges(table["places"].list.len().to_numpy(), _PLACES_TOGETHER):
+                yield f"{self.name}-places-{len(self.starts)}", by_column(table[start:stop])
+                self.starts.append(table["id"][start])

@@ -37,10 +37,11 @@ RULES = StageLayout({}, summary=("cues", "sections"), in_model=True)
 
 TOKENS = StageLayout(
     {
-        # One row, with each array's bytes. That is read several times faster than a row for each token, and is smaller.
+        # One row, with each array's bytes. A row for each token would be larger, and far slower to read.
         "tokens": Table(
             dict.fromkeys(("document", "gap", "type", "tag", "flags", "section"), pl.Binary()), sharded=True
         ),
+        # `in_prose` counts uses outside headings and runs of capitals.
         "types": Table({"text": TEXT, "lemma": TEXT, "count": COUNT, "in_prose": COUNT}, sharded=True),
         "brackets": Table({"document": PLACE, "acronym": TEXT, "long_form": TEXT}, sharded=True),
         "headings": Table(
