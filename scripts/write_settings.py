@@ -28,6 +28,8 @@ def page() -> str:
         lines += ["", f"### {title}", "", "| Option | Meaning | Default | As published |", "|---|---|---|---|"]
         for option in some:
             usage = f"`{option.flag} {metavar(option)}".rstrip() + "`"
+            if bool in option.kinds and option.default is not False:
+                usage += f", `--no-{option.flag[2:]}`"
             cells = usage, option.spec.help, shown(option.default), shown(option.spec.published)
             lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
     return PAGE.read_text("utf-8").partition(MARK)[0] + MARK + "\n".join(lines) + "\n"

@@ -8,10 +8,10 @@ from termloom import _forks  # noqa: F401 - it must be watching before the first
 from termloom._errors import TermloomError
 
 if TYPE_CHECKING:
-    from termloom._api import Run, fit, load
+    from termloom._api import Cohort, Comparison, Run, fit, load
 
-__all__ = ["Run", "TermloomError", "fit", "load"]
-__version__ = "1.0.0"
+__all__ = ["Cohort", "Comparison", "Run", "TermloomError", "fit", "load"]
+__version__ = "2.0.0"
 
 
 def __getattr__(name: str) -> Any:

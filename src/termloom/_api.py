@@ -10,8 +10,9 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
 
 import polars as pl
 
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from termloom._pipeline.job import Progress
 
 Location = str | os.PathLike[str]
+Found = TypeVar("Found", Cohort, Comparison)
 
 
 def _table(name: str, about: str) -> Any:
@@ -65,7 +67,7 @@ class Run:
     neighbours: pl.DataFrame = _table("neighbours", "The tokens that each token promotes.")
     topics: pl.DataFrame = _table("topics", "The topics, largest first.")
     topic_terms: pl.DataFrame = _table("topic_terms", "Each topic's best tokens.")
-    topic_tree: pl.DataFrame = _table("topic_tree", "The topics, grouped into broad themes.")
+    topic_tree: pl.DataFrame = _table("topic_tree", "The topics, in broader groups.")
     token_topics: pl.DataFrame = _table("token_topics", "Each token's main topics.")
     document_topics: pl.DataFrame = _table("document_topics", "Each document's topic shares.")
     trace: pl.DataFrame = _table("trace", "The sampler's log likelihood per token.")
@@ -122,12 +124,12 @@ class Run:
         found = searching.cohort(self._result, parsed)
         if out is not None:
             export_cohort(found, Path(out))
-        return found
+        return _with_tables(found)
 
     def update(self, source: Any, out: Location | None = None, **settings: Any) -> Run:
         """Fit again on this run's documents and new ones, with its settings, edits and topics carried on.
 
-        Takes input and machine settings, and those that name files.
+        Takes input and machine settings, and those that name files, but for `themes`.
         """
         return update_with(self, source, out, settings, _quiet)
 
@@ -138,7 +140,7 @@ class Run:
         """
         from termloom._pipeline import comparing
 
-        return comparing.compare(self._result, first, second)
+        return _with_tables(comparing.compare(self._result, first, second))
 
     def report(self, path: Location | None = None, *, text: bool = True) -> Path:
         """Write the report into a folder, and return its page. `text=False` leaves out the notes and rare terms."""
@@ -156,7 +158,7 @@ class Run:
     def words(self, of: Literal["model", "report"] = "model") -> pl.DataFrame:
         """Every word of this run's model, or of its report without text, to read before sharing that.
 
-        The columns are `word`, `doubtful` (capitalised, or in no dictionary), an `example`, and `where` it stands.
+        The columns are `word`, `doubtful` (capitalised, or in no dictionary), and an `example`.
         """
         if of not in ("model", "report"):
             raise TermloomError('The words are those of the "model" or of the "report".')
@@ -248,6 +250,12 @@ def update_with(earlier: Run, source: Any, out: Location | None, given: dict[str
         return _made(
             out, lambda folder: run.fit(source, folder, settings, with_topics, report, progress, client, result)
         )
+
+
+def _with_tables(found: Found) -> Found:
+    """A result whose frames are those that users are given."""
+    tables: dict[str, Any] = {name: Table(part) for name, part in vars(found).items() if isinstance(part, pl.DataFrame)}
+    return replace(found, **tables)
 
 
 def _with_config(given: dict[str, Any]) -> dict[str, Any]:

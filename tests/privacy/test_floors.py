@@ -75,7 +75,7 @@ def test_a_model_lists_its_words_and_a_floor_takes_them_out(run, notes, cli, tmp
     assert set(secrets) < set(run.words()["word"])
     assert cli("export", run.path, "--format", "model", "--floor", 5, "-o", tmp_path).status == 0
     assert leaked(IDENTIFIERS + secrets, model_text(tmp_path)) == []
-    assert leaked([*secrets, "fibrillation"], cli("show", tmp_path, "--words").out) == ["fibrillation"]
+    assert leaked([*secrets, "fibrillation"], cli("show", tmp_path, "--words", "model").out) == ["fibrillation"]
 
     applied = termloom.load(tmp_path).apply(notes, tmp_path.with_name("applied"))
     common = run.terms.filter(pl.col("patient_frequency") >= 5)

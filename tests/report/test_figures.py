@@ -81,7 +81,8 @@ def test_names_on_the_map_stay_apart_and_inside_it(count):
 
 def test_two_groups_side_by_side_in_the_page_and_in_python(reader, report, demo):
     first, second = demo.groups.filter(by="group")["value"].head(2)
-    topics, terms = demo.compare(first, second.upper())
+    compared = demo.compare(first, second.upper())
+    topics, terms = compared.topics, compared.terms
     best = terms.row(0, named=True)
     own = demo.documents.filter(specialty=first)["document_id"].implode()
     flagged = pl.any_horizontal("negated", "uncertain", "other_person", "hypothetical")
@@ -104,7 +105,8 @@ def test_a_comparison_explains_its_mistakes_and_counts_a_repeat_in_both_groups()
     texts = sentences("chest pain")
     frame = pl.DataFrame({"text": texts * 2, "place": ["2023-01"] * 5 + ["b"] * 5, "date": "2023-01-01"})
     run = terms_run(frame, group_by="place", date_column="date")
-    topics, terms = run.compare(("group", "2023-01"), "b")
+    compared = run.compare(("group", "2023-01"), "b")
+    topics, terms = compared.topics, compared.terms
     assert (topics.height, terms["first_documents", "second_documents", "z_score"].rows()) == (0, [(5, 5, 0)])
     for pair, message in {("b", "B"): "same group", ("b", "z"): "no group", ("2023-01", "b"): "both a group"}.items():
         with pytest.raises(termloom.TermloomError, match=message):

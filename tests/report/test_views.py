@@ -231,7 +231,7 @@ def test_an_update_shows_what_is_new_and_its_tree_of_themes(reader, notes, tmp_p
     run = earlier.update(new, tmp_path / "run")
     page = reader.open(run.path / "report" / "index.html", "changes")
     for kind in ("topic", "term"):
-        expect(page.locator("main")).to_contain_text(run.changes.filter(kind=kind)["name"][0])
+        expect(page.locator("main")).to_contain_text(run.changes.filter(about=kind)["name"][0])
     most_unusual = run.novelty.sort("novelty")["document_id"][-1]
     assert most_unusual in reader.download_rows("unusual documents")[0].values()
 

@@ -109,9 +109,9 @@ def test_a_concordance_finds_variants_and_phrases_that_are_no_terms(run):
 
 def test_terms_count_patients_and_a_repeated_text_counts_for_each(run):
     counts = run.terms.join(run.mentions.filter(text="PAH"), on="term_id", how="semi")
-    assert counts["document_frequency", "patient_frequency", "present_patients"].row(0) == (2, 1, 1)
+    assert counts["document_frequency", "patient_frequency", "present_patient_frequency"].row(0) == (2, 1, 1)
     run = terms_run([{"who": who, "text": "No hip pain. No hip pain."} for who in "abb"], patient_column="who")
-    assert run.terms["document_frequency", "patient_frequency", "present_patients"].row(0) == (1, 2, 0)
+    assert run.terms["document_frequency", "patient_frequency", "present_patient_frequency"].row(0) == (1, 2, 0)
 
 
 def test_intervals_allow_for_one_patients_many_notes(notes):

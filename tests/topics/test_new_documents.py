@@ -71,7 +71,7 @@ def test_a_lone_letter_is_no_new_term(fitted, old):
 
 
 def test_apply_lists_phrases_that_the_model_lacks(applied, fitted):
-    found = applied.changes.filter(kind="term", change="new")
+    found = applied.changes.filter(about="term", change="new")
     assert found["name"].str.contains("fetal|pregnan|gestation").any()
     assert found["term_id"].is_null().all()
     assert not set(found["name"]) & set(fitted.terms["term"])
@@ -99,7 +99,7 @@ def test_an_applied_run_gives_and_shows_the_new_documents_shares(fitted, old, cl
 
 def test_a_run_without_topics_has_changes_too(old, new):
     run = termloom.fit(old, topics=False)
-    assert set(run.apply(new).changes["kind"]) == set(run.update(new).changes["kind"]) == {"term"}
+    assert set(run.apply(new).changes["about"]) == set(run.update(new).changes["about"]) == {"term"}
     with pytest.raises(termloom.TermloomError, match="no new documents"):
         _ = run.novelty
 
@@ -120,8 +120,8 @@ def test_an_update_keeps_its_topics_and_gives_a_new_theme_its_own(fitted, update
     main = pl.Series(shares(updated).argmax(axis=1))
     assert (main[: len(old)] == shares(fitted).argmax(axis=1)).mean() > 0.9
     assert (main[len(old) :].filter(unseen) == 5).mean() > 0.8
-    assert updated.changes.filter(kind="topic")["change", "topic_id"].rows() == [("new", 6)]
-    assert updated.changes.filter(kind="term", change="new")["name"].str.contains("fetal").any()
+    assert updated.changes.filter(about="topic")["change", "topic_id"].rows() == [("new", 6)]
+    assert updated.changes.filter(about="term", change="new")["name"].str.contains("fetal").any()
 
 
 def test_more_of_the_same_adds_no_topic(fitted, new, unseen):

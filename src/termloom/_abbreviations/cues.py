@@ -11,7 +11,6 @@ import polars as pl
 from termloom._abbreviations.contexts import WINDOW
 from termloom._english.words import zipf
 from termloom._settings.cues import SECTION_KINDS
-from termloom._text.analyse import lemmas_of
 from termloom._text.hashing import hash_strings
 from termloom._text.phrases import PhraseIndex
 from termloom._text.spans import expand
@@ -34,7 +33,7 @@ class SenseCues:
             rows += [(row, numbers.setdefault(phrase, len(numbers)), place) for phrase, place in phrases_here]
             for section in sections_here:
                 sections[row, section] = True
-        phrases = [tuple(_classes(speller.bases(words))) for words in lemmas_of(list(numbers))]
+        phrases = [tuple(_classes(bases)) for bases in speller.bases_of(list(numbers))]
         first_alike: dict[tuple[str, ...], int] = {}  # an index finds only the first of equal phrases
         alike = np.array([first_alike.setdefault(phrase, number) for number, phrase in enumerate(phrases)], np.int64)
         table = pl.DataFrame(rows, {"row": pl.Int64, "cue": pl.Int64, "place": pl.Int64}, orient="row")

@@ -16,7 +16,6 @@ from termloom._abbreviations.register import Register
 from termloom._abbreviations.senses import SENSE_COLUMNS
 from termloom._english.glossary import Entry
 from termloom._english.lists import word_list
-from termloom._text.analyse import lemmas_of
 from termloom._text.spelling import Speller
 
 # A spelling's priors are shares of counts. Each document that defines a sense counts 1, and the glossary this much.
@@ -51,9 +50,6 @@ class Inventory:
         self._spelled: dict[str, str] = {}
         self._in_lexicon: set[str] = set()
 
-    def _words(self, phrases: Sequence[str]) -> list[str]:
-        return [" ".join(self._speller.bases(words)) for words in lemmas_of(phrases)]
-
     def _of(self, spelling: str) -> list[_Sense]:
         self._spelled.setdefault(squeezed(spelling), spelling)
         return self._senses[squeezed(spelling)]
@@ -69,7 +65,7 @@ class Inventory:
                 ):  # "CT scan" explains nothing
                     wordings[entry.wordings[0]][wording] = None
         phrases = [wording for some in wordings.values() for wording in some]
-        words = dict(zip(phrases, self._words(phrases), strict=True))
+        words = dict(zip(phrases, self._speller.forms_of(phrases), strict=True))
 
         for entry in entries:
             prior = entry.american + register.british * (entry.british - entry.american)
@@ -104,7 +100,7 @@ class Inventory:
         ranked = definitions.sort("documents", "acronym", "long_form", descending=[True, False, False])
         documents: dict[int, int] = defaultdict(int)
         for (acronym, long_form, count), words in zip(
-            ranked.rows(), self._words(ranked["long_form"].to_list()), strict=True
+            ranked.rows(), self._speller.forms_of(ranked["long_form"].to_list()), strict=True
         ):
             senses = self._of(acronym)
             if not senses:
@@ -150,7 +146,7 @@ class Inventory:
         """`guesses` has INFERRED rows, best first. Beside a known sense, a match of letters must be strong."""
         known = self.names()
         for (acronym, long_form, confidence, why), words in zip(
-            guesses.rows(), self._words(guesses["long_form"].to_list()), strict=True
+            guesses.rows(), self._speller.forms_of(guesses["long_form"].to_list()), strict=True
         ):
             senses, spelling = self._of(acronym), squeezed(acronym)
             total = self._unknown[spelling] + sum(sense.count for sense in senses)
@@ -174,7 +170,7 @@ class Inventory:
         """These replace all that is known of their spellings. An empty long form leaves one unresolved."""
         by_words = {words: sense for some in self._senses.values() for sense in some for _, words in sense.wordings}
         replaced: dict[str, list[_Sense]] = {}
-        for (acronym, long_form), words in zip(pairs, self._words([pair[1] for pair in pairs]), strict=True):
+        for (acronym, long_form), words in zip(pairs, self._speller.forms_of([pair[1] for pair in pairs]), strict=True):
             senses, spelling = self._of(singular(acronym)), squeezed(singular(acronym))
             if spelling not in replaced:
                 replaced[spelling], senses[:], self._unknown[spelling] = list(senses), [], 0

@@ -11,7 +11,6 @@ from termloom._abbreviations.definitions import as_senses
 from termloom._abbreviations.names import meaning, name_of, singular, squeezed
 from termloom._abbreviations.senses import Odds, Senses
 from termloom._abbreviations.shapes import Finder
-from termloom._text.analyse import lemmas_of
 from termloom._text.tokens import Tokens
 
 _SENSE = "long_form", "words", "type", "source", "evidence", "confidence"
@@ -54,7 +53,10 @@ class Resolver:
         }
         senses = []
         for short, long_form, words in zip(
-            defined["squeezed"], defined["long_form"], self._bases(defined["long_form"].to_list()), strict=True
+            defined["squeezed"],
+            defined["long_form"],
+            self.senses.speller.bases_of(defined["long_form"].to_list()),
+            strict=True,
         ):
             senses.append(by_meaning.get((short.lower(), meaning(words)), (long_form, " ".join(words), "noun")))
         found = pl.DataFrame(senses, dict.fromkeys(_SENSE[:3], pl.String), orient="row")
@@ -76,7 +78,7 @@ class Resolver:
         uses = uses.with_columns(correction=pl.lit(None, pl.Int64))
         was = uses["words"].fill_null("")
         for number, edit in enumerate(self.corrections):
-            old, new = (" ".join(words) for words in self._bases([edit["was"], edit["means"]]))
+            old, new = self.senses.speller.forms_of([edit["was"], edit["means"]])
             meant = (was == old) & (uses["name"] == name_of(singular(edit["acronym"])))
             sense = edit["means"].strip(), new, type_of(self.senses.table, new), "edit", "set by your edits", 1.0
             values = dict(zip(_SENSE, sense if new else [None] * len(_SENSE), strict=True))
@@ -85,9 +87,6 @@ class Resolver:
                 pl.when(meant).then(pl.lit(value)).otherwise(name).alias(name) for name, value in values.items()
             )
         return uses
-
-    def _bases(self, phrases: Sequence[str]) -> list[list[str]]:
-        return [self.senses.speller.bases(words) for words in lemmas_of(phrases)]
 
 
 def type_of(senses: pl.DataFrame, words: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from termloom._bags.vocabulary import phrase_bases
 from termloom._text.spelling import Speller
 
 
@@ -27,4 +26,4 @@ def tokens_of(phrases: pl.DataFrame, items: pl.DataFrame, forms: pl.DataFrame, s
 
 
 def _bases(phrases: pl.Series, speller: Speller) -> pl.Series:
-    return pl.Series(phrase_bases(phrases.to_list(), speller), dtype=pl.String)
+    return pl.Series(speller.forms_of(phrases.to_list()), dtype=pl.String)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 import polars as pl
 
 from termloom._english.lists import stop_words, word_list
 from termloom._settings.topics import BagSettings
-from termloom._text.analyse import lemmas_of
 from termloom._text.spelling import Speller
 
 _COMMONEST, _TOKENS_FOR_EACH_DROPPED = 10, 400
@@ -40,19 +39,14 @@ def topic_stop_words(users: frozenset[str] | None, settings: BagSettings, spelle
 
 
 def with_their_bases(listed: frozenset[str], speller: Speller) -> frozenset[str]:
-    return listed | set(phrase_bases(sorted(listed), speller))
-
-
-def phrase_bases(phrases: Sequence[str], speller: Speller) -> list[str]:
-    """Each phrase's bases, parted by spaces."""
-    return [" ".join(speller.bases(words)) for words in lemmas_of(phrases)]
+    return listed | set(speller.forms_of(sorted(listed)))
 
 
 def keys_naming(entries: pl.DataFrame, listed: frozenset[str], speller: Speller) -> list[str]:
     """The keys of the terms whose names hold a `listed` base, or are one, as "follow-up" may be."""
     if not listed:
         return []
-    names = (speller.bases(words) for words in lemmas_of(entries["term"].to_list()))
+    names = speller.bases_of(entries["term"].to_list())
     return [key for key, bases in zip(entries["key"], names, strict=True) if listed & {*bases, " ".join(bases)}]
 
 

@@ -67,7 +67,7 @@ def show(run: Path, neighbours: str | None, words: Literal["model", "report"] | 
     result = load(run)
     if words is not None:
         rows = result.words(words).rows()
-        _print_rows("", [(word, "?" if doubtful else " ", example) for word, doubtful, example, _ in rows])
+        _print_rows("", [(word, "?" if doubtful else " ", example) for word, doubtful, example in rows])
         return
     if neighbours is not None:
         _print_neighbours(result, neighbours)
@@ -127,9 +127,9 @@ def _print_changes(result: Run) -> None:
     if not result._result.has("changes"):
         return
     rows = []
-    for change in result.changes.filter(pl.int_range(pl.len()).over("kind") < _CHANGES_SHOWN).iter_rows(named=True):
+    for change in result.changes.filter(pl.int_range(pl.len()).over("about") < _CHANGES_SHOWN).iter_rows(named=True):
         before = "" if change["before"] is None else f"{change['before']:6.1%} to"
-        rows.append((f"{change['change']} {change['kind']}", f"{before:9} {change['after']:6.1%}", change["name"]))
+        rows.append((f"{change['change']} {change['about']}", f"{before:9} {change['after']:6.1%}", change["name"]))
     _print_rows("Clearest changes, with their shares of the documents", rows)
 
 

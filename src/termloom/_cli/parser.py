@@ -94,12 +94,11 @@ def build_parser() -> argparse.ArgumentParser:
     _add_settings(update, [option for option in options() if option.updates])
 
     show = command("show", "Print a run's summary.", "RUN")
-    show.add_argument("--neighbours", metavar="TOKEN", help="List the tokens that this one promotes, instead.")
-    show.add_argument(
+    instead = show.add_mutually_exclusive_group()
+    instead.add_argument("--neighbours", metavar="TOKEN", help="List the tokens that this one promotes, instead.")
+    instead.add_argument(
         "--words",
         choices=("model", "report"),
-        nargs="?",
-        const="model",
         help="List every word of its model, or of its --no-text report, instead. ? marks those to check first.",
     )
 

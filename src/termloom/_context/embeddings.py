@@ -38,11 +38,19 @@ def centred(vectors: np.ndarray) -> np.ndarray:
 
 def weighted(bags: Bags) -> csr_array:
     """Documents by tokens: log TF-IDF, with rows of unit length."""
-    matrix = bags.counts.copy()
-    idf = np.log((len(bags) + 1) / (bags.document_frequency + 0.5))
-    matrix.data = np.log1p(matrix.data) * idf[matrix.indices]
-    rows = np.repeat(np.arange(len(bags)), np.diff(matrix.indptr))
-    matrix.data = (matrix.data / np.sqrt(np.bincount(rows, matrix.data**2))[rows]).astype(np.float32)
+    return log_tf_idf(bags.counts, inverse_frequencies(bags.document_frequency, len(bags)))
+
+
+def inverse_frequencies(document_frequency: np.ndarray, documents: int) -> np.ndarray:
+    return np.log((documents + 1) / (document_frequency + 0.5))
+
+
+def log_tf_idf(counts: csr_array, idf: np.ndarray) -> csr_array:
+    """The weights of `counts`, in rows of unit length. Importing scikit-learn for this would add a second to a run."""
+    weights = np.log1p(counts.data) * idf[counts.indices]
+    rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+    matrix = counts.copy()
+    matrix.data = (weights / np.sqrt(np.bincount(rows, weights**2))[rows]).astype(np.float32)
     return matrix
 
 

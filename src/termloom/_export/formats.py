@@ -58,12 +58,11 @@ def export_cohort(cohort: Cohort, folder: Path) -> None:
     """Write a cohort's tables into `folder`, as CSV for Excel."""
     files = {
         "cohort": cohort.documents,
+        "patients": cohort.patients,
         "evidence": cohort.evidence,
         "wordings": cohort.wordings,
         "sample": cohort.sample,
     }
-    if cohort.patients.height:
-        files["patients"] = cohort.patients
     with replacing(folder, "cohort") as staging:
         for name, table in files.items():
             tables.write_frames([table], staging / f"{name}.csv", for_excel=True)

@@ -12,7 +12,6 @@ from termloom._report.content import read_content
 from termloom._report.sharing import shareable
 from termloom._store.result import Result
 
-_COLUMNS = {"example": pl.String, "where": pl.String}
 # These hold stems and tokens, which only repeat the words of other columns, or else our own wording.
 _DERIVED = (
     "key",
@@ -31,35 +30,32 @@ _WORD = r"[^\W_]+"
 
 def words_of_model(model: Result) -> pl.DataFrame:
     """`model` must be one without notes. Our glossary, which is the same in every model, is left out."""
-    parts: dict[str, Any] = {"edits": model.edits, "settings": [*model.settings.values()], "warnings": model.warnings}
-    for name, stage in model.stages.items():
-        parts |= {table: stage.read(table) for table in stage.layout.tables if stage.holds(table)}
-        parts[f"{name} summary"] = [*stage.summary.values()]
-    parts["senses"] = parts["senses"].filter(pl.col("source").ne_missing("glossary"))
-    return _word_table(parts)
+    stages = model.stages.values()
+    tables = {table: stage.read(table) for stage in stages for table in stage.layout.tables if stage.holds(table)}
+    tables["senses"] = tables["senses"].filter(pl.col("source").ne_missing("glossary"))
+    summaries = [value for stage in stages for value in stage.summary.values()]
+    return _word_table([model.edits, *model.settings.values(), model.warnings, *tables.values(), *summaries])
 
 
 def words_of_report(result: Result) -> pl.DataFrame:
-    return _word_table(vars(shareable(result, read_content(result))))
+    return _word_table([*vars(shareable(result, read_content(result))).values()])
 
 
-def _word_table(parts: Mapping[str, Any]) -> pl.DataFrame:
-    """Each `word`, with an `example`, `where` it stands, and whether it is `doubtful`. Those come first."""
-    texts = [(text, name) for name, part in parts.items() for text in dict.fromkeys(_texts_in(part))]
-    table = pl.DataFrame(texts, _COLUMNS, orient="row")
+def _word_table(parts: list[Any]) -> pl.DataFrame:
+    """Each `word`, with an `example`, and whether it is `doubtful`. Those come first."""
+    table = pl.DataFrame({"example": list(set(_texts_in(parts)))}, {"example": pl.String})
     table = table.with_columns(written=pl.col("example").str.extract_all(_WORD))
     table = table.explode("written", empty_as_null=False).with_columns(word=pl.col("written").str.to_lowercase())
     capitalised = pl.col("written").str.contains(r"^\p{Lu}\p{Ll}")
     words = table.group_by("word").agg(
         pl.col("example").sort_by(~capitalised, pl.col("example").str.len_chars(), "example").first(),
-        pl.col("where").unique().sort().str.join(", "),
         capitalised=capitalised.any(),
     )
     is_common = pl.Series(zipfs(words["word"].to_list()) > COMMON_WORD)
     is_listed = pl.Series([in_dictionary(word) for word in words["word"]], dtype=pl.Boolean)
     words = words.with_columns(doubtful=pl.col("capitalised") | ~(is_common | is_listed))  # it may be a name
     words = words.sort("doubtful", "capitalised", "word", descending=[True, True, False])
-    return words.select("word", "doubtful", "example", "where")
+    return words.select("word", "doubtful", "example")
 
 
 def _texts_in(part: Any) -> Iterator[str]:

@@ -49,7 +49,7 @@ def present(job: Job) -> None:
     if knows_patients:
         stage.write("terms", _with_patients(terms, stage, by_shard))
     else:
-        stage.write("terms", terms.with_columns(patient_frequency=None, present_patients=None))
+        stage.write("terms", terms.with_columns(patient_frequency=None, present_patient_frequency=None))
     stage.write("variants", variants_table(named, members, counts, sources.markup.read("found_variants")))
 
     forms = stages["dictionary"].read("forms").join(members.join(terms, on="term_id", how="semi"), on="key")
@@ -124,4 +124,4 @@ def _with_patients(terms: pl.DataFrame, stage: Stage, patients: list[pl.DataFram
 
     counts = count_patients(mentions, int(terms["frequency"].sum()))
     terms = terms.join(counts, on="term_id", how="left", maintain_order="left")
-    return terms.with_columns(pl.col("patient_frequency", "present_patients").fill_null(0))
+    return terms.with_columns(pl.col("patient_frequency", "present_patient_frequency").fill_null(0))

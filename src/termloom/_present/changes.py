@@ -10,8 +10,8 @@ _LEAST_Z = {"term": 3.5, "topic": 3.0}  # there are far more terms, so more woul
 _RISING = {"term": "rising", "topic": "growing"}
 
 
-def changes_of(kind: str, counts: pl.DataFrame, sizes: tuple[int, int]) -> pl.DataFrame:
-    """Rows of the changes table, clearest first.
+def changes_of(about: str, counts: pl.DataFrame, sizes: tuple[int, int]) -> pl.DataFrame:
+    """Rows of the changes table, clearest first. They are `about` a "term" or a "topic".
 
     `counts` has each one's `name`, its `term_id` or `topic_id`, whether it is `new`, and its documents `before` and
     `after`: among the fitted and among the new, of which there are `sizes`. `at_most` stands in for a null `before`.
@@ -21,13 +21,13 @@ def changes_of(kind: str, counts: pl.DataFrame, sizes: tuple[int, int]) -> pl.Da
     after = pl.col("after").cast(pl.Float64)
     rows = counts.with_columns(z_score=_z_score(before, fitted, after, added).round(3))
     clear = (after >= FEWEST_DOCUMENTS) & (after / added >= _LEAST_RATIO * before / fitted)
-    listed = clear & (pl.col("z_score") >= _LEAST_Z[kind])
-    if kind == "topic":
+    listed = clear & (pl.col("z_score") >= _LEAST_Z[about])
+    if about == "topic":
         listed |= pl.col("new")
     rows = rows.filter(listed).sort("z_score", "name", descending=[True, False])
     return rows.with_columns(
-        kind=pl.lit(kind),
-        change=pl.when("new").then(pl.lit("new")).otherwise(pl.lit(_RISING[kind])),
+        about=pl.lit(about),
+        change=pl.when("new").then(pl.lit("new")).otherwise(pl.lit(_RISING[about])),
         documents="after",
         before=(pl.col("before") / fitted).round(6),
         after=(after / added).round(6),

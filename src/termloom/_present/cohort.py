@@ -21,6 +21,7 @@ _SHOWN = "start", "end", "text", "wording", "sentence", "section", *FLAGS, "cue"
 class Cohort:
     """Which documents and patients have each condition. A cell is present, uncertain, absent (denied) or null."""
 
+    __module__ = "termloom"
     documents: pl.DataFrame  # `document_id`, and a column for each condition
     patients: pl.DataFrame  # the same by `patient_id`; it has no rows if the run knows no patients
     evidence: pl.DataFrame  # every mention, with its sentence and flags, and the `status` that it gives
@@ -30,7 +31,7 @@ class Cohort:
 
     def __repr__(self) -> str:
         counts = (f"{name} {(self.documents[name] == 'present').sum():,}" for name in self.documents.columns[1:])
-        return f"<termloom cohort of {self.documents.height:,} documents; present: {', '.join(counts)}>"
+        return f"<termloom.Cohort of {self.documents.height:,} documents; present: {', '.join(counts)}>"
 
 
 def judge(condition: Condition, found: pl.DataFrame, excepted: pl.DataFrame, exceptions: Sequence[str]) -> pl.DataFrame:

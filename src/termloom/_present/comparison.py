@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -12,9 +12,11 @@ from termloom._present.proportions import two_proportion_z
 _FEWEST_DOCUMENTS = 2  # of one of the groups, that have a term
 
 
-class Comparison(NamedTuple):
+@dataclass(frozen=True)
+class Comparison:
     """`topics` has the largest difference first. `terms` runs from the first group's own to the second's."""
 
+    __module__ = "termloom"
     topics: pl.DataFrame
     terms: pl.DataFrame
 

@@ -17,7 +17,7 @@ def patient_numbers(patients: pl.Series) -> pl.Series:
 
 
 def count_patients(mentions: Callable[[], Iterable[pl.DataFrame]], total: int) -> pl.DataFrame:
-    """By `term_id`: `patient_frequency`, and the `present_patients` who have or had it.
+    """By `term_id`: `patient_frequency`, and the `present_patient_frequency` who have or had it.
 
     `mentions` gives the shards anew each time, with flags and `patient`. `total` is their length, which decides
     in how many passes the terms are taken.
@@ -29,5 +29,7 @@ def count_patients(mentions: Callable[[], Iterable[pl.DataFrame]], total: int) -
             part.filter(wanted).group_by("term_id", "patient").agg(present=IS_PRESENT.any()) for part in mentions()
         )
         pairs = pairs.group_by("term_id", "patient").agg(pl.col("present").any())
-        counts.append(pairs.group_by("term_id").agg(patient_frequency=pl.len(), present_patients=pl.sum("present")))
+        counts.append(
+            pairs.group_by("term_id").agg(patient_frequency=pl.len(), present_patient_frequency=pl.sum("present"))
+        )
     return pl.concat(counts)

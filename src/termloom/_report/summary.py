@@ -62,6 +62,6 @@ def describe(result: Result) -> list[tuple[str, str]]:
 
 def _changes(result: Result) -> str:
     summary = result.summary["changes"]
-    counts = result.table("changes").group_by("kind", "change").len().sort("kind", "change")
-    found = "".join(f"; {change} {kind}s: {count:,}" for kind, change, count in counts.rows())
+    counts = result.table("changes").group_by("about", "change").len().sort("about", "change")
+    found = "".join(f"; {change} {about}s: {count:,}" for about, change, count in counts.rows())
     return f"{summary['documents']:,} documents, of which {summary['unusual']:,} are unlike the fitted ones{found}"

@@ -24,7 +24,9 @@ class TermSettings:
     single_words: bool | None = setting(
         None, "List all one-word terms, or none. Default: those of a clinical kind.", published=False
     )
-    lexicon: tuple[Path, ...] = setting((), "Known terms: a list, CSV, TSV, OBO or MedTagger file. Repeatable.")
+    lexicon: tuple[Path, ...] = setting(
+        (), "Known terms: a list or table, or an OBO, MedTagger, UMLS, SNOMED CT or OMOP file. Repeatable."
+    )
     abbreviations: Path | None = setting(None, "Your own acronyms and their long forms, in two columns.")
     stoplist: Path | None = setting(None, "Words that are no part of a term, in place of ours.")
     pattern: str | None = setting(

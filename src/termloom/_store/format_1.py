@@ -15,7 +15,6 @@ from termloom._abbreviations.integration import stays_in_capitals
 from termloom._abbreviations.names import meaning, sense_key
 from termloom._store.layout import LAYOUT, TABLES, conform
 from termloom._store.stage import Stage
-from termloom._text.analyse import lemmas_of
 from termloom._text.spelling import Speller
 
 Source = Callable[[int | None], pl.DataFrame]  # gives a table, or one shard of it
@@ -157,7 +156,7 @@ class _Model:
             stage.read("senses"),
             Speller.from_table(stage.read("corrections"), stage.summary["spelling_rules"]),
         )
-        bases = [speller.bases(words) for words in lemmas_of(table["long_form"].fill_null("").to_list())]
+        bases = speller.bases_of(table["long_form"].fill_null("").to_list())
         head_start, is_sense = pl.col("prior"), pl.col("long_form").is_not_null()
         ahead = (
             pl.when(head_start >= 1).then(1000).when(head_start > 0.01).then(3).otherwise(head_start >= 0) * is_sense

@@ -16,7 +16,7 @@ SHARED_COLUMNS = {
         "kind",
         "present_frequency",
         "patient_frequency",
-        "present_patients",
+        "present_patient_frequency",
         "concept_id",
         "concept_group",
         "in_lexicon",

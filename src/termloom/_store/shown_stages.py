@@ -95,7 +95,7 @@ PRESENT = StageLayout(
                 "key": TEXT,
                 "present_frequency": COUNT,
                 "patient_frequency": COUNT,
-                "present_patients": COUNT,
+                "present_patient_frequency": COUNT,
                 "kind": TEXT,
             },
             public=True,
@@ -195,7 +195,7 @@ CHANGES = StageLayout(
         "novelty": Table({"document_id": TEXT, "novelty": REAL}, sharded=True, public=True),
         "changes": Table(
             {
-                "kind": TEXT,
+                "about": TEXT,
                 "change": TEXT,
                 "name": TEXT,
                 "term_id": COUNT,

@@ -14,7 +14,7 @@ from termloom._abbreviations.names import name_of, sense_key, singular
 from termloom._abbreviations.shapes import is_word
 from termloom._english.lists import stop_words, word_list
 from termloom._english.words import any_lemma, lemma
-from termloom._text.analyse import lemmas_of, words_of
+from termloom._text.analyse import words_of
 from termloom._text.spelling import Speller
 
 ENTRIES = {"entry": pl.String, "concept_id": pl.String, "concept_group": pl.String, "normalised": pl.Boolean}
@@ -25,8 +25,8 @@ _MOST_PIECES, _MOST_READINGS = 5, 24  # tokens of a short form; forms of one ent
 def forms_of(phrases: Sequence[str], speller: Speller) -> list[str]:
     """Each phrase's bases, parted by spaces. A phrase such as ALL stands for the acronym alone, never for the word."""
     return [
-        phrase if len(phrase) <= _LONGEST_ACRONYM and stays_in_capitals(phrase) else " ".join(speller.bases(words))
-        for phrase, words in zip(phrases, lemmas_of(phrases), strict=True)
+        phrase if len(phrase) <= _LONGEST_ACRONYM and stays_in_capitals(phrase) else form
+        for phrase, form in zip(phrases, speller.forms_of(phrases), strict=True)
     ]
 
 

@@ -14,6 +14,7 @@ from rapidfuzz.distance import OSA, JaroWinkler, Postfix, Prefix
 
 from termloom._english.lists import data_file
 from termloom._english.words import LONGEST_WORD, in_dictionary, zipf
+from termloom._text.analyse import lemmas_of
 
 _ALTERNATIONS = [(re.compile(british), american) for british, american in data_file("spelling")["alternations"]]
 _ANY_ALTERNATION = re.compile("|".join(pattern.pattern for pattern, _ in _ALTERNATIONS))
@@ -37,6 +38,14 @@ class Speller:
     def bases(self, lemmas: Iterable[str]) -> list[str]:
         lemmas = list(lemmas)
         return list(map(self.corrections.get, lemmas, map(american, lemmas) if self.regular else lemmas))
+
+    def bases_of(self, phrases: Sequence[str]) -> list[list[str]]:
+        """The bases of the words of each phrase, cut as a document's would be."""
+        return [self.bases(words) for words in lemmas_of(phrases)]
+
+    def forms_of(self, phrases: Sequence[str]) -> list[str]:
+        """The same, parted by spaces."""
+        return [" ".join(bases) for bases in self.bases_of(phrases)]
 
 
 @lru_cache(maxsize=1 << 18)

@@ -28,7 +28,10 @@ def flags(counts: np.ndarray, by_document: np.ndarray, shared: Sequence[np.ndarr
 
 
 def topic_map(counts: np.ndarray) -> np.ndarray:
-    """Points in the unit square that keep similar topics near: classical scaling, refined as in t-SNE."""
+    """Points in the unit square that keep similar topics near: classical scaling, refined as in t-SNE.
+
+    `counts` is tokens by topics. Importing scikit-learn for its t-SNE would add a second to a run.
+    """
     roots = np.sqrt(counts / np.maximum(counts.sum(axis=0), 1e-9))
     similarity = (roots.T @ roots).astype(np.float64)
     size = len(similarity)

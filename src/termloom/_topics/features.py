@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from termloom._bags.bags import Bags
-from termloom._context.embeddings import unit
+from termloom._context.embeddings import inverse_frequencies, log_tf_idf, unit
 
 _STEM = 5  # letters, so that "nephritis" meets "nephrectomy", and "renal failure" meets "renal"
 _FEWEST_DOCUMENTS = 2
@@ -30,16 +30,12 @@ class Features:
         of_tokens = incidence(lists, len(numbers))
         spread = np.bincount((bags.counts @ of_tokens).indices, minlength=len(numbers))
         kept = np.flatnonzero(spread >= min(_FEWEST_DOCUMENTS, spread.max()))
-        idf = np.log((len(bags) + 1) / (spread[kept] + 0.5)).astype(np.float32)
+        idf = inverse_frequencies(spread[kept], len(bags)).astype(np.float32)
         return cls(of_tokens[:, kept].sorted_indices(), idf, unit(vectors).mean(axis=0))
 
     def words(self, bags: Bags) -> csr_array:
         """Documents by features: log TF-IDF, in rows of unit length."""
-        matrix = (bags.counts @ self.of_tokens).sorted_indices()
-        weights = np.log1p(matrix.data) * self.idf[matrix.indices]
-        rows = np.repeat(np.arange(len(bags)), np.diff(matrix.indptr))
-        matrix.data = (weights / np.sqrt(np.bincount(rows, weights**2))[rows]).astype(np.float32)
-        return matrix
+        return log_tf_idf((bags.counts @ self.of_tokens).sorted_indices(), self.idf)
 
     def meaning(self, vectors: np.ndarray) -> np.ndarray:
         """The encoder's vectors without what all documents share, in rows of unit length."""

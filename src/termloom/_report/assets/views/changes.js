@@ -20,7 +20,7 @@ function changeSection(title, name, first, rows) {
 
 export async function changesView() {
   const changes = (await chunk("changes")).map((row) => ({ ...row, term: row.name }));
-  const ofKind = (kind) => changes.filter((row) => row.kind === kind);
+  const ofKind = (kind) => changes.filter((row) => row.about === kind);
   const scored = (await allDocuments()).filter((row) => isKnown(row.novelty) && !isKnown(row.original));
   scored.sort((a, b) => b.novelty - a.novelty);
   const columns = [...documentColumns(scored[0] ?? {}), numberColumn("Novelty", "novelty", decimals(2))];
