@@ -145,6 +145,7 @@ def test_each_term_has_the_counts():
         "uncertain_frequency": 1,
         "present_frequency": 2,
         "patient_frequency": None,
+        "present_patient_frequency": None,
     }
 
 
