@@ -1,0 +1,81 @@
+"""What the second release saved keeps opening. The fixtures were made by that release, and are never made again.
+
+`run` was fitted with edits, themes, cues, a lexicon and an abbreviation list. `updated` is that run with four more
+notes, and `model` is its export with a floor.
+"""
+
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import demo_notes, shares, tables
+
+import termloom
+from termloom._cli.parser import FORMATS
+
+SAVED = Path(__file__).parent / "format-2"
+EXPECTED = json.loads((SAVED / "expected.json").read_text("utf-8"))
+FLAGS = "negated", "uncertain", "other_person", "hypothetical", "historical"
+
+
+@pytest.fixture
+def opened(tmp_path):
+    return lambda name: termloom.load(shutil.copytree(SAVED / name, tmp_path / name))
+
+
+@pytest.mark.parametrize("name", ["run", "updated"])
+def test_a_run_opens_whole(opened, name):
+    found = tables(opened(name))
+    for table, (height, first) in EXPECTED["rows"][name].items():
+        columns = first[0] if first else []
+        assert found[table].height == height, table
+        assert json.loads(found[table].head(1).select(*columns).write_json()) == first, table
+
+
+def test_a_run_exports_and_reports(opened, tmp_path):
+    run = opened("updated")
+    for file_format in FORMATS:
+        assert any(path.stat().st_size for path in run.export(tmp_path / "out" / file_format, file_format).iterdir())
+    assert "thoracic pain" in run.report().read_text("utf-8")
+
+
+def test_a_run_gives_a_cohort(opened):
+    run = opened("run")
+    evidence = run.cohort({"fibrillation": ["atrial fibrillation"]}).evidence
+    assert {"AF", "atrial fibrillation"} <= set(evidence["text"])
+
+
+@pytest.mark.parametrize("name", ["run", "model"])
+def test_a_model_finds_what_it_did(opened, name):
+    new = opened(name).apply(EXPECTED["texts"])
+    mentions = new.mentions.join(new.terms, on="term_id", maintain_order="left")
+    columns = "document_id", "text", "key", "term", "concept_id", *FLAGS
+    assert list(map(list, mentions.select(columns).rows())) == EXPECTED[name]["mentions"]
+    assert new.acronym_mentions.filter(acronym="CCU")["long_form"].item() == "cardiac care unit"
+    assert new.topics["label"].to_list() == EXPECTED[name]["labels"]
+    assert np.allclose(shares(new), EXPECTED[name]["shares"], atol=1e-4)
+
+
+def test_a_run_can_be_updated_with_its_edits_lists_and_themes(opened):
+    later = [note for note in demo_notes() if note["specialty"] == "cardiology"][-3:]
+    run = opened("updated").update(later)
+    assert run.documents.height == 37
+    assert "thoracic pain" in run.terms["term"]
+    assert run.terms.filter(term="atrial fibrillation")["concept_id"].item() == "C2"
+    assert "Heart" in run.topics["label"]
+
+
+def test_an_edits_file_still_applies():
+    notes = demo_notes()[::2]
+    run = termloom.fit(notes, topics=False, edits=SAVED / "edits.toml")
+    assert "thoracic pain" in run.terms["term"]
+    assert "blood pressure" not in run.terms["term"]
+
+
+def test_pickled_estimators_transform_as_they_did():
+    vectorizer, model = pickle.loads((SAVED / "estimators.pickle").read_bytes())
+    assert vectorizer.transform(EXPECTED["texts"]).toarray().tolist() == EXPECTED["counts"]
+    assert np.allclose(model.transform(EXPECTED["texts"]), EXPECTED["estimated_shares"], atol=1e-4)
