@@ -1,0 +1,62 @@
+"""The flags' speed beside medspaCy's, on one core, for the same notes and the same findings."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import polars as pl
+from measuring import TERMLOOM, cost_of, print_table
+
+import termloom
+
+FINDINGS = 500  # the commonest problems; medspaCy is slower with more
+MEDSPACY = """
+import json, sys, time
+import medspacy
+from loguru import logger
+from medspacy.ner import TargetRule
+logger.remove()  # its sentence splitter logs each token
+texts, findings = json.load(sys.stdin)
+nlp = medspacy.load()
+nlp.add_pipe("medspacy_sectionizer")
+nlp.get_pipe("medspacy_target_matcher").add([TargetRule(finding, "PROBLEM") for finding in findings])
+seconds = dict.fromkeys(["tokenizer", *nlp.pipe_names], 0.0)
+for doc in texts:
+    for name, component in [("tokenizer", nlp.make_doc), *nlp.pipeline]:
+        start = time.perf_counter()
+        doc = component(doc)
+        seconds[name] += time.perf_counter() - start
+print(json.dumps(seconds))
+"""
+
+
+def main(corpus: Path, python: str, scratch: Path) -> None:
+    cost_of(*TERMLOOM, "terms", corpus, "-o", scratch / "run")
+    ours = cost_of(*TERMLOOM, "apply", scratch / "run", corpus, "--workers", 1, "-o", scratch / "applied")
+    run = termloom.load(scratch / "run")
+    problems = run.terms.filter(kind="problem").top_k(FINDINGS, by="frequency")["term"].to_list()
+    texts = pl.read_ndjson(corpus)["text"].unique(maintain_order=True).to_list()
+    done = subprocess.run(
+        [python, "-c", MEDSPACY], input=json.dumps([texts, problems]), stdout=subprocess.PIPE, text=True, check=True
+    )
+    theirs = json.loads(done.stdout.splitlines()[-1])
+    jobs = {
+        "The flags alone": (ours.stages["Reading status"], theirs["medspacy_context"]),
+        "From text to flagged mentions": (ours.seconds, sum(theirs.values())),
+    }
+    rows = [(job, mine, other, other / mine) for job, (mine, other) in jobs.items()]
+    print_table(["Job", "termloom, seconds", "medspaCy, seconds", "Ratio"], rows, 1)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="JSON Lines with id and text.")
+    parser.add_argument("--python", default=sys.executable, help="A Python that has medspacy.")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        main(given.corpus, given.python, Path(folder))
