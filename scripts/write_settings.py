@@ -49,14 +49,22 @@ def annotation(option: Option) -> str:
 
 
 def keywords() -> str:
-    def fields(applies: bool) -> str:
-        return "".join(f"    {one.name}: {annotation(one)}\n" for one in options() if one.applies == applies)
-
+    """The source of three classes, each with the settings that the one before it lacks."""
+    apply, update, fit = "", "", ""
+    for option in options():
+        line = f"    {option.name}: {annotation(option)}\n"
+        if option.applies:
+            apply += line
+        elif option.updates:
+            update += line
+        else:
+            fit += line
     return (
         '"""The settings as keywords, for editors and type checkers. scripts/write_settings.py writes this file."""\n\n'
         "from os import PathLike\nfrom typing import Any, Literal, TypedDict\n\n\n"
-        f"class ApplySettings(TypedDict, total=False):\n    config: str | PathLike[str] | None\n{fields(True)}\n\n"
-        f"class FitSettings(ApplySettings, total=False):\n{fields(False)}"
+        f"class ApplySettings(TypedDict, total=False):\n    config: str | PathLike[str] | None\n{apply}\n\n"
+        f"class UpdateSettings(ApplySettings, total=False):\n{update}\n\n"
+        f"class FitSettings(UpdateSettings, total=False):\n{fit}"
     )
 
 

@@ -26,7 +26,7 @@ from termloom._present.comparison import Comparison
 from termloom._report.summary import describe
 from termloom._report.writer import write_report
 from termloom._settings.conditions import parse_conditions
-from termloom._settings.keywords import ApplySettings, FitSettings
+from termloom._settings.keywords import ApplySettings, FitSettings, UpdateSettings
 from termloom._settings.resolve import Settings, help_text, options, resolve
 from termloom._store.layout import REPORT, REPORT_WITHOUT_TEXT
 from termloom._store.result import Result
@@ -126,12 +126,12 @@ class Run:
             export_cohort(found, Path(out))
         return _with_tables(found)
 
-    def update(self, source: Any, out: Location | None = None, **settings: Any) -> Run:
+    def update(self, source: Any, out: Location | None = None, **settings: Unpack[UpdateSettings]) -> Run:
         """Fit again on this run's documents and new ones, with its settings, edits and topics carried on.
 
         Takes input and machine settings, and those that name files, but for `themes`.
         """
-        return update_with(self, source, out, settings, _quiet)
+        return update_with(self, source, out, dict(settings), _quiet)
 
     def compare(self, first: str | tuple[str, str], second: str | tuple[str, str]) -> Comparison:
         """Two groups or periods side by side, as the frames `topics` and `terms`.

@@ -54,6 +54,12 @@ def test_a_missing_extra_says_what_to_install(monkeypatch, settings, module, ext
         termloom.fit(DEMO, **settings)
 
 
+@pytest.mark.parametrize("setting", ["min_frequency", "min_score", "seed"])
+def test_a_number_that_no_array_holds_is_refused(setting):
+    with pytest.raises(termloom.TermloomError, match="must be a"):
+        termloom.fit(DEMO, **{setting: 10**400})
+
+
 def test_without_gensim_only_its_settings_are_refused(monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim", None)
     texts = sentences("chest pain", "hip fracture")

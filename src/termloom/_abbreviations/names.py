@@ -31,6 +31,11 @@ def name_of(short_form: str) -> str:
 
 def meaning(bases: Iterable[str]) -> str:
     """What spellings of one long form share, whatever their order, spacing and endings."""
+    return _letters_of_stems(tuple(bases))
+
+
+@lru_cache(maxsize=1 << 16)
+def _letters_of_stems(bases: tuple[str, ...]) -> str:
     return "".join(sorted("".join(map(_stem, bases))))
 
 

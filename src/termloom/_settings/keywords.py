@@ -20,18 +20,24 @@ class ApplySettings(TypedDict, total=False):
     scheduler: Any
 
 
-class FitSettings(ApplySettings, total=False):
-    preset: Literal["default", "published"] | None
+class UpdateSettings(ApplySettings, total=False):
     edits: Any
-    seed: int | None
-    sections: Any
     cues: Any
-    min_frequency: int | None
-    min_score: float | None
-    single_words: bool | None
     lexicon: Any
     abbreviations: Any
     stoplist: Any
+    topic_stoplist: Any
+    extra_stoplist: Any
+    vectors: Any
+
+
+class FitSettings(UpdateSettings, total=False):
+    preset: Literal["default", "published"] | None
+    seed: int | None
+    sections: Any
+    min_frequency: int | None
+    min_score: float | None
+    single_words: bool | None
     pattern: str | None
     acronyms: Literal["both", "explicit", "implicit"] | None
     glossary: Literal["auto", "clinical", "none"] | None
@@ -44,15 +50,12 @@ class FitSettings(ApplySettings, total=False):
     iterations: int | None
     stability_seeds: int | None
     fit_sample: int | None
-    topic_stoplist: Any
-    extra_stoplist: Any
     clinical_stoplist: bool | None
     drop_commonest: int | None
     min_token_frequency: int | None
     drop_negated: bool | None
     promotion: Literal["context", "local", "cooccurrence", "none"] | None
     embedding: Literal["fasttext", "skipgram", "ppmi"] | None
-    vectors: Any
     local_threshold: float | None
     global_threshold: float | None
     top_neighbours: int | None

@@ -6,6 +6,7 @@ import difflib
 import math
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from itertools import groupby
@@ -198,6 +199,8 @@ def _checked(option: Option, value: Any) -> Any:
 
 def _is_within_bounds(number: Real, spec: Spec) -> bool:
     if isinstance(number, bool):  # Python takes True for 1
+        return False
+    if isinstance(number, Integral) and abs(int(number)) > sys.maxsize:  # no array could hold it
         return False
     low = -math.inf if spec.minimum is None else spec.minimum
     high = math.inf if spec.maximum is None else spec.maximum
