@@ -1,3 +1,4 @@
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +12,17 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=15, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Python 3.14 has no gensim, so a test of a setting that needs it is skipped there."""
+    try:
+        return (yield)
+    except termloom.TermloomError as error:
+        if "needs gensim" in str(error) and sys.version_info >= (3, 14):
+            pytest.skip("gensim is not installed")
+        raise
 
 
 @pytest.fixture(scope="session")

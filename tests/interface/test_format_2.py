@@ -54,7 +54,7 @@ def test_a_model_finds_what_it_did(opened, name):
     mentions = new.mentions.join(new.terms, on="term_id", maintain_order="left")
     columns = "document_id", "text", "key", "term", "concept_id", *FLAGS
     assert list(map(list, mentions.select(columns).rows())) == EXPECTED[name]["mentions"]
-    assert new.acronym_mentions.filter(acronym="CCU")["long_form"].item() == "cardiac care unit"
+    assert new.acronym_mentions.filter(text="CCU")["long_form"].item() == "cardiac care unit"
     assert new.topics["label"].to_list() == EXPECTED[name]["labels"]
     assert np.allclose(shares(new), EXPECTED[name]["shares"], atol=1e-4)
 

@@ -1,6 +1,7 @@
 import os
 import subprocess
 
+import pytest
 from helpers import COMMAND, DEMO, differences
 
 import termloom
@@ -19,6 +20,7 @@ def test_workers_and_hash_seeds_change_nothing(large_input, large_run, small_sha
 
 
 def test_the_published_preset_repeats_in_another_process(tmp_path):
+    pytest.importorskip("gensim")
     command = [*COMMAND, "run", DEMO, "--preset", "published", "--iterations", "20", "-q", "-o", tmp_path / "run"]
     subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": "7"}, check=True)
     assert differences(termloom.fit(DEMO, preset="published", iterations=20), termloom.load(tmp_path / "run")) == []

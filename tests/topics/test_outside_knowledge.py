@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from gensim.models import FastText, KeyedVectors
-from gensim.models.fasttext import save_facebook_model
 from helpers import sentences
 from huggingface_hub import try_to_load_from_cache
 
@@ -17,7 +15,7 @@ def neighbours(notes, **settings):
 
 @pytest.mark.parametrize("binary", [False, True])
 def test_word2vec_files_decide_the_neighbours(notes, tmp_path, binary):
-    vectors = KeyedVectors(3)
+    vectors = pytest.importorskip("gensim.models").KeyedVectors(3)
     vectors.add_vectors(list(KIN), np.eye(3, dtype=np.float32)[list(KIN.values())])
     vectors.save_word2vec_format(str(tmp_path / "vectors"), binary=binary)
     found = {pair for pair in neighbours(notes, vectors=tmp_path / "vectors") if set(pair) <= set(KIN)}
@@ -26,8 +24,10 @@ def test_word2vec_files_decide_the_neighbours(notes, tmp_path, binary):
 
 
 def test_a_fasttext_model_is_read(notes, tmp_path):
-    model = FastText([note["text"].lower().split() for note in notes], vector_size=4, bucket=500, epochs=1, workers=1)
-    save_facebook_model(model, str(tmp_path / "model.bin"))
+    fasttext = pytest.importorskip("gensim.models.fasttext")
+    texts = [note["text"].lower().split() for note in notes]
+    model = fasttext.FastText(texts, vector_size=4, bucket=500, epochs=1, workers=1)
+    fasttext.save_facebook_model(model, str(tmp_path / "model.bin"))
     assert neighbours(notes, vectors=tmp_path / "model.bin") - neighbours(notes)
 
 
