@@ -1,4 +1,7 @@
-"""The flags' speed beside medspaCy's, on one core, for the same notes and the same findings."""
+"""The flags' speed beside medspaCy's, on one core, for the same notes.
+
+termloom marks all of a run's terms. medspaCy is given only the commonest problems among them.
+"""
 
 from __future__ import annotations
 
@@ -9,12 +12,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-import polars as pl
-from measuring import TERMLOOM, cost_of, print_table
+from measuring import TERMLOOM, cost_of, print_table, read_corpus
 
 import termloom
 
-FINDINGS = 500  # the commonest problems; medspaCy is slower with more
+FINDINGS = 500
 MEDSPACY = """
 import json, sys, time
 import medspacy
@@ -40,7 +42,7 @@ def main(corpus: Path, python: str, scratch: Path) -> None:
     ours = cost_of(*TERMLOOM, "apply", scratch / "run", corpus, "--workers", 1, "-o", scratch / "applied")
     run = termloom.load(scratch / "run")
     problems = run.terms.filter(kind="problem").top_k(FINDINGS, by="frequency")["term"].to_list()
-    texts = pl.read_ndjson(corpus)["text"].unique(maintain_order=True).to_list()
+    texts = list(dict.fromkeys(document["text"] for document in read_corpus(corpus)))
     done = subprocess.run(
         [python, "-c", MEDSPACY], input=json.dumps([texts, problems]), stdout=subprocess.PIPE, text=True, check=True
     )
