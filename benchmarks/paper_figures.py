@@ -26,7 +26,7 @@ from threadpoolctl import threadpool_limits
 from topic_quality import Judge, TopTens, commonest_top_tens, mallet_top_tens, shown_top_tens
 
 from termloom._api import Run, fit_with
-from termloom._bags.bags import Bags
+from termloom._topics.bags import Bags
 
 OURS, CONTROL = "Context-GPU, our defaults", "Our LDA, our ranking"
 MODELS: dict[str, dict[str, Any]] = {

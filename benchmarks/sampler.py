@@ -12,7 +12,7 @@ import polars as pl
 from measuring import print_table, read_corpus, unlabelled
 
 import termloom
-from termloom._bags.bags import Bags
+from termloom._topics.bags import Bags
 from termloom._topics.sampler import Sampler, build_urn
 
 TOPICS = 70

@@ -9,8 +9,8 @@ from __future__ import annotations
 import numpy as np
 from scipy.special import digamma, softmax
 
-from termloom._bags.bags import Bags
-from termloom._context.embeddings import centred, dimensions, ppmi_svd
+from termloom._topics.bags import Bags
+from termloom._topics.context.embeddings import centred, dimensions, ppmi_svd
 
 RADIUS, ALPHA, ITERATIONS, E_STEP_EVERY, REFERENCE_TOKENS = 3.0, 0.1, 150, 5, 20_000
 VECTOR_LENGTH = 3.0  # about that of the authors' vectors

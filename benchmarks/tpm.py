@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from termloom._bags.bags import Bags
+from termloom._topics.bags import Bags
 
 DEPTHS, UPDATE_EVERY = 3, 20
 ALPHA_TOTAL, DISCOUNT, STRENGTH = 5.0, 0.5, 2.0

@@ -17,9 +17,9 @@ from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
 from termloom._english.words import general_frequencies, in_dictionary, lemma
-from termloom._kinds.deciding import head_of
-from termloom._kinds.lists import CLASSES, OTHER, bases_of, known_kinds
-from termloom._kinds.model import SCALE, SLOTS, WEIGHTS, slots_of
+from termloom._terms.kinds.deciding import head_of
+from termloom._terms.kinds.lists import CLASSES, OTHER, bases_of, known_kinds
+from termloom._terms.kinds.model import SCALE, SLOTS, WEIGHTS, slots_of
 
 # By the start of a group, first match first. Proteins and the like are measured more often than they are given.
 GROUPS = {

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from helpers import ROOT
 
-from termloom._bags.bags import Bags
+from termloom._topics.bags import Bags
 
 TOKENS = [f"{theme}{word}" for theme in "abc" for word in ("1", "2", "3", "1_x", "2_x_y", "4")]
 

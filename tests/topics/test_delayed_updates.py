@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from termloom._bags.bags import Bags
 from termloom._text.hashing import SEED, hash_ranges
 from termloom._topics import kernels
+from termloom._topics.bags import Bags
 from termloom._topics.sampler import Sampler, build_urn
 
 SIZE, TOPICS, CHAIN_SEED = 12, 10, 7  # more topics than one vector holds

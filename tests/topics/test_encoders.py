@@ -9,7 +9,7 @@ from helpers import differences, shares
 from safetensors.numpy import save_file
 
 import termloom
-from termloom._context.encoders import load_encoder
+from termloom._topics.context.encoders import load_encoder
 
 WIDTH = 16
 
@@ -97,9 +97,10 @@ def test_apply_agrees_with_the_fit_whatever_the_batch(fitted, marked):
 
 
 def test_the_encoder_reads_only_the_prose_of_the_chosen_sections(fitted, monkeypatch):
-    read, document = [], termloom._context.encoders.Encoder.document
+    read, document = [], termloom._topics.context.encoders.Encoder.document
     monkeypatch.setattr(
-        "termloom._context.encoders.Encoder.document", lambda self, text: read.append(text) or document(self, text)
+        "termloom._topics.context.encoders.Encoder.document",
+        lambda self, text: read.append(text) or document(self, text),
     )
     note = "FAMILY HISTORY: Gout.\nPLAN: Aspirin, see www.example.org/leaflet and a {} scan.\nSOCIAL HISTORY: Sings."
     texts = [note.format(organ) for organ in ("liver", "thyroid") * 2]
@@ -123,9 +124,10 @@ def test_a_shared_model_needs_its_own_encoder(fitted, marked, demo, tmp_path):
 
 
 def test_an_update_embeds_only_the_new_notes(fitted, monkeypatch):
-    read, document = [], termloom._context.encoders.Encoder.document
+    read, document = [], termloom._topics.context.encoders.Encoder.document
     monkeypatch.setattr(
-        "termloom._context.encoders.Encoder.document", lambda self, text: read.append(text) or document(self, text)
+        "termloom._topics.context.encoders.Encoder.document",
+        lambda self, text: read.append(text) or document(self, text),
     )
     fitted.update(["whom whom chest pain"])
     assert [text for text in read if text.startswith("who")] == ["whom whom chest pain"]

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from termloom._bags.bags import Bags
+from termloom._topics.bags import Bags
 from termloom._topics.inference import Model
 
 SIZE = 20

@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 from scipy.special import gammaln
 
-from termloom._bags.bags import Bags
 from termloom._topics import coherence
+from termloom._topics.bags import Bags
 from termloom._topics.sampler import Sampler, State, build_urn, probabilities
 
 # Row: the token seen. Column: the token that it promotes.

@@ -9,17 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from termloom._bags.bags import Bags
-from termloom._bags.items import IDENTITY, bags_of, count_items, items_of, listed_tokens
-from termloom._bags.vocabulary import (
-    choose_vocabulary,
-    keys_naming,
-    least_frequency,
-    topic_stop_words,
-    turns_of_speech,
-    usual_spellings,
-    with_their_bases,
-)
 from termloom._corpus.word_lists import read_words
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards, load_counted, load_speller
@@ -28,6 +17,17 @@ from termloom._qualify.scopes import is_negated
 from termloom._store.stage import Stage
 from termloom._text.counts import add_up
 from termloom._text.spans import Spans
+from termloom._topics.bags import Bags
+from termloom._topics.items import IDENTITY, bags_of, count_items, items_of, listed_tokens
+from termloom._topics.vocabulary import (
+    choose_vocabulary,
+    keys_naming,
+    least_frequency,
+    topic_stop_words,
+    turns_of_speech,
+    usual_spellings,
+    with_their_bases,
+)
 
 
 @dataclass(frozen=True)

@@ -48,8 +48,8 @@ def _compile_for_terms() -> None:
 def _compile_for_topics() -> None:
     import polars as pl
 
-    from termloom._bags.bags import Bags
-    from termloom._context.neighbours import nearest
+    from termloom._topics.bags import Bags
+    from termloom._topics.context.neighbours import nearest
     from termloom._topics.fitting import Fitter
     from termloom._topics.planning import Plan
     from termloom._topics.sampler import build_urn

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import polars as pl
 
-from termloom._bags.bags import Bags
-from termloom._bags.vocabulary import constituents
-from termloom._context.promotion import promotion_links
 from termloom._pipeline.job import Job
 from termloom._store.stage import Stage
+from termloom._topics.bags import Bags
+from termloom._topics.context.promotion import promotion_links
+from termloom._topics.vocabulary import constituents
 
 _FEW_NEIGHBOURS = 0.05  # of the tokens
 

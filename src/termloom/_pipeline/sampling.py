@@ -8,8 +8,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from termloom._bags.bags import Bags
-from termloom._context.encoders import load_encoder
 from termloom._pipeline.bags import Sample
 from termloom._pipeline.checkpoint import Checkpoint
 from termloom._pipeline.context import links_of
@@ -18,7 +16,9 @@ from termloom._pipeline.steering import Steering, carried_topics, find_themes
 from termloom._pipeline.vectors import as_matrix
 from termloom._store.layout import empty
 from termloom._store.stage import Stage
+from termloom._topics.bags import Bags
 from termloom._topics.choosing import choose_size, gain_of, held_out, rises
+from termloom._topics.context.encoders import load_encoder
 from termloom._topics.fitting import Fit, Fitter
 from termloom._topics.planning import Plan, Planner
 from termloom._topics.sampler import State, build_urn, sweeps_due

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from termloom._bags.bags import Bags
 from termloom._pipeline.job import Job
 from termloom._pipeline.vectors import as_matrix
 from termloom._store.stage import Stage, damaged
+from termloom._topics.bags import Bags
 
 if TYPE_CHECKING:
     from termloom._topics.inference import Model

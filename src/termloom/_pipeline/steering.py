@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from termloom._bags.items import IDENTITY
-from termloom._bags.themes import phrases_of, tokens_of
 from termloom._pipeline.bags import Sample
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards, load_speller
@@ -16,8 +14,10 @@ from termloom._qualify.scopes import with_flags
 from termloom._store.result import Result
 from termloom._store.stage import Stage
 from termloom._terms.search import find_phrases
+from termloom._topics.items import IDENTITY
 from termloom._topics.kernels import NO_ANCHORS, Anchors
 from termloom._topics.start import UNCLAIMED
+from termloom._topics.themes import phrases_of, tokens_of
 
 _CARRIED = 0.5  # of an earlier topic's counts of its best tokens
 

@@ -9,7 +9,6 @@ import polars as pl
 
 from termloom._abbreviations.register import Register, register_of
 from termloom._corpus.word_lists import read_words
-from termloom._kinds.deciding import kinds_of
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards, load_matcher, load_speller
 from termloom._pipeline.text import sample_with_bases, word_counts
@@ -17,6 +16,7 @@ from termloom._store.stage import Stage
 from termloom._terms.candidates import default_stoplist, noun_phrases
 from termloom._terms.dictionary import choose_terms, shortlist
 from termloom._terms.grouping import group_forms, sense_forms
+from termloom._terms.kinds.deciding import kinds_of
 from termloom._terms.lexicon import entry_forms
 from termloom._terms.matching import Matcher
 from termloom._terms.patterns import pattern_matches

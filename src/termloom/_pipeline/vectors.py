@@ -7,7 +7,6 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from termloom._context.encoders import load_encoder
 from termloom._errors import TermloomError
 from termloom._pipeline.job import Job
 from termloom._pipeline.loading import Shards, load_tokens
@@ -16,6 +15,7 @@ from termloom._store.folder import model_key
 from termloom._store.result import Result
 from termloom._store.stage import Stage
 from termloom._text.sections import only_sections
+from termloom._topics.context.encoders import load_encoder
 
 _SAME_ENCODER = 0.999  # the cosine of two probes; ONNX and our own BERT round differently
 

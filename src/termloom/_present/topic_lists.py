@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import polars as pl
 
-from termloom._bags.vocabulary import denied
 from termloom._present.curation import Curated
+from termloom._topics.vocabulary import denied
 
 
 def named_vocabulary(items: pl.DataFrame, curated: Curated) -> pl.DataFrame:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import polars as pl
 
-from termloom._bags.vocabulary import denied
 from termloom._present.labels import label_topics
 from termloom._report.content import Content
 from termloom._report.floor import Floor, without_any
 from termloom._settings.resolve import options
 from termloom._store.result import Result
 from termloom._store.sharing import SHARED_COLUMNS, SHARED_SUMMARY
+from termloom._topics.vocabulary import denied
 
 FEWEST_DOCUMENTS = 5  # and patients, where they are known
 _COMMON = pl.col("document_frequency") >= FEWEST_DOCUMENTS

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import combinations
 
 from termloom._english.lists import word_list
-from termloom._kinds.deciding import head_of
 from termloom._terms.candidates import LONGEST
+from termloom._terms.kinds.deciding import head_of
 
 _OPPOSING = word_list("variants.opposing")
 

@@ -10,7 +10,7 @@ from itertools import combinations
 import polars as pl
 
 from termloom._english.lists import data_file, phrases_in
-from termloom._kinds.lists import bases_of
+from termloom._terms.kinds.lists import bases_of
 
 PAIRS = {"key": pl.String, "other_key": pl.String, "score": pl.Float64, "evidence": pl.String}
 _LISTED, _SWAPPED, _SHORTER, _GLOSSED = 0.95, 0.9, 0.7, 0.6

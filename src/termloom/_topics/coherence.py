@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from termloom._bags.bags import Bags
+from termloom._topics.bags import Bags
 
 TOP = 10
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from termloom._bags.bags import Bags
-from termloom._context.embeddings import inverse_frequencies, log_tf_idf, unit
+from termloom._topics.bags import Bags
+from termloom._topics.context.embeddings import inverse_frequencies, log_tf_idf, unit
 
 _STEM = 5  # letters, so that "nephritis" meets "nephrectomy", and "renal failure" meets "renal"
 _FEWEST_DOCUMENTS = 2

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termloom._bags.bags import Bags
+from termloom._topics.bags import Bags
 from termloom._topics.inference import Model
 from termloom._topics.kernels import NO_ANCHORS, Anchors, Urn
 from termloom._topics.planning import Plan

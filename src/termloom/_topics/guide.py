@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from termloom._bags.bags import Bags
+from termloom._topics.bags import Bags
 from termloom._topics.features import Features, incidence
 
 _PENALTY, _STEPS = 1.5, 12

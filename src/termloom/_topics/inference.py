@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from termloom._bags.bags import Bags
+from termloom._topics.bags import Bags
 from termloom._topics.guide import Guide
 from termloom._topics.kernels import fold_in
 from termloom._topics.sampler import padded

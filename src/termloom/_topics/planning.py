@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termloom._bags.bags import Bags
+from termloom._topics.bags import Bags
 from termloom._topics.features import Features
 from termloom._topics.growth import new_topics
 from termloom._topics.guide import Guide

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from termloom._bags.bags import Bags
+from termloom._topics.bags import Bags
 from termloom._topics.coherence import TOP, npmi_pairs, shared_documents
 
 SHOWN = 60

@@ -16,8 +16,8 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from termloom._bags.bags import Bags
 from termloom._topics import kernels
+from termloom._topics.bags import Bags
 from termloom._topics.kernels import NO_ANCHORS, Anchors, Chain, Plan, Urn
 from termloom._topics.lanes import LANES, aligned_zeros
 from termloom._topics.priors import Histograms

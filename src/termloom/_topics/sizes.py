@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from termloom._bags.bags import Bags
 from termloom._settings.topics import MOST_TOPICS
+from termloom._topics.bags import Bags
 
 
 def most_topics(bags: Bags) -> int:

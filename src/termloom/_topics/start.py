@@ -8,7 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
 
-from termloom._context.embeddings import lsa, unit
+from termloom._topics.context.embeddings import lsa, unit
 from termloom._topics.features import ENCODER_SHARE
 
 UNCLAIMED = -1

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from termloom._bags.bags import Bags
-from termloom._context.embeddings import unit
 from termloom._topics import coherence, diagnostics
+from termloom._topics.bags import Bags
+from termloom._topics.context.embeddings import unit
 from termloom._topics.features import Features
 from termloom._topics.fitting import Fit
 from termloom._topics.ranking import RANKINGS

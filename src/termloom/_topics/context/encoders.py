@@ -75,7 +75,7 @@ class Encoder:
 @lru_cache(maxsize=1)
 def load_encoder(name: str) -> Encoder:
     """`name` is a folder, or a model on Hugging Face."""
-    from termloom._context.bert import Bert
+    from termloom._topics.context.bert import Bert
 
     _, tokenizers = (import_extra(module, "encoder", "--encoder") for module in ("onnxruntime", "tokenizers"))
     folder = Path(name) if Path(name).is_dir() else _download(name)

@@ -8,11 +8,11 @@ from concurrent.futures import Executor
 import numpy as np
 import polars as pl
 
-from termloom._bags.bags import Bags
-from termloom._context import embeddings, encoders, pretrained
-from termloom._context.neighbours import nearest
 from termloom._settings.presets import ContextMethod
 from termloom._settings.topics import ContextSettings
+from termloom._topics.bags import Bags
+from termloom._topics.context import embeddings, encoders, pretrained
+from termloom._topics.context.neighbours import nearest
 
 # A token promotes itself by 1, unless a row says otherwise.
 LINKS = {

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from termloom._english.lists import word_list
-from termloom._kinds.lists import CLASSES
+from termloom._terms.kinds.lists import CLASSES
 from termloom._text import tags
 from termloom._text.tokens import HEADING, SENTENCE_START, SHOUTED, Tokens, opens_with_digit
 

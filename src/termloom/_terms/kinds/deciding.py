@@ -10,9 +10,9 @@ import polars as pl
 
 from termloom._english.lists import word_list
 from termloom._english.words import zipf
-from termloom._kinds.contexts import context_evidence
-from termloom._kinds.lists import CLASSES, OTHER, Lists, known_kinds
-from termloom._kinds.model import log_probabilities, log_softmax
+from termloom._terms.kinds.contexts import context_evidence
+from termloom._terms.kinds.lists import CLASSES, OTHER, Lists, known_kinds
+from termloom._terms.kinds.model import log_probabilities, log_softmax
 from termloom._text.tokens import Tokens
 
 _VERTEBRA = re.compile(r"[ctls]\d\d?|\d")  # two of them are a level of the spine

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import lu, qr
 from scipy.sparse import csr_array
 
-from termloom._bags.bags import Bags
+from termloom._topics.bags import Bags
 
 WINDOW = 5
 _FEWEST_DIMENSIONS, _MOST_DIMENSIONS = 8, 100

@@ -1,1 +1,0 @@
-"""Mentions and words to ordered, non-overlapping token ids over one vocabulary."""
