@@ -18,22 +18,20 @@ import polars as pl
 
 from termloom._corpus.config import read_config, read_toml
 from termloom._errors import TermloomError
-from termloom._export.formats import export, export_cohort
-from termloom._export.word_list import words_of_model, words_of_report
+from termloom._export import export, export_cohort, words_of_model, words_of_report
 from termloom._forks import refuse_if_stuck
-from termloom._present.cohort import Cohort
-from termloom._present.comparison import Comparison
-from termloom._report.summary import describe
-from termloom._report.writer import write_report
+from termloom._migrations import open_run
+from termloom._model import Model
+from termloom._query import Cohort, Comparison, Result, Table, compare, concordance, describe, find_cohort
+from termloom._report import write_report
 from termloom._settings.conditions import parse_conditions
 from termloom._settings.keywords import ApplySettings, FitSettings, UpdateSettings
 from termloom._settings.resolve import Settings, help_text, options, resolve
+from termloom._store import being_read
 from termloom._store.layout import REPORT, REPORT_WITHOUT_TEXT
-from termloom._store.result import Result
-from termloom._store.table import Table
 
 if TYPE_CHECKING:
-    from termloom._pipeline.job import Progress
+    from termloom._pipeline import Progress
 
 Location = str | os.PathLike[str]
 Found = TypeVar("Found", Cohort, Comparison)
@@ -103,9 +101,7 @@ class Run:
 
         The phrase need not be a term. If it is one, its variants and abbreviations are found too.
         """
-        from termloom._pipeline import searching
-
-        return Table(searching.concordance(self._result, phrase))
+        return Table(concordance(self._result, phrase))
 
     def cohort(self, conditions: Location | Mapping[str, Any], out: Location | None = None) -> Cohort:
         """Which documents and patients have each condition, given a cohort file or a dict with its content.
@@ -113,15 +109,14 @@ class Run:
         The result has the frames `documents`, `patients`, `evidence`, `wordings` and `sample`, and `warnings`.
         With `out`, they are also written into that folder as CSV files.
         """
-        from termloom._pipeline import searching
-
         if isinstance(conditions, Mapping):
             parsed = parse_conditions(conditions, "The cohort")
         elif Path(conditions).is_file():
             parsed = parse_conditions(read_toml(Path(conditions)), Path(conditions).name)
         else:
             raise TermloomError(f"There is no cohort file {os.fspath(conditions)}.")
-        found = searching.cohort(self._result, parsed)
+        with being_read(self.path):
+            found = find_cohort(self._result, parsed)
         if out is not None:
             export_cohort(found, Path(out))
         return _with_tables(found)
@@ -138,21 +133,21 @@ class Run:
 
         Give each by its value in the groups table, or as ("group", value) or ("period", value) if it is both.
         """
-        from termloom._pipeline import comparing
-
-        return _with_tables(comparing.compare(self._result, first, second))
+        return _with_tables(compare(self._result, first, second))
 
     def report(self, path: Location | None = None, *, text: bool = True) -> Path:
         """Write the report into a folder, and return its page. `text=False` leaves out the notes and rare terms."""
         folder = Path(path) if path is not None else self.path / (REPORT if text else REPORT_WITHOUT_TEXT)
-        return write_report(self._result, folder, with_text=text)
+        with being_read(self.path):
+            return write_report(self._result, folder, with_text=text)
 
     def export(self, path: Location, format: str = "csv", *, floor: int | None = None) -> Path:
         """Write into a folder, in one of the formats of `termloom export`. A "model" is the run without its notes.
 
         With a `floor`, a model has nothing that looks like a name or that fewer patients (or else notes) have.
         """
-        export(self._result, Path(path), format, floor)
+        with being_read(self.path):
+            export(self._result, Path(path), format, floor)
         return Path(path)
 
     def words(self, of: Literal["model", "report"] = "model") -> pl.DataFrame:
@@ -202,7 +197,7 @@ def fit(source: Any, out: Location | None = None, **settings: Unpack[FitSettings
 
 def load(path: Location) -> Run:
     """Open a saved run."""
-    return _wrapping(Result.open(Path(path).absolute()))
+    return _wrapping(open_run(Path(path).absolute()))
 
 
 fit.__module__ = load.__module__ = "termloom"
@@ -210,8 +205,8 @@ fit.__doc__ = f"{inspect.getdoc(fit)}\n{help_text()}"
 
 
 def fit_with(source: Any, out: Location | None, given: dict[str, Any], progress: Progress) -> Run:
+    from termloom import _pipeline
     from termloom._corpus.given_values import as_files
-    from termloom._pipeline import run
 
     refuse_if_stuck()
     given = _with_config(given)
@@ -219,25 +214,24 @@ def fit_with(source: Any, out: Location | None, given: dict[str, Any], progress:
     with tempfile.TemporaryDirectory(prefix="termloom-") as lists:
         settings, client = _resolved(as_files(given if with_topics else given | {"topics": None}, Path(lists)))
         report = out is not None
-        return _made(out, lambda folder: run.fit(source, folder, settings, with_topics, report, progress, client))
+        return _made(out, lambda folder: _pipeline.fit(source, folder, settings, with_topics, report, progress, client))
 
 
 def apply_with(model: Run, source: Any, out: Location | None, given: dict[str, Any], progress: Progress) -> Run:
-    from termloom._pipeline import run
+    from termloom import _pipeline
 
     fixed = {option.name for option in options() if not option.applies}
     for name in fixed & given.keys():
         raise TermloomError(f"{name} was settled when the run was fitted, and apply cannot change it.")
     settings, client = _resolved({name: value for name, value in _with_config(given).items() if name not in fixed})
     return _made(
-        out, lambda folder: run.apply(model._result, source, folder, settings, out is not None, progress, client)
+        out, lambda folder: _pipeline.apply(model._result, source, folder, settings, out is not None, progress, client)
     )
 
 
 def update_with(earlier: Run, source: Any, out: Location | None, given: dict[str, Any], progress: Progress) -> Run:
+    from termloom import _pipeline
     from termloom._corpus.given_values import as_files
-    from termloom._pipeline import run
-    from termloom._pipeline.earlier import carried_settings
 
     fixed = {option.name for option in options() if not option.updates}
     for name in fixed & given.keys():
@@ -246,9 +240,9 @@ def update_with(earlier: Run, source: Any, out: Location | None, given: dict[str
     result = earlier._result
     with_topics, report = "topics" in result.stages, out is not None
     with tempfile.TemporaryDirectory(prefix="termloom-") as lists:
-        settings, client = _resolved(carried_settings(result, as_files(given, Path(lists))))
+        settings, client = _resolved(_pipeline.carried_settings(result, as_files(given, Path(lists))))
         return _made(
-            out, lambda folder: run.fit(source, folder, settings, with_topics, report, progress, client, result)
+            out, lambda folder: _pipeline.fit(source, folder, settings, with_topics, report, progress, client, result)
         )
 
 
@@ -284,14 +278,15 @@ def _made(out: Location | None, make: Callable[[Path], Result]) -> Run:
 
 def without_notes(run: Run, floor: int | None = None) -> Run:
     """A temporary copy of all that `apply` needs."""
-    return _made(None, lambda folder: Result.open(run.export(folder, "model", floor=floor)))
+    return _made(None, lambda folder: open_run(run.export(folder, "model", floor=floor)))
 
 
-def mentions_in(run: Run, texts: list[str], spacy_model: str | None) -> pl.DataFrame:
-    """The run's terms in a few texts, without a run folder."""
-    from termloom._pipeline.in_memory import find_mentions
+def model_of(run: Run, tagger: str | None = None, encoder: str | None = None) -> Model:
+    """A run's model, to annotate texts in memory. A `tagger` or an `encoder` says where the run's own is now."""
+    from termloom._pipeline import fitted_encoder
 
-    return find_mentions(run._result, texts, spacy_model)
+    model = run._result.model
+    return replace(model, tagger=tagger or model.tagger, encoder=fitted_encoder(run._result, encoder))
 
 
 def files_of(run: Run) -> dict[str, bytes]:
@@ -309,7 +304,7 @@ def _unpacked(files: dict[str, bytes]) -> Run:
                 raise TermloomError("These bytes are no saved termloom model. Save it again.")
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
-        return Result.open(folder)
+        return open_run(folder)
 
     return _made(None, unpack)
 

@@ -5,21 +5,25 @@ With a `floor`, it also holds nothing that looks like a name or that fewer of th
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, vstack
 from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from termloom import _api
 from termloom._corpus.frames import is_missing
+from termloom._corpus.sources import batches_of
 from termloom._errors import TermloomError
-from termloom._qualify.scopes import IS_PRESENT
-from termloom._store.table import Table
+from termloom._model import Shard, mentions_in
+from termloom._query import IS_PRESENT, Table
+from termloom._query.topic_edits import shown_shares
 
 __all__ = ["TermVectorizer", "TopicModel"]
 
@@ -48,10 +52,13 @@ class _TextTransformer(TransformerMixin, BaseEstimator):
         self._model = _api.without_notes(run, self.floor)
         return run
 
-    def _apply(self, texts: Iterable[str]) -> _api.Run:
+    def _read(self, texts: Iterable[str]) -> Iterator[Shard]:
+        """The texts with their annotations, a batch at a time and in memory."""
         check_is_fitted(self)
-        kept = {name: value for name, value in (self.settings or {}).items() if name in ("workers", "spacy", "encoder")}
-        return self._model.apply(_records(texts), **kept)
+        settings = self.settings or {}
+        model = _api.model_of(self._model, settings.get("spacy"), settings.get("encoder"))
+        with ThreadPoolExecutor(settings.get("workers") or os.cpu_count()) as threads:
+            yield from threads.map(model.read, batches_of(_records(texts)))
 
 
 class TermVectorizer(_TextTransformer):
@@ -92,16 +99,16 @@ class TermVectorizer(_TextTransformer):
 
     def transform(self, X: Iterable[str]) -> csr_matrix | np.ndarray:
         """Sparse counts; dense ones if `set_output` asks for frames, which scikit-learn makes of no others."""
-        run = self._apply(X)
-        rows, columns = run.documents.with_row_index("row"), self.terms_.select("term_id").with_row_index("column")
-        mentions = run.mentions.filter(~pl.col("negated")) if self.drop_negated else run.mentions
-        if self.only_present:
-            mentions = mentions.filter(IS_PRESENT)
-        cells = mentions.join(rows, on="document_id").join(columns, on="term_id")
-        places = cells["row"].to_numpy(), cells["column"].to_numpy()
-        counts = csr_matrix((np.ones(cells.height, np.int64), places), (rows.height, columns.height))
+        columns = self.terms_.select("term_id").with_row_index("column")
+        counts = vstack([self._count(shard, columns) for shard in self._read(X)], format="csr")
         output = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
         return counts if output == "default" else counts.toarray()
+
+    def _count(self, shard: Shard, columns: pl.DataFrame) -> csr_matrix:
+        wanted = IS_PRESENT if self.only_present else ~pl.col("negated") if self.drop_negated else pl.lit(True)
+        cells = mentions_in(shard).filter(wanted).join(columns, on="term_id")
+        places = cells["document"].to_numpy(), cells["column"].to_numpy()
+        return csr_matrix((np.ones(cells.height, np.int64), places), (len(shard.texts), columns.height))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
@@ -136,7 +143,8 @@ class TopicModel(_TextTransformer):
         return self
 
     def transform(self, X: Iterable[str]) -> np.ndarray:
-        return self._apply(X).document_topics.select(r"^topic_\d+$").to_numpy(writable=True)
+        shares = (shown_shares(shard["mixtures"], self._model._result.table("topic_map")) for shard in self._read(X))
+        return pl.concat(shares).select(r"^topic_\d+$").to_numpy(writable=True)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)

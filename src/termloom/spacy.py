@@ -6,6 +6,7 @@ spaCy imports this module whenever it builds a pipeline, so the rest of termloom
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -14,26 +15,32 @@ import termloom
 from termloom._errors import import_extra
 from termloom._forks import polars_is_stuck
 from termloom._helper_process import call_in_helper
-from termloom._settings.cues import FLAGS
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
+    from termloom._model import Model
+
 __all__: list[str] = []
 _spacy = import_extra("spacy", "spacy", "The spaCy component")
-_EXTENSIONS = dict.fromkeys(FLAGS, False) | {"cue": None, "section": None}
 
 
 class _TermMarker:
     def __init__(self, run: str, spans_key: str, spacy: str | None) -> None:
+        from termloom._model import ATTRIBUTES
+
         self._path, self._spans_key, self._tagger = Path(run), spans_key, spacy
-        for name, default in _EXTENSIONS.items():
+        for name, kind in ATTRIBUTES.items():
             if not _spacy.tokens.Span.has_extension(name):
-                _spacy.tokens.Span.set_extension(name, default=default)
+                _spacy.tokens.Span.set_extension(name, default=False if kind.to_python() is bool else None)
 
     @cached_property
     def _run(self) -> termloom.Run:
         return termloom.load(self._path)
+
+    @cached_property
+    def _model(self) -> Model:
+        return _model_of(self._run, self._tagger)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -44,7 +51,7 @@ class _TermMarker:
             if polars_is_stuck():  # spaCy forks for n_process
                 found = call_in_helper(_mentions_by_path, self._run.path, texts, self._tagger)
             else:
-                found = _mentions(self._run, texts, self._tagger)
+                found = _mentions(self._model, texts)
             for number, doc in enumerate(batch):
                 doc.spans[self._spans_key] = [_span(doc, mention) for mention in found.get(number, [])]
                 yield doc
@@ -57,6 +64,7 @@ class _TermMarker:
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Self:
         self._path = Path(path)
         vars(self).pop("_run", None)
+        vars(self).pop("_model", None)
         return self
 
     def to_bytes(self, exclude: Iterable[str] = ()) -> bytes:
@@ -73,25 +81,37 @@ class _TermMarker:
         from termloom._api import _unpacked
 
         self._run = _unpacked(srsly.msgpack_loads(content))
+        vars(self).pop("_model", None)
         return self
 
 
-def _mentions(run: termloom.Run, texts: list[str], tagger: str | None) -> dict[int, list[dict[str, Any]]]:
-    """By the place of their text."""
-    from termloom._api import mentions_in
+def _mentions(model: Model, texts: list[str]) -> dict[int, list[dict[str, Any]]]:
+    """By the place of their text, with each one's term."""
+    from termloom._model import Shard, mentions_in
 
-    return dict(mentions_in(run, texts, tagger).rows_by_key("document", named=True))
+    shard = Shard(model, texts)
+    model.annotate(shard, [step for step in model.steps if step not in ("bags", "vectors", "shares")])
+    mentions = mentions_in(shard).join(
+        model.terms["term_id", "term", "concept_id"], on="term_id", maintain_order="left"
+    )
+    return dict(mentions.rows_by_key("document", named=True))
+
+
+def _model_of(run: termloom.Run, tagger: str | None) -> Model:
+    return replace(run._result.model, tagger=tagger or run._result.model.tagger)
 
 
 def _mentions_by_path(path: Path, texts: list[str], tagger: str | None) -> dict[int, list[dict[str, Any]]]:
-    return _mentions(termloom.load(path), texts, tagger)
+    return _mentions(_model_of(termloom.load(path), tagger), texts)
 
 
 def _span(doc: Doc, mention: dict[str, Any]) -> Any:
     """Where spaCy's tokens are coarser than ours, the span grows to whole tokens."""
+    from termloom._model import ATTRIBUTES
+
     names = {"label": mention["term"], "span_id": str(mention["term_id"]), "kb_id": mention["concept_id"] or ""}
     span: Any = doc.char_span(mention["start"], mention["end"], alignment_mode="expand", **names)
-    for name in _EXTENSIONS:
+    for name in ATTRIBUTES:
         span._.set(name, mention[name])
     return span
 

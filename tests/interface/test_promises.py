@@ -12,7 +12,7 @@ import termloom
 import termloom.sklearn
 from termloom._cli.parser import FORMATS, build_parser
 from termloom._corpus.config import _FLEXITERM
-from termloom._present.cohort import STATUSES
+from termloom._query.cohort import STATUSES
 from termloom._settings import conditions, cues, edits
 from termloom._settings.resolve import options
 from termloom._terms.keys import term_key

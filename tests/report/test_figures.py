@@ -10,8 +10,8 @@ from helpers import ROOT, sentences, terms_run
 from playwright.sync_api import expect
 
 import termloom
+from termloom._query.topic_map import NAME_WIDTH, WIDTH, topic_map
 from termloom._report.methods import methods
-from termloom._report.topic_map import NAME_WIDTH, WIDTH, topic_map
 
 
 def svg_text(path):

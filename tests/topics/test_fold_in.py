@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from termloom._topics.bags import Bags
-from termloom._topics.inference import Model
+from termloom._topics.inference import FittedTopics
 
 SIZE = 20
 DOCUMENTS = [[3], [], [0, 0, 0, 7, 19], [5, 2, 5, 11, 2, 5, 8], list(range(SIZE)) * 15, [19, 1]]
@@ -18,7 +18,7 @@ def bags_of(documents, size=SIZE):
 def model_of(topics):
     generator = np.random.default_rng(0)
     phi = generator.dirichlet(np.full(SIZE, 0.5), topics).T
-    return Model(phi.astype(np.float32), generator.uniform(0.02, 0.5, topics))
+    return FittedTopics(phi.astype(np.float32), generator.uniform(0.02, 0.5, topics))
 
 
 def slow_counts(document, model, shrinkage=0.5):
@@ -43,19 +43,19 @@ def test_counts_and_shares_are_the_references(topics):
 
 
 def test_shrinkage_takes_from_a_weakly_supported_topic():
-    model, document = Model(np.array([[0.8, 0.2], [0.2, 0.8]], np.float32), np.array([0.1, 0.1])), [0, 0, 0, 1]
+    model, document = FittedTopics(np.array([[0.8, 0.2], [0.2, 0.8]], np.float32), np.array([0.1, 0.1])), [0, 0, 0, 1]
     [counts] = model.expected_counts(bags_of([document], 2))
     assert counts.sum() == pytest.approx(len(document))
     assert counts[1] < 0.6 * slow_counts(document, model, shrinkage=0)[1]
 
 
 def test_a_token_that_no_topic_has_counts_for_nothing():
-    model = Model(np.array([[0.8, 0.2], [0.2, 0.8], [0, 0]], np.float32), np.array([0.1, 0.1]))
+    model = FittedTopics(np.array([[0.8, 0.2], [0.2, 0.8], [0, 0]], np.float32), np.array([0.1, 0.1]))
     with_it, without = model.expected_counts(bags_of([[0, 2], [0]], 3))
     assert with_it == pytest.approx(without)
 
 
 def test_a_topic_with_a_vanishing_count_keeps_its_prior():
-    model = Model(np.array([[0.8, 1e-12], [0.2, 1]], np.float32), np.array([0.1, 0.1]))
+    model = FittedTopics(np.array([[0.8, 1e-12], [0.2, 1]], np.float32), np.array([0.1, 0.1]))
     [counts] = model.expected_counts(bags_of([[0]], 2))
     assert counts == pytest.approx(slow_counts([0], model), rel=1e-4, abs=0)

@@ -21,7 +21,7 @@ def count_uses(uses: pl.DataFrame) -> pl.DataFrame:
 
 
 def acronyms_table(counts: pl.DataFrame, forms: pl.DataFrame, least_unresolved: int) -> pl.DataFrame:
-    """A row for each sense in use, the commonest short form first. `forms` has the `term_id` of each `form`."""
+    """A row for each sense in use, the commonest short form first. `forms` has the `key` of each `form`."""
 
     def commonest(column: str) -> pl.Expr:
         total = pl.col("frequency").sum().over("name", "words", column) * pl.col(column).is_not_null()
@@ -37,9 +37,7 @@ def acronyms_table(counts: pl.DataFrame, forms: pl.DataFrame, least_unresolved: 
     resolved = pl.col("source") != UNRESOLVED
     table = table.filter(resolved.any().over("name") | (pl.col("frequency") >= least_unresolved))
     keys = pl.Series([words and sense_key(words) for words in table["words"]], dtype=pl.String)
-    table = table.with_columns(form=keys).join(
-        forms["form", "term_id"].unique("form", keep="first"), on="form", how="left"
-    )
+    table = table.with_columns(form=keys).join(forms["form", "key"].unique("form", keep="first"), on="form", how="left")
     table = table.with_columns(
         confidence=(pl.col("thousandths") / pl.col("frequency") / 1000).round(3),
         evidence=pl.col("evidence").fill_null("no long form fits well enough"),

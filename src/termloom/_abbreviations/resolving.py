@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from termloom._abbreviations.definitions import as_senses
@@ -21,17 +22,16 @@ UNRESOLVED = "unresolved"
 @dataclass(frozen=True)
 class Resolver:
     senses: Senses
+    weights: np.ndarray  # by sense: how much commoner than usual it is in the fitted corpus
     min_confidence: float
     reads_definitions: bool
     corrections: Sequence[Mapping[str, str]]  # the user's: `acronym`, `was` and `means`
 
-    def resolve(
-        self, tokens: Tokens, texts: Sequence[str], definitions: pl.DataFrame, odds: Odds | None = None
-    ) -> pl.DataFrame:
-        """The uses table. `tokens` have bases for lemmas. `definitions` and any `odds` are of the same documents."""
+    def resolve(self, tokens: Tokens, texts: Sequence[str], definitions: pl.DataFrame, odds: Odds) -> pl.DataFrame:
+        """The uses table. `tokens` have bases for lemmas. `definitions` and `odds` are of the same documents."""
         local = self._local_senses(definitions if self.reads_definitions else definitions.clear())
         unseen = set(local["spelling"]) - set(self.senses.table["acronym"])
-        uses = self.senses.likeliest(odds or self.senses.weigh(tokens, texts))
+        uses = self.senses.likeliest(odds, self.weights)
         if unseen:
             uses = _with_unseen(uses, Finder(unseen).find(tokens, texts), local)
         uses = self._corrected(self._without_doubtful(_with_definitions(uses, local)))

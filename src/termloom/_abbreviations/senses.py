@@ -146,9 +146,9 @@ class Senses:
         total = here + _DOCUMENT_WEIGHT * elsewhere * ~is_letter + _SPELLED_OUT * spelled_out
         return _MOST_EVIDENCE * np.tanh(total / _MOST_EVIDENCE)
 
-    def likeliest(self, odds: Odds) -> pl.DataFrame:
+    def likeliest(self, odds: Odds, weights: np.ndarray) -> pl.DataFrame:
         """The uses, each with its best sense's columns and `confidence`, and the chance that it is a `word`."""
-        shares, count = odds.shares(self.table["weight"].to_numpy()), odds.uses.height
+        shares, count = odds.shares(weights), odds.uses.height
         is_word = np.append((self.table["type"] == "word").to_numpy(), [False, True])[odds.row]
         senses = pl.DataFrame({"use": odds.use, "row": odds.row, "share": shares}).filter(~is_word & (odds.row >= 0))
         senses = senses.hstack(self.table.select("long_form", "words", "type", "source", "evidence")[senses["row"]])

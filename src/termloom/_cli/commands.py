@@ -11,9 +11,7 @@ import polars as pl
 from termloom._api import Run, apply_with, fit_with, load, update_with
 from termloom._cli.terminal import printable, progress_display
 from termloom._errors import TermloomError
-from termloom._present.cohort import STATUSES, Cohort
-from termloom._report.content import shown_topics
-from termloom._report.summary import describe
+from termloom._query import STATUSES, Cohort, describe, shown_topics
 from termloom._store.layout import REPORT
 
 DEMO_NOTES = Path(__file__).parent.parent / "_demo"

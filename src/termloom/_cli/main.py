@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import errno
 import gc
+import logging
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NoReturn
 
 from termloom._cli.parser import build_parser
@@ -21,8 +24,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
             parser.print_help()
             return 0
         from termloom._cli import commands
+        from termloom._store import being_read
 
-        getattr(commands, given.pop("command"))(**given)
+        command = given.pop("command")
+        # Live edits must not take a run's stages away from under a command. The server itself makes those edits.
+        with being_read(given["run"]) if "run" in given and command != "serve" else nullcontext():
+            getattr(commands, command)(**given)
         sys.stdout.flush()
     except TermloomError as error:
         return _fail(str(error), 2)
@@ -41,6 +48,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def launch() -> NoReturn:
     """The program, as opposed to a call from Python."""
+    if os.environ.get("TERMLOOM_LOG"):
+        logging.basicConfig(format="%(relativeCreated)6d ms  %(message)s")
+        logging.getLogger("termloom").setLevel(logging.DEBUG)
     gc.set_threshold(2_000_000)  # a run makes millions of small objects, and few cycles
     status = main()
     gc.freeze()  # or Python would spend half a second collecting them on the way out

@@ -28,6 +28,7 @@ class Sharder:
     columns: dict[str, str] = field(default_factory=dict)  # metadata, by key, as first spelled
     date_places: dict[str, str] = field(default_factory=dict)
     digest: hashlib.blake2b = field(default_factory=hashlib.blake2b)
+    sizes: list[int] = field(default_factory=list)  # by shard: its documents
     text_digests: list[str] = field(default_factory=list)  # by shard: of its texts, and which of them are repeats
     _text_digest: hashlib.blake2b = field(default_factory=hashlib.blake2b)
     _ids: set[str] = field(default_factory=set)
@@ -94,6 +95,7 @@ class Sharder:
 
     def _frames(self, rows: list[dict[str, str | None]], texts: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
         self.counts["shards"] += 1
+        self.sizes.append(len(rows))
         self.text_digests.append(self._text_digest.hexdigest())
         self._text_digest = hashlib.blake2b()
         documents = pl.DataFrame(rows, schema=dict.fromkeys([*_OWN_COLUMNS, *self.columns.values()], pl.String))

@@ -14,6 +14,7 @@ from termloom._corpus.paths import are_paths, find_inputs
 from termloom._corpus.reader import Reader
 from termloom._corpus.records import Document, Log, Row
 from termloom._corpus.selection import Selection
+from termloom._corpus.shards import Sharder
 from termloom._errors import TermloomError
 from termloom._settings.reading import ReadSettings
 
@@ -67,3 +68,10 @@ def _item_row(number: int, item: Any) -> Row:
     if not (isinstance(item, str) or is_missing(item)):
         raise TermloomError(f"{place}: expected text, not {type(item).__name__}.")
     return Row(place, {"text": as_text(item)})
+
+
+def batches_of(records: list[dict[str, str | None]]) -> Iterator[list[str]]:
+    """The texts of some records as a run would read and cut them, for a model to annotate in memory."""
+    documents = _read_items(iter(records), ReadSettings(), Selection(None, Log()), Log(), Path(), "") if records else ()
+    shards = [texts["text"].to_list() for _, texts in Sharder(None).shards(documents)]
+    return iter(shards or [[]])

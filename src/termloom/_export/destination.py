@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 
 from termloom._errors import TermloomError
-from termloom._store.stage import write_atomically
+from termloom._store import write_atomically
 
 _RECORD = ".termloom-exports.json"  # by kind of export and file name: the digests that the file may have if it is ours
 _STAGING = ".termloom-exporting"

@@ -10,11 +10,8 @@ import polars as pl
 
 from termloom._export import svg
 from termloom._export.tables import write_frames
-from termloom._present.groups import NO_VALUE
-from termloom._report import topic_map
-from termloom._report.catalogue import numbered_groups
-from termloom._report.content import Content, read_content
-from termloom._store.result import Result
+from termloom._query import Content, Result, read_content, topic_map
+from termloom._query.groups import NO_VALUE
 
 Chart = tuple[str, str, bytes]  # its file's name, its title, and the file
 
@@ -132,7 +129,9 @@ def _over_time(title: str, periods: pl.DataFrame, undated: int) -> bytes:
 
 def _of_groups(content: Content) -> Iterator[Chart]:
     shares = content.group_topics.join(content.topics["topic_id", "label"], on="topic_id", maintain_order="left")
-    shares = shares.join(numbered_groups(content)["by", "value", "group"], on=["by", "value"], maintain_order="left")
+    shares = shares.join(
+        content.groups.with_row_index("group")["by", "value", "group"], on=["by", "value"], maintain_order="left"
+    )
     for (number, value), some in shares.group_by("group", "value", maintain_order=True):
         rows = some.sort("share", descending=True, maintain_order=True).to_dicts()
         bars = [_share_bar(f"{row['topic_id']}. {row['label']}", row) for row in rows]

@@ -10,8 +10,7 @@ from termloom._errors import TermloomError
 from termloom._export import figures, glossary, omop, standoff, tables, termbases, workbook
 from termloom._export.destination import replacing
 from termloom._export.model import write_model
-from termloom._present.cohort import Cohort
-from termloom._store.result import Result
+from termloom._query import Cohort, Result
 
 _WRITERS: dict[str, Callable[[Result, Path], None]] = {
     "csv": tables.write_csv,

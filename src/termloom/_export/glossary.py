@@ -9,8 +9,7 @@ import polars as pl
 from termloom._export.excerpts import excerpt
 from termloom._export.tables import write_frames
 from termloom._export.terminology import read_entries
-from termloom._qualify.scopes import IS_PRESENT
-from termloom._store.result import Result
+from termloom._query import IS_PRESENT, Result
 
 _LONGEST_EXAMPLE = 300  # characters
 _COUNTS = "frequency", "present_frequency", "document_frequency", "patient_frequency"
@@ -47,7 +46,7 @@ def _examples(result: Result) -> dict[int, str]:
     """By term: the sentence of its first mention, preferring one that stands whole and that the patient has."""
     examples: dict[int, str] = {}
     merits: dict[int, int] = {}
-    merit = 2 * pl.col("longest").cast(pl.Int8) + IS_PRESENT.fill_null(True).cast(pl.Int8)
+    merit = 2 * pl.col("longest").cast(pl.Int8) + IS_PRESENT.cast(pl.Int8)
     for texts, mentions in zip(result.parts("texts"), result.parts("mentions"), strict=True):
         text_of = dict(texts.rows())
         best = mentions.with_columns(merit=merit).sort("merit", descending=True, maintain_order=True)

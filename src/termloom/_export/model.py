@@ -12,20 +12,19 @@ import polars as pl
 
 from termloom._abbreviations.contexts import Profiles
 from termloom._errors import TermloomError
-from termloom._present.labels import label_topics
-from termloom._present.merged_topics import merged_quality
-from termloom._present.topic_tree import topic_tree
-from termloom._report.floor import Floor, bases_in, without_any
-from termloom._store.folder import RunFolder, writing
+from termloom._query import Result
+from termloom._query.floor import Floor, bases_in, without_any
+from termloom._query.labels import label_topics
+from termloom._query.merged_topics import merged_quality
+from termloom._query.topic_tree import topic_tree
+from termloom._store import RunFolder, SavedRun, Stage, is_run, writing
 from termloom._store.layout import MODEL_STAGES, TABLES
-from termloom._store.result import Result
-from termloom._store.stage import Stage
 from termloom._text.hashing import hash_strings
 
 
 def write_model(result: Result, folder: Path, floor: int | None) -> None:
     """Write a run's model stages to `folder`. With a `floor`, what fewer patients or notes have stays behind."""
-    if folder.resolve() == result.path.resolve() or (Result.exists(folder) and Result.open(folder).kind != "model"):
+    if folder.resolve() == result.path.resolve() or (is_run(folder) and SavedRun.as_written(folder)[0].kind != "model"):
         raise TermloomError(f"{folder} holds a run with its notes. Give the model a new folder.")
     withheld = None
     if floor is not None or result.edits.get("reject"):
@@ -43,7 +42,7 @@ def write_model(result: Result, folder: Path, floor: int | None) -> None:
                 stages[name] = copy.adopt(name, result.stages[name])
         settings = result.settings | {"where": None}  # its values are cells of the input, such as a patient's number
         edits = {} if withheld else result.model_edits  # they may quote what is withheld; the tables have their effect
-        model = Result(copy.path, "model", settings, edits, result.versions, stages, [])
+        model = SavedRun(copy.path, "model", settings, edits, result.versions, stages, [])
         copy.commit(model)
         copy.remove_other_stages(model)
 
@@ -70,7 +69,7 @@ class _Withheld:
 
     def rows_of(self, table: str) -> pl.DataFrame:
         """A table as the model has it. Labels and the tree are made again, from the tokens that are left."""
-        rows = self.result.table(table)
+        rows = self.result.stored(table)
         if table == "senses":
             return self._blank_senses(rows)
         if table == "profiles":

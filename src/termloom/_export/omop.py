@@ -10,9 +10,8 @@ import polars as pl
 
 from termloom._export.excerpts import excerpt
 from termloom._export.tables import write_frames
-from termloom._qualify.scopes import IS_PRESENT
+from termloom._query import IS_PRESENT, Result
 from termloom._store.layout import MANIFEST
-from termloom._store.result import Result
 
 _LONGEST_TEXT = 249  # of varchar(250): a cell that starts like a formula gains an apostrophe
 _LONGEST_CONCEPT = 1000
@@ -28,7 +27,7 @@ _MODIFIERS = {
 
 
 def write_omop(result: Result, folder: Path) -> None:
-    ids = result.scan("documents").select("document_id").collect().to_series()
+    ids = pl.concat(shard.ids for shard in result.shards)
     note_ids = ids.cast(pl.Int64, strict=False)
     if not note_ids.cast(pl.String).equals(ids):  # OMOP's ids are integers
         note_ids = pl.int_range(1, len(ids) + 1, eager=True)
@@ -65,8 +64,7 @@ def _rows(result: Result, note_ids: pl.Series) -> Iterator[pl.DataFrame]:
             nlp_system=pl.lit(f"termloom {result.versions['termloom']}"),
             nlp_date=made_on,
             nlp_datetime=None,
-            # The first release set only two of the flags, and the others are null in its runs.
-            term_exists=pl.when(IS_PRESENT.fill_null(True)).then(pl.lit("Y")).otherwise(pl.lit("N")),
+            term_exists=pl.when(IS_PRESENT).then(pl.lit("Y")).otherwise(pl.lit("N")),
             term_temporal=pl.col("historical").replace_strict({True: "past", False: "present"}, return_dtype=pl.String),
             term_modifiers=pl.concat_str(modifiers, separator=";", ignore_nulls=True).replace("", None),
         )

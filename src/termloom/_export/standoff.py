@@ -11,8 +11,8 @@ from typing import Any
 import polars as pl
 
 from termloom._export.tables import write_frames
+from termloom._query import Result
 from termloom._settings.cues import FLAGS
-from termloom._store.result import Result
 
 _BRAT_ATTRIBUTES = "".join(f"{flag.title()}\tArg:Term\n" for flag in FLAGS)
 _BRAT_OVERLAPS = "<OVERLAP>\tArg1:Term, Arg2:Term, <OVL-TYPE>:<ANY>"  # mentions nest and cross

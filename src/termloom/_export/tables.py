@@ -10,7 +10,7 @@ from typing import IO, Any, cast
 
 import polars as pl
 
-from termloom._store.result import Result
+from termloom._query import Result
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from termloom._errors import TermloomError
 from termloom._export.terminology import Entry, read_entries
-from termloom._store.result import Result
+from termloom._query import Result
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ENGLISH = {"xml:lang": "en"}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from termloom._store.result import Result
+from termloom._query import Result
 
 
 @dataclass(frozen=True)

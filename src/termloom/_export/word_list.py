@@ -8,9 +8,7 @@ from typing import Any
 import polars as pl
 
 from termloom._english.words import COMMON_WORD, in_dictionary, zipfs
-from termloom._report.content import read_content
-from termloom._report.sharing import shareable
-from termloom._store.result import Result
+from termloom._query import Result, read_content, shareable
 
 # These hold stems and tokens, which only repeat the words of other columns, or else our own wording.
 _DERIVED = (

@@ -8,9 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from termloom._report.summary import describe
-from termloom._store.result import Result
-from termloom._store.stage import write_atomically
+from termloom._query import Result, describe
+from termloom._store import write_atomically
 
 _MOST_CELLS, _MOST_ROWS, _LONGEST_CELL = 3_000_000, 1_048_575, 32_767  # the last two are Excel's limits
 _NARROWEST, _WIDEST = 11, 60  # columns, in characters

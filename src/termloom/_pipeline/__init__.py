@@ -1,1 +1,8 @@
-"""The only place that orders the stages and hands shards to an executor."""
+"""Making runs: the passes that learn a model from a corpus, and the workers that take shards through it."""
+
+from termloom._pipeline.earlier import carried_settings, check_revisable
+from termloom._pipeline.run import apply, fit, revise
+from termloom._pipeline.topics import fitted_encoder
+from termloom._pipeline.workers import Progress
+
+__all__ = ["Progress", "apply", "carried_settings", "check_revisable", "fit", "fitted_encoder", "revise"]

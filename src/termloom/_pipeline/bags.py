@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from termloom._corpus.word_lists import read_words
+from termloom._model import items_in
 from termloom._pipeline.job import Job
-from termloom._pipeline.loading import Shards, load_counted, load_speller
-from termloom._pipeline.text import word_counts
-from termloom._qualify.scopes import is_negated
-from termloom._store.stage import Stage
+from termloom._store import Stage, StoredShard
 from termloom._text.counts import add_up
 from termloom._text.spans import Spans
 from termloom._topics.bags import Bags
-from termloom._topics.items import IDENTITY, bags_of, count_items, items_of, listed_tokens
+from termloom._topics.items import IDENTITY, count_items
 from termloom._topics.vocabulary import (
     choose_vocabulary,
     keys_naming,
@@ -30,44 +27,13 @@ from termloom._topics.vocabulary import (
 )
 
 
-@dataclass(frozen=True)
-class _Itemiser:
-    """Cuts shards into terms and words. Only the terms whose keys are in `phrases` stay whole."""
-
-    shards: Shards
-    markup: Stage
-    qualify: Stage
-    phrases: pl.Series
-    rules: Mapping[str, Any]  # as the vocabulary's summary keeps them
-
-    @classmethod
-    def of(cls, job: Job, phrases: pl.Series, rules: Mapping[str, Any]) -> _Itemiser:
-        return cls(Shards.of(job.stages), job.stages["markup"], job.stages["qualify"], phrases, rules)
-
-    def items(self, shard: int) -> pl.DataFrame:
-        """The rows of `items_of`, with whether each is `negated` and `copied`."""
-        tokens = self.shards.tokens(shard)
-        barred = listed_tokens(tokens, frozenset(self.rules["extra_stop_words"]))
-        barred |= self.shards.noise(shard, tokens)
-        spans = self.markup.read("spans", shard, ["first", "stop", "key"])
-        spans = spans.filter(pl.col("key").is_in(self.phrases.implode()))
-        items = items_of(tokens, spans, self.rules["content_words_only"], barred)
-        items = items.with_columns(copied=self.shards.copied(shard, items))
-        if not (self.rules["drop_negated"] or self.rules["denials_apart"]):
-            return items.with_columns(negated=False)
-        items = items.with_columns(negated=is_negated(items, self.qualify.read("scopes", shard)))
-        if self.rules["drop_negated"]:
-            return items.filter(~pl.col("negated"))
-        return items.filter(~pl.col("negated") | pl.col("noun"))  # "no focal" and "no identified" name nothing
-
-
 def build_vocabulary(job: Job) -> None:
     settings, method, markup = job.settings.bags, job.settings.preset.bags, job.stages["markup"]
-    stage = job.stage("vocabulary", markup, job.stages["qualify"], settings, method)
+    stage = job.stage("vocabulary", settings, method)
     if stage.finished:
         return
-    speller, entries = load_speller(job.stages["words"]), job.stages["dictionary"].read("entries")
-    words = word_counts(job)
+    speller, entries = job.model.speller, job.stages["dictionary"].read("entries")
+    words = job.word_counts
     extra = read_words(settings.extra_stoplist) if settings.extra_stoplist else frozenset()
     barred = with_their_bases(extra, speller)
     rules = vars(method) | {"drop_negated": settings.drop_negated, "extra_stop_words": sorted(barred)}
@@ -83,11 +49,11 @@ def build_vocabulary(job: Job) -> None:
     if settings.clinical_stoplist and method.content_words_only:
         unwanted += turns_of_speech(entries, stopwords)
     # A term that is seldom the longest gives way to the terms and words within it.
-    terms = markup.read("found_variants").filter(~pl.col("key").is_in(unwanted))
-    longest = job.map_shards("Choosing phrases", _count_longest, Shards.of(job.stages), markup, frequent_keys(terms))
+    terms = markup.read("found_variants").drop_nulls("variant").filter(~pl.col("key").is_in(unwanted))
+    longest = job.map_shards("Choosing phrases", _count_longest, frequent_keys(terms))
     phrases = frequent_keys(add_up(longest, "key"))
 
-    counts = add_up(job.map_shards("Counting tokens", _count, _Itemiser.of(job, phrases, rules)), *IDENTITY)
+    counts = add_up(job.map_shards("Counting tokens", _count, phrases, rules), *IDENTITY)
     items = choose_vocabulary(counts, entries, spellings, stopwords, settings, least)
     stage.write("items", items)
     stage.write("phrases", phrases.to_frame())
@@ -98,33 +64,26 @@ def build_vocabulary(job: Job) -> None:
     stage.finish({"size": items.height, "phrases": int(items["token"].str.contains("_").sum())} | rules, warnings)
 
 
-def _count_longest(shard: int, shards: Shards, markup: Stage, keys: pl.Series) -> pl.DataFrame:
+def _count_longest(shard: StoredShard, keys: pl.Series) -> pl.DataFrame:
     """The `frequency` with which each `key` is the longest of these terms."""
-    spans = markup.read("spans", shard, ["document", "start", "first", "stop", "key"])
-    spans = spans.filter(pl.col("key").is_in(keys.implode()))
-    longest = spans.filter(Spans.of(spans).longest() & shards.counts(shard, spans))
-    return longest.group_by("key").agg(frequency=pl.len())
+    spans = shard["spans"].filter(pl.col("key").is_in(keys.implode()), ~pl.col("in_abbreviation"))
+    return spans.filter(Spans.of(spans).longest() & shard.counts(spans)).group_by("key").agg(frequency=pl.len())
 
 
-def _count(shard: int, itemiser: _Itemiser) -> pl.DataFrame:
-    items = itemiser.items(shard)
-    return count_items(items.filter(itemiser.shards.counts(shard, items)))
+def _count(shard: StoredShard, phrases: pl.Series, rules: Mapping[str, Any]) -> pl.DataFrame:
+    items = items_in(shard, phrases, rules)
+    return count_items(items.filter(shard.counts(items)))
 
 
 def fill_bags(job: Job) -> None:
-    vocabulary = job.stages["vocabulary"]
-    stage = job.stage("bags", job.stages["markup"], job.stages["qualify"], vocabulary)
+    stage = job.stage("bags")
     if not stage.finished:
-        itemiser = _Itemiser.of(job, vocabulary.read("phrases")["key"], vocabulary.summary)
-        stage.finish({"documents": sum(job.map_shards("Filling bags", _fill, itemiser, vocabulary, stage))})
+        stage.finish({"documents": sum(job.map_shards("Filling bags", _fill))})
 
 
-def _fill(shard: int, itemiser: _Itemiser, vocabulary: Stage, stage: Stage) -> int:
+def _fill(shard: StoredShard) -> int:
     """Gives the number of documents that could be fitted."""
-    counted = itemiser.shards.counted(shard)
-    bags = bags_of(itemiser.items(shard), vocabulary.read("items"), len(counted))
-    stage.write("bags", bags, shard)
-    return len(_with_tokens_of_their_own(bags, counted))
+    return len(_with_tokens_of_their_own(shard.model.annotate(shard, ["bags"])["bags"], shard.counted))
 
 
 def _with_tokens_of_their_own(bags: pl.DataFrame, counted: np.ndarray) -> np.ndarray:
@@ -148,9 +107,9 @@ def fitted_sample(job: Job) -> Sample:
     total = stage.summary["documents"]
     wanted = np.random.default_rng(job.settings.method.seed).permutation(total) < (limit or total)
     parts, places = [], []
-    for shard in range(job.shards):
-        bags = stage.read("bags", shard)
-        rows = _with_tokens_of_their_own(bags, load_counted(job.stages["text"], shard))
+    for shard in job.shards:
+        bags = shard["bags"]
+        rows = _with_tokens_of_their_own(bags, shard.counted)
         places.append(rows[wanted[: len(rows)]])
         parts.append(bags[places[-1]])
         wanted = wanted[len(rows) :]

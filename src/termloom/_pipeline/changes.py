@@ -8,16 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from termloom._model import with_attributes
 from termloom._pipeline.job import Job
-from termloom._pipeline.loading import Shards
-from termloom._pipeline.profiles import Profile, profile_of, words_of_shard
-from termloom._present import novelty
-from termloom._present.changes import FEWEST_DOCUMENTS, changes_of
-from termloom._present.topic_edits import renumbered, shown_shares
-from termloom._qualify.scopes import with_flags
-from termloom._store.layout import empty
-from termloom._store.result import Result
-from termloom._store.stage import Stage
+from termloom._pipeline.profiles import Profile, profile_of
+from termloom._query import Result, novelty
+from termloom._query.changes import FEWEST_DOCUMENTS, changes_of
+from termloom._query.topic_edits import renumbered, shown_shares
+from termloom._store import StoredShard, empty
 from termloom._terms.candidates import CLOSES, OPENS, default_stoplist, noun_phrases
 from termloom._terms.matching import Matcher
 from termloom._terms.spellings import count_spellings
@@ -37,7 +34,7 @@ class Earlier:
     @classmethod
     def of(cls, run: Result) -> Earlier:
         topics = run.summary["topics"]["topics"] if "topics" in run.stages else 0
-        return cls(run.shards, topics, run.table("entries")["key"])
+        return cls(len(run.shards), topics, run.table("entries")["key"])
 
     @classmethod
     def kept_by(cls, update: Result) -> Earlier:
@@ -50,15 +47,15 @@ def compare(job: Job, earlier: Earlier | None) -> None:
     """An update's new documents are its later shards. An applied run's are compared with its model's baseline."""
     stages = job.stages
     began_with = {"earlier_shards": earlier and earlier.shards, "earlier_topics": earlier and earlier.topics}
-    stage = job.stage("changes", stages["present"], stages.get("baseline"), began_with, earlier and list(earlier.keys))
+    stage = job.stage("changes", began_with, earlier and list(earlier.keys))
     if stage.finished:
         return
     if earlier:
         stage.write("earlier_terms", earlier.keys.to_frame())
-    new = range(earlier.shards if earlier else 0, job.shards)
+    new = range(earlier.shards if earlier else 0, len(job.shards))
     if "shares" in stages:
         stage.write("new_shares", _topic_shares(job, new))
-    if "baseline" not in stages:  # a model of format 1 kept no counts
+    if "baseline" not in stages:  # the model has no counts of its documents to compare with
         stage.finish({"documents": None, "unusual": None} | began_with)
         return
     before = profile_of(job, range(earlier.shards)) if earlier else Profile.read(stages["baseline"])
@@ -67,7 +64,7 @@ def compare(job: Job, earlier: Earlier | None) -> None:
 
     words = _side_by_side(before.known_words, after.word_documents, "word").filter(pl.col("after") > 0)
     known = words.with_columns(pl.col("before").replace(0, None))
-    scoring = Shards.of(stages), stage, new, known, sizes, before.unknown_share
+    scoring = new, known, sizes, before.unknown_share
     unusual = sum(job.map_shards("Scoring novelty", _score_shard, *scoring))
 
     terms = _terms(job, earlier, before, after)
@@ -84,26 +81,22 @@ def _side_by_side(before: pl.DataFrame, after: pl.DataFrame, key: str) -> pl.Dat
     return both.with_columns(pl.col("before", "after").fill_null(0)).sort(key)
 
 
-def _score_shard(
-    shard: int, shards: Shards, stage: Stage, new: range, words: pl.DataFrame, sizes: tuple[int, int], unknown: float
-) -> int:
+def _score_shard(shard: StoredShard, new: range, words: pl.DataFrame, sizes: tuple[int, int], unknown: float) -> int:
     """Gives the number of unusual documents."""
-    if shard not in new:
-        stage.write("novelty", empty("novelty"), shard)
+    if shard.number not in new:
+        shard.keep({"novelty": empty("novelty")})
         return 0
-    ids = shards.corpus.read("documents", shard, ["document_id"])
-    scores = novelty.novelty_of(words_of_shard(shards, shard), ids.height, words, sizes, unknown)
-    stage.write("novelty", ids.with_columns(scores), shard)
-    return int((scores.filter(shards.originals(shard)) >= novelty.UNUSUAL).sum())
+    scores = novelty.novelty_of(novelty.words_in(shard.prose), len(shard.ids), words, sizes, unknown)
+    shard.keep({"novelty": pl.DataFrame([shard.ids, scores])})
+    return int((scores.filter(shard.originals) >= novelty.UNUSUAL).sum())
 
 
 def _topic_shares(job: Job, shards: Sequence[int]) -> pl.DataFrame:
     """Each topic's share of the tokens that count in some shards. It is null if they have none."""
     stages, totals, tokens = job.stages, np.zeros(job.stages["names"].read("topics").height), 0
-    for shard in shards:
-        lengths = stages["bags"].read("bags", shard)["copied"].list.count_matches(False).to_numpy()
-        lengths = lengths * Shards.of(stages).counted(shard)
-        shares = shown_shares(stages["shares"].read("mixtures", shard), stages["names"].read("topic_map"))
+    for shard in map(job.shards.__getitem__, shards):
+        lengths = shard["bags"]["copied"].list.count_matches(False).to_numpy() * shard.counted
+        shares = shown_shares(shard["mixtures"], stages["names"].read("topic_map"))
         totals += (shares.drop("no_known_tokens").to_numpy() * lengths[:, None]).sum(axis=0)
         tokens += int(lengths.sum())
     table = pl.DataFrame({"topic_id": np.arange(1, len(totals) + 1)})
@@ -135,17 +128,17 @@ def _terms(job: Job, earlier: Earlier | None, before: Profile, after: Profile) -
 
 def _phrases_that_the_model_lacks(job: Job, before: Profile) -> pl.DataFrame:
     """The new documents' whole noun phrases that are no term. None was in more documents than its rarest word."""
-    shards, stoplist = Shards.of(job.stages), default_stoplist(job.settings.preset.terms)
-    spellings = add_up(job.map_shards("Looking for new terms", _noun_phrases, shards, stoplist), "form", "written")
+    stoplist = default_stoplist(job.settings.preset.terms)
+    spellings = add_up(job.map_shards("Looking for new terms", _noun_phrases, stoplist), "form", "written")
     by_form = spellings.sort("count", descending=True, maintain_order=True).group_by("form", maintain_order=True)
     phrases = by_form.agg(pl.col("count").sum(), name=pl.col("written").first())
     phrases = phrases.filter(pl.col("count") >= FEWEST_DOCUMENTS)
-    phrases = phrases.join(job.stages["dictionary"].read("forms"), on="form", how="anti", maintain_order="left")
+    phrases = phrases.join(job.model.forms, on="form", how="anti", maintain_order="left")
     if phrases.is_empty():
         return phrases.select("name")
 
     matcher = Matcher(phrases["form"], phrases["form"])
-    counts = add_up(job.map_shards("Looking for new terms", _count, shards, job.stages["qualify"], matcher), "form")
+    counts = add_up(job.map_shards("Looking for new terms", _count, matcher), "form")
     spread = dict(before.known_words.rows())
 
     def rarest(words: list[str]) -> int:
@@ -158,14 +151,14 @@ def _phrases_that_the_model_lacks(job: Job, before: Profile) -> pl.DataFrame:
     return phrases.join(counts, on="form")
 
 
-def _noun_phrases(shard: int, shards: Shards, stoplist: Collection[str]) -> pl.DataFrame:
-    tokens = shards.counted_tokens(shard)
+def _noun_phrases(shard: StoredShard, stoplist: Collection[str]) -> pl.DataFrame:
+    tokens = shard.counted_tokens
     candidates = noun_phrases(tokens, stoplist)
     return count_spellings(tokens, candidates.where(candidates.value == OPENS | CLOSES))["form", "written", "count"]
 
 
-def _count(shard: int, shards: Shards, qualify: Stage, matcher: Matcher) -> pl.DataFrame:
+def _count(shard: StoredShard, matcher: Matcher) -> pl.DataFrame:
     """By `form`, the documents that have it undenied, as `after`."""
-    found = with_flags(matcher.mark_up(shards.tokens(shard), shards.texts(shard)), qualify.read("scopes", shard))
-    found = found.filter(shards.originals(shard)[found["document"].to_numpy()], ~pl.col("negated"), "longest")
+    found = with_attributes(matcher.mark_up(shard.tokens), shard)
+    found = found.filter(shard.originals[found["document"].to_numpy()], ~pl.col("negated"), "longest")
     return found.group_by(form="key").agg(after=pl.col("document").n_unique())

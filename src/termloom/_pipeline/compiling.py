@@ -6,28 +6,25 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from termloom._jit import missed_cache
+from termloom._pipeline.workers import Progress, Workers
 from termloom._text.hashing import hash_ranges, hash_strings
 
-if TYPE_CHECKING:
-    from termloom._pipeline.job import Job
 
-
-def compile_ahead(job: Job) -> None:
+def compile_ahead(workers: Workers, progress: Progress) -> None:
     """Start that process, if no kernel is cached yet. Whatever it has not done in time, the run does itself."""
     known = hash_ranges.signatures  # type: ignore[attr-defined]
     hash_strings(["a"])
-    if known or job.workers == 1 or not missed_cache(hash_ranges):
+    if known or workers.count == 1 or not missed_cache(hash_ranges):
         return
-    job.progress("Compiling, which only the first run needs", 0, 0)
+    progress("Compiling, which only the first run needs", 0, 0)
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     helper = subprocess.Popen([sys.executable, "-P", "-m", __name__], stderr=subprocess.DEVNULL, env=environment)
-    job.resources.callback(helper.wait)
-    job.resources.callback(helper.kill)
+    workers.resources.callback(helper.wait)
+    workers.resources.callback(helper.kill)
 
 
 def _compile_for_terms() -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import polars as pl
 
 from termloom._pipeline.job import Job
-from termloom._store.stage import Stage
+from termloom._store import Stage
 from termloom._topics.bags import Bags
 from termloom._topics.context.promotion import promotion_links
 from termloom._topics.vocabulary import constituents
@@ -17,13 +17,13 @@ def links_of(job: Job, bags: Bags) -> pl.DataFrame:
     """The promotion matrix that these documents give."""
     settings, method, seed = job.settings.context, job.settings.preset.context, job.settings.method.seed
     job.progress("Finding neighbours", 0, 0)
-    items = job.stages["vocabulary"].read("items")
-    parts = constituents(items, job.stages["dictionary"].read("forms"))
-    return promotion_links(bags, items, parts, settings, method, seed, job.threads)
+    items = job.model.items
+    parts = constituents(items, job.model.forms)
+    return promotion_links(bags, items, parts, settings, method, seed, job.workers.threads)
 
 
 def find_neighbours(job: Job, stage: Stage, bags: Bags) -> None:
-    settings, items, links = job.settings.context, job.stages["vocabulary"].read("items"), links_of(job, bags)
+    settings, items, links = job.settings.context, job.model.items, links_of(job, bags)
     stage.write("links", links)
 
     pairs = links.filter(pl.col("source") != pl.col("target")).sort("source", -pl.col("weight"), "target")

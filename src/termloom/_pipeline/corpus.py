@@ -15,36 +15,44 @@ from termloom._corpus.shards import Sharder
 from termloom._corpus.sources import read_source
 from termloom._errors import TermloomError
 from termloom._pipeline.earlier import after_earlier
-from termloom._pipeline.job import Job
-from termloom._present.groups import check_groups
+from termloom._pipeline.workers import Progress
+from termloom._query import Result
+from termloom._query.groups import check_groups
 from termloom._settings.reading import ReadSettings
+from termloom._store import RunFolder, Stage
 from termloom._store.layout import LOCK
-from termloom._store.stage import Stage
 
 _INPUTS_NAMED = 3
 
 
-def read_corpus(job: Job, source: Any, allow_empty: bool = False, usual_patient_column: str | None = None) -> None:
-    """Read `source` into shards. With `allow_empty`, documents that are all blank are no mistake.
+def read_corpus(
+    folder: RunFolder,
+    source: Any,
+    settings: ReadSettings,
+    progress: Progress,
+    usual_patient_column: str | None,
+    earlier: Result | None = None,
+    allow_empty: bool = False,
+) -> Stage:
+    """Read `source` into shards, after those of an `earlier` run. With `allow_empty`, they may all be blank.
 
     The `usual_patient_column`, that of an earlier run, is used if these documents have it too.
     """
-    settings, log = job.settings.reading, Log()
-    sharder, incoming = Sharder(settings.date_column), job.folder.scratch("corpus")
+    log, sharder, incoming = Log(), Sharder(settings.date_column), folder.scratch("corpus")
     try:
-        job.progress("Reading", 0, 0)
+        progress("Reading", 0, 0)
         documents = read_source(source, settings, log, incoming.path, LOCK)
         # An earlier run's shards keep their cuts, so that they need not be tagged again.
-        runs = after_earlier(job.earlier, documents) if job.earlier else [documents]
+        runs = after_earlier(earlier, documents) if earlier else [documents]
         for shard, (rows, texts) in enumerate(chain.from_iterable(map(sharder.shards, runs))):
-            job.progress(f"Reading ({sharder.counts['documents']:,} documents so far)", 0, 0)
+            progress(f"Reading ({sharder.counts['documents']:,} documents so far)", 0, 0)
             incoming.write("documents", rows, shard)
             incoming.write("texts", texts, shard)
-        adds_nothing = job.earlier and sharder.counts["shards"] == job.earlier.shards
+        adds_nothing = earlier and sharder.counts["shards"] == len(earlier.shards)
         if adds_nothing or not sharder.counts["documents" if allow_empty else "distinct"]:
             message = ["The input holds no usable text.", *log.skip_warnings(), "Check the path and --text-column."]
             raise TermloomError(" ".join(message))
-        job.progress(f"Read {sharder.counts['documents']:,} documents", 0, 0)
+        progress(f"Read {sharder.counts['documents']:,} documents", 0, 0)
         metadata = list(sharder.columns.values())
         dates = parse_dates(sharder.date_places, settings.date_order)
         log.patient_column = log.patient_column or usual_patient_column
@@ -55,10 +63,10 @@ def read_corpus(job: Job, source: Any, allow_empty: bool = False, usual_patient_
         warnings = []
         if broken := sharder.counts["broken_characters"]:
             warnings.append(f"Broken characters (half a surrogate pair) were replaced: {broken:,}.")
-        job.text_digests = sharder.text_digests
-        stage = job.stage("corpus", sharder.digest.hexdigest(), summary, settings.date_order, log.warnings())
+        summary |= {"sizes": sharder.sizes, "text_digests": sharder.text_digests, "may_be_empty": allow_empty}
+        stage = folder.stage("corpus", [sharder.digest.hexdigest(), summary, settings.date_order, log.warnings()])
         if stage.finished:
-            return
+            return stage
         for shard in range(summary["shards"]):
             rows = incoming.read("documents", shard)
             rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in metadata if name not in rows)
@@ -68,6 +76,7 @@ def read_corpus(job: Job, source: Any, allow_empty: bool = False, usual_patient_
             stage.take("texts", shard, incoming)
         # The log names files, which may be named after patients, so it goes with the warnings that are never shared.
         stage.finish(summary, warnings, private_warnings=log.warnings())
+        return stage
     finally:
         shutil.rmtree(incoming.path, ignore_errors=True)
 

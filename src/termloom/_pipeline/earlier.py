@@ -1,4 +1,4 @@
-"""What an update takes from the run that it carries on: the documents and the settings."""
+"""What an update or a revision takes from the run that it carries on: the documents and the settings."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ import polars as pl
 
 from termloom._corpus.records import Document
 from termloom._errors import TermloomError
+from termloom._query.result import Result
 from termloom._settings.resolve import options
-from termloom._store.result import Result
 
 
 def carried_settings(earlier: Result, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -31,11 +31,37 @@ def carried_settings(earlier: Result, given: Mapping[str, Any]) -> dict[str, Any
     return carried | dict(given)
 
 
+def settings_of(result: Result, with_files: bool) -> dict[str, Any]:
+    """The run's settings. Only a refit reads its lexicons, lists and models again."""
+    settings = {option.name: result.settings.get(option.name) for option in options() if not option.holds_names}
+    if not with_files:
+        return settings
+    try:
+        with_paths = carried_settings(result, dict.fromkeys(("cues", "spacy")))  # those only serve the tagging
+        return with_paths | {"themes": result.files_of("themes")[0] if "themes" in result.files else None}
+    except TermloomError as error:
+        raise TermloomError(
+            f"This edit needs a new fit, which must be run from the command line with --edits. {error}"
+        ) from None
+
+
+def check_revisable(result: Result) -> None:
+    if result.kind == "model":
+        raise TermloomError(f"{result.path} is a model shared without its notes. Serve the run that it came from.")
+    if result.kind == "apply":
+        raise TermloomError(
+            f"{result.path} takes its terms and topics from the run that was applied. "
+            "Serve that run to edit them, or open this one's report/index.html."
+        )
+    if not result.has("broader"):  # its edits are part of its tables, and cannot be undone
+        raise TermloomError(f"{result.path} was saved by an earlier release. Run it again, and then serve it.")
+
+
 def after_earlier(earlier: Result, new: Iterable[Document]) -> Iterator[Iterable[Document]]:
     """Each of a run's shards, and then the `new` documents. Those with no ids of their own go on from its numbers."""
     yield from _earlier_shards(earlier)
-    numbers = earlier.scan("documents").select(pl.col("document_id").cast(pl.Int64, strict=False).max())
-    last = numbers.collect().item() or 0
+    numbers = (part["document_id"].cast(pl.Int64, strict=False) for part in earlier.parts("documents"))
+    last = int(pl.concat(numbers).drop_nulls().to_numpy().max(initial=0))
     yield (one._replace(id=str(last + int(one.id))) if one.id and one.numbered else one for one in new)
 
 

@@ -8,11 +8,12 @@ from typing import Any
 from termloom._corpus.config import read_toml
 from termloom._corpus.given_values import is_given
 from termloom._errors import TermloomError
+from termloom._migrations import open_run
 from termloom._pipeline.job import Job
-from termloom._report.writer import replacing_report
+from termloom._query import Result
+from termloom._report import replacing_report
 from termloom._settings.edits import parse_edits
 from termloom._store.layout import LAYOUT, LIVE_EDITS, REPORT, REPORT_WITHOUT_TEXT
-from termloom._store.result import Result
 
 
 def finish(
@@ -58,7 +59,7 @@ def publish(
         folder.keep_edits(edits)
 
     stages = {name: job.stages[name] for name in LAYOUT if name in job.stages}
-    result = Result(folder.path, kind, settings, edits, folder.versions, stages, warnings, files=files)
+    result = Result(folder.path, kind, settings, edits, folder.versions, stages, warnings, files)
     with ExitStack() as reports:
         if report:
             job.progress("Writing the report", 0, 0)
@@ -67,12 +68,12 @@ def publish(
             reports.enter_context(replacing_report(result, folder.path / REPORT_WITHOUT_TEXT, with_text=False))
         folder.commit(result)
     folder.remove_other_stages(result)
-    return Result.open(folder.path)
+    return open_run(folder.path)
 
 
 def _earlier_edits(job: Job) -> dict[str, Any]:
     try:
-        return Result.open(job.folder.path).edits
+        return open_run(job.folder.path).edits
     except TermloomError:  # there is no earlier run, or a damaged one, whose edits are in the folder already
         return {}
 

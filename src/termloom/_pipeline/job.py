@@ -1,81 +1,105 @@
-"""What every stage of one run shares: the folder, the settings, the executor and the progress display."""
+"""A run that is being made."""
 
 from __future__ import annotations
 
-import os
-from collections import deque
+import logging
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar
 
-from termloom._abbreviations.senses import Odds
+import numpy as np
+import polars as pl
+
+from termloom._model import Model
+from termloom._pipeline.workers import Progress, Workers
+from termloom._query import Result
 from termloom._settings.edits import Edits
 from termloom._settings.resolve import Settings
-from termloom._store.folder import RunFolder
-from termloom._store.result import Result
-from termloom._store.stage import Stage
-from termloom._text.tokens import Tokens
+from termloom._store import RunFolder, Shards, Stage
+from termloom._store.layout import LAYOUT
+from termloom._text.counts import add_up
+from termloom._text.tokens import Tokens, concatenate
 
 Value = TypeVar("Value")
-Progress = Callable[[str, int, int], None]  # the activity, the steps done, and their total (0 if unknown)
+_SAMPLE_SHARDS = 12  # contexts and boilerplate are judged on this many, evenly spread
+_log = logging.getLogger(__name__)
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@dataclass
+@dataclass(frozen=True)
 class Job:
+    """What was asked for is fixed. Only the stages grow, and the shards and the model with them."""
+
     folder: RunFolder
+    workers: Workers
+    progress: Progress
     settings: Settings
     edits: Edits
-    progress: Progress
-    threads: Executor  # on this machine
-    workers: int
-    executor: Executor  # for shards: the same threads, processes, or a cluster
-    slots: int
-    resources: ExitStack  # closed when the run ends
-    stages: dict[str, Stage] = field(default_factory=dict)
-    text_digests: list[str] = field(default_factory=list)  # of each shard's texts, once they are read
+    shards: Shards
     themes: dict[str, list[str]] = field(default_factory=dict)
     earlier: Result | None = None  # the run that is being updated
-    sample: Tokens | None = None  # once `sample_tokens` has read it
-    weighed: dict[int, Odds] = field(default_factory=dict)  # by shard, between learning senses and resolving them
+
+    @property
+    def stages(self) -> dict[str, Stage]:
+        return self.shards.stages
+
+    @property
+    def model(self) -> Model:
+        return self.shards.model
 
     @property
     def earlier_topics(self) -> bool:
         return self.earlier is not None and "topics" in self.earlier.stages
 
-    @property
-    def shards(self) -> int:
-        return self.stages["corpus"].summary["shards"]
-
-    def stage(self, name: str, *key: Any) -> Stage:
-        """The stage that `key` (earlier stages, settings, plain values) determines. Reuse it if it is finished."""
-        self.stages[name] = self.folder.stage(name, key)
-        return self.stages[name]
+    def stage(self, name: str, *settings: Any) -> Stage:
+        """Add the stage that follows from some settings and the stages before it. It may be finished already."""
+        sources = [self.stages.get(source) for source in LAYOUT[name].after]
+        stage = self.stages[name] = self.folder.stage(name, [sources, settings])
+        _log.debug("%s the stage %s", "Reusing" if stage.finished else "Making", stage.path.name)
+        return stage
 
     def map_shards(
-        self, activity: str, task: Callable[..., Value], *arguments: Any, only: Sequence[int] | None = None
+        self,
+        activity: str,
+        task: Callable[..., Value],
+        *arguments: Any,
+        only: Sequence[int] | None = None,
+        each: Callable[[int], tuple[Any, ...]] = lambda number: (),
     ) -> Iterator[Value]:
-        """Yield `task(shard, *arguments)` for each shard (or `only` some) in order, with few results waiting at a time.
+        """Yield `task(shard, *each(number), *arguments)` for all the shards, or `only` some, in order.
 
-        A task may run twice or on another machine: it is an idempotent module-level function of stages and
-        settings.
+        A task may run twice or on another machine, so it is an idempotent function at the top of a module.
         """
-        waiting: deque[Future[Value]] = deque()
-        shards, submitted = range(self.shards) if only is None else only, 0
-        try:
-            for done in range(len(shards)):
-                self.progress(activity, done, len(shards))
-                while submitted < len(shards) and len(waiting) < 2 * self.slots:
-                    waiting.append(self.executor.submit(task, shards[submitted], *arguments))
-                    submitted += 1
-                yield waiting.popleft().result()
-        except BrokenExecutor:
-            raise MemoryError("A worker process was killed, most likely for lack of memory.") from None
-        finally:
-            for future in waiting:
-                future.cancel()
+        numbers = range(len(self.shards)) if only is None else only
+        self.progress(activity, 0, len(numbers))
+        calls = ((task, self.shards, number, *each(number), *arguments) for number in numbers)
+        for done, value in enumerate(self.workers.map(_on_shard, calls), 1):
+            self.progress(activity, done, len(numbers))
+            yield value
+
+    @cached_property
+    def word_counts(self) -> pl.DataFrame:
+        """The whole corpus's `count` and `in_prose` of each `text` and `lemma`, outside copied passages."""
+        copied = (some.with_columns(-pl.col("count", "in_prose")) for some in self.shards.parts("copied_types"))
+        return add_up(chain(self.shards.parts("types"), copied), "text", "lemma").filter(pl.col("count") > 0)
+
+    @property
+    def sampled_shards(self) -> list[int]:
+        count = len(self.shards)
+        return np.unique(np.linspace(0, count - 1, min(count, _SAMPLE_SHARDS)).astype(int)).tolist()
+
+    @cached_property
+    def sample(self) -> Tokens:
+        """The counted documents of the sampled shards, as they were tagged. Near-copies are left out."""
+        shards = map(self.shards.__getitem__, self.sampled_shards)
+        return concatenate([shard.tagged.where(shard.originals[shard.tagged.document]) for shard in shards])
+
+    @cached_property
+    def spelled_sample(self) -> Tokens:
+        """The same, with bases for lemmas."""
+        return replace(self.sample, lemmas=self.model.speller.bases(self.sample.lemmas))
+
+
+def _on_shard(task: Callable[..., Value], shards: Shards, number: int, *arguments: Any) -> Value:
+    return task(shards[number], *arguments)

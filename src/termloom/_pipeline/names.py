@@ -5,10 +5,11 @@ from __future__ import annotations
 import polars as pl
 
 from termloom._pipeline.job import Job
-from termloom._pipeline.loading import Shards, load_speller
+from termloom._pipeline.text import annotate
 from termloom._pipeline.topic_tables import NO_TOPICS, write_topic_tables
-from termloom._present.curation import curate
-from termloom._present.lookup import TermLookup
+from termloom._query.curation import curate
+from termloom._query.lookup import TermLookup
+from termloom._store import StoredShard
 from termloom._terms.search import find_phrases
 from termloom._terms.synonyms import between_terms
 
@@ -16,26 +17,20 @@ from termloom._terms.synonyms import between_terms
 def give_names(job: Job) -> None:
     edits, stages = job.edits, job.stages
     ids = stages["corpus"] if edits.topics else None  # a topic's name may go by the ids of its documents
-    stage = job.stage("names", stages["markup"], stages.get("shares"), ids, edits)
+    stage = job.stage("names", ids, edits)
     if stage.finished:
         return
-    dictionary, shards = stages["dictionary"], Shards.of(stages)
-    items = stages["vocabulary"].read("items") if "topics" in stages else None
-    lookup = TermLookup(
-        dictionary.read("entries"),
-        dictionary.read("forms"),
-        stages["markup"].read("found_variants"),
-        load_speller(stages["words"]),
-    )
+    dictionary, lookup = stages["dictionary"], TermLookup.of(job.model, stages["markup"])
+    items = job.model.items if "topics" in stages else None
 
     def occurring(phrases: pl.DataFrame) -> set[str]:
-        return set().union(*job.map_shards("Looking for your phrases", _occurring, shards, phrases))
+        return set().union(*job.map_shards("Looking for your phrases", _occurring, phrases))
 
     plain_words = set() if items is None else set(items["word"].drop_nulls())
     curated = curate(lookup, edits, dictionary.read("unmerged"), plain_words, occurring)
     stage.write("named_terms", curated.terms)
     stage.write("members", curated.members)
-    stage.write("hierarchy", curated.hierarchy(dictionary.read("broader")))
+    stage.write("hierarchy", curated.hierarchy(dictionary.read("broader"), lookup.variants))
     pairs = pl.concat([dictionary.read("alike_pairs"), stages["markup"].read("glossed_pairs")])
     stage.write("synonyms", between_terms(pairs, curated.members))
     summary, warnings = NO_TOPICS, list[str]()
@@ -46,5 +41,15 @@ def give_names(job: Job) -> None:
     stage.finish(summary, private_warnings=curated.warnings + warnings)
 
 
-def _occurring(shard: int, shards: Shards, phrases: pl.DataFrame) -> set[str]:
-    return set(find_phrases(shards.tokens(shard), shards.texts(shard), phrases)["key"])
+def _occurring(shard: StoredShard, phrases: pl.DataFrame) -> set[str]:
+    return set(find_phrases(shard.tokens, phrases)["key"])
+
+
+def mark_added_phrases(job: Job) -> None:
+    """Find the phrases that only an edit made terms. They are kept apart, so that the topics need no new fit."""
+    if (
+        "additions" in job.model.steps
+        and not (stage := job.stage("additions", job.model.added_phrases.rows())).finished
+    ):
+        list(job.map_shards("Looking for your phrases", annotate, "additions"))
+        stage.finish()

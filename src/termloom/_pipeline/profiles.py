@@ -8,13 +8,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from termloom._pipeline.job import Job
-from termloom._pipeline.loading import Shards, load_tokens
-from termloom._present import novelty
 from termloom._qualify.scopes import is_negated
-from termloom._store.layout import empty
-from termloom._store.stage import Stage
+from termloom._query import novelty
+from termloom._store import Stage, StoredShard, empty
 from termloom._text.counts import Sums
-from termloom._text.sections import only_sections
 
 
 @dataclass(frozen=True)
@@ -38,9 +35,9 @@ class Profile:
 
 
 def keep_baseline(job: Job) -> None:
-    stage = job.stage("baseline", job.stages["markup"], job.stages["qualify"], job.stages.get("shares"))
+    stage = job.stage("baseline")
     if not stage.finished:
-        profile = profile_of(job, range(job.shards))
+        profile = profile_of(job, range(len(job.shards)))
         stage.write("word_documents", profile.known_words)
         stage.write("term_documents", profile.term_documents)
         stage.write("topic_documents", profile.topic_documents)
@@ -48,10 +45,8 @@ def keep_baseline(job: Job) -> None:
 
 
 def profile_of(job: Job, shards: Sequence[int]) -> Profile:
-    stages = job.stages
-    sources = Shards.of(stages), stages["markup"], stages["qualify"], stages.get("shares")
     documents, words, terms, topics = 0, Sums("word"), Sums("key"), Sums("topic_id")
-    for count, *counted in job.map_shards("Profiling", _profile, *sources, only=shards):
+    for count, *counted in job.map_shards("Profiling", _profile, only=shards):
         documents += count
         for sums, more in zip((words, terms, topics), counted, strict=True):
             sums.add(more)
@@ -59,26 +54,19 @@ def profile_of(job: Job, shards: Sequence[int]) -> Profile:
     return Profile(documents, novelty.unknown_share(word_documents), word_documents, terms.total(), topics.total())
 
 
-def words_of_shard(shards: Shards, shard: int) -> pl.DataFrame:
-    tokens = only_sections(load_tokens(shards.text, shard), shards.rules.summary["sections"])
-    return novelty.words_in(tokens.where(~shards.noise(shard, tokens)))
-
-
-def _profile(
-    shard: int, shards: Shards, markup: Stage, qualify: Stage, shares: Stage | None
-) -> tuple[int, pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    original = shards.originals(shard)
+def _profile(shard: StoredShard) -> tuple[int, pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    original = shard.originals
 
     def count(pairs: pl.DataFrame, by: str) -> pl.DataFrame:
         return pairs.filter(original[pairs["document"].to_numpy()]).group_by(by).agg(documents=pl.len())
 
-    spans = markup.read("spans", shard, ["document", "start", "key", "longest"]).filter("longest")
-    affirmed = spans.filter(~is_negated(spans, qualify.read("scopes", shard)))
+    spans = shard["spans"].filter("longest")
+    affirmed = spans.filter(~is_negated(spans, shard["scopes"]))
     topics = empty("topic_documents")
-    if shares:
-        mixtures = shares.read("mixtures", shard)
+    if "mixtures" in shard:
+        mixtures = shard["mixtures"]
         main = mixtures.drop("no_known_tokens").to_numpy().argmax(axis=1) + 1
         mains = pl.DataFrame({"topic_id": main}).with_row_index("document").filter(~mixtures["no_known_tokens"])
         topics = count(mains, "topic_id")
-    words, terms = count(words_of_shard(shards, shard), "word"), count(affirmed["document", "key"].unique(), "key")
+    words, terms = count(novelty.words_in(shard.prose), "word"), count(affirmed["document", "key"].unique(), "key")
     return int(original.sum()), words, terms, topics

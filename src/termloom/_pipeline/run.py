@@ -1,48 +1,71 @@
-"""The order of the stages."""
+"""The order of the stages, and the four ways into it: a fit, an update, an applied model and a revision.
+
+They differ only in the stages that they begin with. `_complete` makes the others.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+import logging
+import time
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
-from termloom._pipeline import (
-    abbreviations,
-    bags,
-    changes,
-    corpus,
-    lexicon,
-    names,
-    present,
-    profiles,
-    qualify,
-    rules,
-    screen,
-    shares,
-    terms,
-    text,
-    topics,
-    vectors,
-)
-from termloom._pipeline.cluster import cluster
-from termloom._pipeline.finish import finish
-from termloom._pipeline.job import Job, Progress, cores
-from termloom._pipeline.loading import forget_tokens
-from termloom._pipeline.optional import check_gensim
-from termloom._pipeline.processes import use_processes_if_large
+from termloom._model import Model
+from termloom._pipeline import abbreviations, bags, changes, counts, names, profiles, terms, text, topics
+from termloom._pipeline.corpus import read_corpus
+from termloom._pipeline.earlier import settings_of
+from termloom._pipeline.finish import finish, publish
+from termloom._pipeline.job import Job
+from termloom._pipeline.workers import Progress, Workers
+from termloom._query import Result
 from termloom._settings.edits import Edits, parse_edits
-from termloom._settings.resolve import Settings
+from termloom._settings.resolve import Settings, resolve
 from termloom._settings.themes import parse_themes
-from termloom._store.folder import writing
-from termloom._store.layout import MODEL_STAGES, STAGES
-from termloom._store.result import Result
+from termloom._store import RunFolder, Shards, Stage, writing
+from termloom._store.layout import LIVE_EDITS, MODEL_STAGES, TOPIC_STAGES
+from termloom._terms.splits import splits_of
 from termloom._text.spacy_tags import load_pipeline
 
+# Each stage after the corpus and the rules, with what makes it.
+_ORDER: dict[str, Callable[[Job], None]] = {
+    "text": text.tag,
+    "screen": text.screen,
+    "words": text.learn_words,
+    "lexicon": abbreviations.read_lexicon,
+    "senses": abbreviations.learn_abbreviations,
+    "abbreviations": abbreviations.resolve_abbreviations,
+    "qualify": text.qualify,
+    "index": text.index_words,
+    "dictionary": terms.build_dictionary,
+    "markup": terms.mark_up,
+    "vocabulary": bags.build_vocabulary,
+    "bags": bags.fill_bags,
+    "vectors": topics.embed_documents,
+    "topics": topics.model_topics,
+    "shares": topics.infer_shares,
+    "baseline": profiles.keep_baseline,
+    "names": names.give_names,
+    "additions": names.mark_added_phrases,
+    "counts": counts.count_terms,
+    "groups": counts.compare_groups,
+}
+_READ = "corpus", "rules", "text"  # the stages that no edit changes, and the only ones that need the input
+_SAID = "names", "additions", "counts", "groups", "changes"  # those that any edit may change
 _TOO_SMALL = "There is too little text for topics, so the run has terms only."
+_log = logging.getLogger(__name__)
+
+
+def _complete(job: Job, without: Collection[str]) -> None:
+    """Make each stage that the job lacks, apart from those that it is to be `without`."""
+    for name, make in _ORDER.items():
+        if name not in job.stages and name not in without:
+            started = time.perf_counter()
+            make(job)
+            _log.info("%s took %.2f s", name, time.perf_counter() - started)
 
 
 def fit(
@@ -61,51 +84,26 @@ def fit(
     """
     if earlier and out.resolve() == earlier.path.resolve():
         raise TermloomError("-o names the run that is being updated. Give a new folder.")
-    themes = read_themes(settings, with_topics)
+    themes = _read_themes(settings, with_topics)
     if with_topics:
-        check_gensim(settings.context)
-    with new_job(out, settings, progress, client) as job:
-        rules.settle_rules(job)
-        job.earlier, job.themes = earlier, themes
-        if earlier and not settings.method.edits:
-            job.edits = parse_edits(earlier.edits, "the earlier run")
-        corpus.read_corpus(job, source, False, earlier.summary["corpus"]["patient_column"] if earlier else None)
-        use_processes_if_large(job)
-        text.analyse_text(job, settings.terms.spacy)
-        warnings = learn(job, with_topics)
+        topics.check_gensim(settings.context)
+    path = settings.method.edits
+    edits = parse_edits(read_toml(path), path.name) if path else Edits(**earlier.edits if earlier else {})
+    with _working_in(out, settings, client) as (folder, workers):
+        stages = {"rules": text.settle_rules(folder, settings)}
+        patient_column = earlier.summary["corpus"]["patient_column"] if earlier else None
+        stages["corpus"] = read_corpus(folder, source, settings.reading, progress, patient_column, earlier=earlier)
+        shards = _shards(stages, workers, settings.terms.spacy, settings.context.encoder)
+        job = Job(folder, workers, progress, settings, edits, shards, themes, earlier)
+        _complete(job, without=() if with_topics else (*TOPIC_STAGES, "vectors"))
+
         recorded = ["reading", "method", "notes", "terms"]
-        if "topics" in job.stages:
-            recorded += ["topics", "bags", "context"]
-        names.give_names(job)
-        present.present(job)
-        record = settings.record(recorded)
+        record = settings.record([*recorded, "topics", "bags", "context"] if "topics" in stages else recorded)
         if earlier:
             changes.compare(job, changes.Earlier.of(earlier))
             record |= {name: earlier.settings.get(name) for name in ("edits", "themes") if not record.get(name)}
-        return finish(job, "update" if earlier else "fit", record, job.edits.stated(), warnings, report)
-
-
-def learn(job: Job, with_topics: bool) -> list[str]:
-    """The stages from the tagged text to the fitted model. Gives warnings."""
-    screen.screen_text(job, job.settings.preset.words.screens_text)
-    text.learn_words(job)
-    lexicon.read_lexicon(job)
-    abbreviations.learn_abbreviations(job)
-    abbreviations.resolve_abbreviations(job)
-    terms.build_dictionary(job)
-    terms.mark_up(job)
-    qualify.qualify(job)
-    warnings = []
-    if with_topics:
-        bags.build_vocabulary(job)
-        bags.fill_bags(job)
-        if topics.model_topics(job):
-            shares.infer_shares(job)
-        else:
-            del job.stages["vocabulary"], job.stages["bags"]
-            warnings.append(_TOO_SMALL)
-    profiles.keep_baseline(job)
-    return warnings
+        warnings = [_TOO_SMALL] if with_topics and "topics" not in stages else []
+        return finish(job, "update" if earlier else "fit", record, edits.stated(), warnings, report)
 
 
 def apply(
@@ -114,27 +112,45 @@ def apply(
     """Save in `out` what a fitted `model` finds in `source`."""
     if out.resolve() == model.path.resolve():
         raise TermloomError("-o names the run that is being applied. Give a new folder.")
-    with new_job(out, settings, progress, client) as job:
-        corpus.read_corpus(job, source, allow_empty=True, usual_patient_column=model.settings.get("patient_column"))
-        use_processes_if_large(job)
-        for name in MODEL_STAGES:
-            if name in model.stages:
-                job.stages[name] = job.folder.adopt(name, model.stages[name])
-        text.analyse_text(job, settings.terms.spacy or model.settings.get("spacy"), allow_empty=True)
-        screen.screen_text(job, bool(job.stages["words"].summary["screens_text"]))
-        abbreviations.resolve_abbreviations(job)
-        terms.mark_up(job)
-        qualify.qualify(job)
-        vectors.embed_as_fitted(job, model)
-        if "topics" in job.stages:
-            bags.fill_bags(job)
-            shares.infer_shares(job)
-        present.present(job)
+    encoder = topics.fitted_encoder(model, settings.context.encoder)
+    with _working_in(out, settings, client) as (folder, workers):
+        patient_column = model.settings.get("patient_column")
+        stages = {"corpus": read_corpus(folder, source, settings.reading, progress, patient_column, allow_empty=True)}
+        stages |= {name: folder.adopt(name, stage) for name, stage in model.stages.items() if name in MODEL_STAGES}
+        shards = _shards(stages, workers, settings.terms.spacy or model.model.tagger, encoder)
+        job = Job(folder, workers, progress, settings, Edits(), shards)
+        _complete(job, without={*MODEL_STAGES, "lexicon", *{"bags", "vectors", "shares"}.difference(job.model.steps)})
         changes.compare(job, None)
         return finish(job, "apply", model.settings | settings.record(["reading"]), model.model_edits, [], report)
 
 
-def read_themes(settings: Settings, with_topics: bool) -> dict[str, list[str]]:
+def revise(result: Result, edits: Edits, progress: Progress) -> Result:
+    """Replace `result`, in its folder, by the run that these edits would have given. It opens until that is done."""
+    refits = _found_with(edits) != _found_with(Edits(**result.edits))
+    settings, with_topics = resolve(settings_of(result, with_files=refits)), "topics" in result.stages
+    with _working_in(result.path, settings, None) as (folder, workers):
+        kept = _READ if refits else [name for name in result.stages if name not in _SAID]
+        stages = {name: folder.adopt(name, result.stages[name]) for name in kept}
+        shards = _shards(stages, workers, None, settings.context.encoder)
+        themes = _read_themes(settings, with_topics)
+        # An update's topics were carried on from a run that may be gone, so it stands for that.
+        job = Job(
+            folder, workers, progress, settings, edits, shards, themes, result if result.kind == "update" else None
+        )
+        _complete(job, without=_ORDER.keys() - {*result.stages, *_SAID})
+        if result.kind == "update":
+            changes.compare(job, changes.Earlier.kept_by(result))
+        record = result.settings | {"edits": Path(LIVE_EDITS).name if edits.stated() else None}
+        warnings = [_TOO_SMALL] if with_topics and "topics" not in stages else []
+        return publish(job, result.kind, record, edits.stated(), warnings, result.files, report=True)
+
+
+def _found_with(edits: Edits) -> list[Any]:
+    """All of the edits that changes what is found, and not only what is said of it."""
+    return [splits_of(edits), list(edits.acronyms.items()), edits.senses]
+
+
+def _read_themes(settings: Settings, with_topics: bool) -> dict[str, list[str]]:
     """The phrases of each theme in the file that the settings name, if they name one."""
     path, topics = settings.topics.themes, settings.topics.topics
     if path is None:
@@ -148,16 +164,14 @@ def read_themes(settings: Settings, with_topics: bool) -> dict[str, list[str]]:
 
 
 @contextmanager
-def new_job(out: Path, settings: Settings, progress: Progress, client: Any) -> Iterator[Job]:
-    path = settings.method.edits
-    edits = parse_edits(read_toml(path), path.name) if path else Edits()
-    workers = settings.machine.workers or cores()
-    with ExitStack() as stack:
-        stack.callback(forget_tokens)
-        stack.callback(load_pipeline.cache_clear)  # it may be trained again before the next run
-        folder = stack.enter_context(writing(out))
-        threads = stack.enter_context(ThreadPoolExecutor(workers))
-        shard_runner: tuple[Executor, int] = threads, workers
-        if scheduler := client or settings.machine.scheduler:
-            shard_runner = stack.enter_context(cluster(scheduler, folder.path / STAGES, folder.versions))
-        yield Job(folder, settings, edits, progress, threads, workers, *shard_runner, stack)
+def _working_in(out: Path, settings: Settings, client: Any) -> Iterator[tuple[RunFolder, Workers]]:
+    with ExitStack() as resources:
+        resources.callback(load_pipeline.cache_clear)  # it may be trained again before the next run
+        folder = resources.enter_context(writing(out))
+        yield folder, Workers(settings.machine.workers, client or settings.machine.scheduler, folder, resources)
+
+
+def _shards(stages: dict[str, Stage], workers: Workers, tagger: str | None, encoder: str | None) -> Shards:
+    corpus = stages["corpus"].summary
+    workers.use_processes_if_large(corpus["shards"])
+    return Shards(stages, Model(stages, tagger, encoder, tuple(corpus["text_columns"] or ())), fitting=True)

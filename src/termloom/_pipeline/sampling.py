@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from termloom._model import as_matrix
 from termloom._pipeline.bags import Sample
 from termloom._pipeline.checkpoint import Checkpoint
 from termloom._pipeline.context import links_of
-from termloom._pipeline.job import Job, cores
+from termloom._pipeline.job import Job
 from termloom._pipeline.steering import Steering, carried_topics, find_themes
-from termloom._pipeline.vectors import as_matrix
-from termloom._store.layout import empty
-from termloom._store.stage import Stage
+from termloom._pipeline.workers import cores
+from termloom._store import Stage, empty
 from termloom._topics.bags import Bags
 from termloom._topics.choosing import choose_size, gain_of, held_out, rises
 from termloom._topics.context.encoders import load_encoder
@@ -31,7 +31,7 @@ _FREE_TOPICS = 2  # beside the themes, unless the user gives the number
 
 def fit_topics(job: Job, stage: Stage, sample: Sample) -> None:
     settings, method, seed = job.settings.topics, job.settings.preset.topics, job.settings.method.seed
-    bags, items = sample.bags, job.stages["vocabulary"].read("items")
+    bags, items = sample.bags, job.model.items
     steering = (
         carried_topics(job, job.earlier, sample) if job.earlier and job.earlier_topics else find_themes(job, sample)
     )
@@ -96,13 +96,18 @@ def _near_copies(job: Job, sample: Sample) -> np.ndarray:
 def _planner(job: Job, bags: Bags, vectors: np.ndarray, near_copies: np.ndarray, topics: int) -> Planner:
     """Near-copies shape no cluster, unless there are too few other documents."""
     originals = np.flatnonzero(~near_copies) if (~near_copies).sum() >= topics else np.arange(len(bags))
-    return Planner(bags, job.stages["vocabulary"].read("items")["token"].to_list(), vectors, originals)
+    return Planner(bags, job.model.items["token"].to_list(), vectors, originals)
 
 
 def _fitter(job: Job, links: pl.DataFrame, bags: Bags) -> Fitter:
     method = job.settings.preset.topics
     by_mass = method.totals == "promoted mass" or job.settings.context.promotion == "cooccurrence"
-    return Fitter(build_urn(links, bags.size, by_mass), method.averages_states, job.threads, min(job.workers, cores()))
+    return Fitter(
+        build_urn(links, bags.size, by_mass),
+        method.averages_states,
+        job.workers.threads,
+        min(job.workers.count, cores()),
+    )
 
 
 def _write_fit(job: Job, stage: Stage, fit: Fit) -> None:

@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from termloom._model import with_attributes
 from termloom._pipeline.bags import Sample
 from termloom._pipeline.job import Job
-from termloom._pipeline.loading import Shards, load_speller
-from termloom._qualify.scopes import with_flags
-from termloom._store.result import Result
-from termloom._store.stage import Stage
+from termloom._query import Result
+from termloom._store import StoredShard
 from termloom._terms.search import find_phrases
 from termloom._topics.items import IDENTITY
 from termloom._topics.kernels import NO_ANCHORS, Anchors
@@ -36,11 +35,10 @@ def find_themes(job: Job, sample: Sample) -> Steering:
     """Look for the themes' phrases in the fitted documents. A theme with none of them gets no topic."""
     if not job.themes:
         return Steering()
-    shards = Shards.of(job.stages)
-    speller = load_speller(shards.words)
+    speller = job.model.speller
     phrases = phrases_of(job.themes, speller)
     wanted = phrases.filter(pl.col("words") != "").select("words", key="words").unique(maintain_order=True)
-    found = job.map_shards("Looking for your themes", _mentions, shards, job.stages["qualify"], wanted)
+    found = job.map_shards("Looking for your themes", _mentions, wanted)
     parts, before = [], 0
     for mentions, rows in zip(found, sample.rows, strict=True):
         fitted = pl.DataFrame({"document": rows.astype(np.int32)}).with_row_index("row", before)
@@ -61,33 +59,30 @@ def find_themes(job: Job, sample: Sample) -> Steering:
 
     hits = np.zeros((len(sample.bags), len(themes)), np.float32)
     np.add.at(hits, (mentions["row"].to_numpy(), mentions["theme"].replace_strict(themes).to_numpy()), 1)
-    named = tokens_of(phrases, job.stages["vocabulary"].read("items"), job.stages["dictionary"].read("forms"), speller)
+    named = tokens_of(phrases, job.model.items, job.model.forms, speller)
     tokens = named["id"].to_numpy()
     anchors = Anchors.of(tokens, np.array([themes[name] for name in named["theme"]]), sample.bags.frequency[tokens])
     return Steering(themes, anchors, hits, warnings=warnings)
 
 
-def _mentions(shard: int, shards: Shards, qualify: Stage, phrases: pl.DataFrame) -> pl.DataFrame:
+def _mentions(shard: StoredShard, phrases: pl.DataFrame) -> pl.DataFrame:
     """The `document` and `words` of each mention that is neither denied nor copied."""
     if phrases.is_empty():
         return pl.DataFrame(schema={"document": pl.Int32, "words": pl.String})
-    found = find_phrases(shards.tokens(shard), shards.texts(shard), phrases)
-    found = with_flags(found.filter(shards.counts(shard, found)), qualify.read("scopes", shard))
+    found = find_phrases(shard.tokens, phrases)
+    found = with_attributes(found.filter(shard.counts(found)), shard)
     return found.filter(~pl.col("negated")).select("document", words="key")
 
 
 def carried_topics(job: Job, earlier: Result, sample: Sample) -> Steering:
     """An earlier run's topics hold on to their documents and their best tokens. Its shards are this run's first."""
-    # A run of format 1 has only the public tables, but then no edit can have hidden or merged its topics.
-    mixtures = "mixtures" if earlier.has("mixtures") else "document_topics"
-    best = earlier.table("best_tokens" if earlier.has("best_tokens") else "topic_terms")
-
+    best = earlier.table("best_tokens")
     claims = [np.full(len(rows), UNCLAIMED) for rows in sample.rows]
-    for some, rows, shares in zip(claims, sample.rows, earlier.parts(mixtures), strict=False):
+    for some, rows, shares in zip(claims, sample.rows, earlier.parts("mixtures"), strict=False):
         main = shares.select(r"^topic_\d+$").to_numpy().argmax(axis=1)
         some[:] = np.where(shares["no_known_tokens"].to_numpy(), UNCLAIMED, main)[rows]
 
-    ids = job.stages["vocabulary"].read("items").with_row_index("id").select("id", *IDENTITY)
+    ids = job.model.items.with_row_index("id").select("id", *IDENTITY)
     best = best.join(earlier.table("items").select("token", *IDENTITY), on="token", maintain_order="left")
     best = best.join(ids, on=IDENTITY, nulls_equal=True, maintain_order="left")
     anchors = Anchors.of(

@@ -9,14 +9,13 @@ import polars as pl
 
 from termloom._pipeline.bags import fitted_sample
 from termloom._pipeline.job import Job
-from termloom._present import merged_topics, topic_edits
-from termloom._present.curation import Curated
-from termloom._present.labels import label_topics, lasting_labels
-from termloom._present.topic_lists import named_vocabulary, token_topics, topic_terms
-from termloom._present.topic_names import TopicDocuments, place_names, topic_by_tokens
-from termloom._present.topic_tree import topic_tree
-from termloom._store.result import Result
-from termloom._store.stage import Stage
+from termloom._query import Result, merged_topics, topic_edits
+from termloom._query.curation import Curated
+from termloom._query.labels import label_topics, lasting_labels
+from termloom._query.topic_lists import named_vocabulary, token_topics, topic_terms
+from termloom._query.topic_names import TopicDocuments, place_names, topic_by_tokens
+from termloom._query.topic_tree import topic_tree
+from termloom._store import Stage
 from termloom._topics import coherence
 
 NO_TOPICS: dict[str, Any] = {"named_topics": [], "topic_labels": [], "topic_references": {}}
@@ -60,7 +59,7 @@ def write_topic_tables(
     stage.write("topic_map", mapping)
     stage.write("topics", topics)
     stage.write("topic_terms", terms)
-    stage.write("token_topics", token_topics(merged_topics.main_topics(counts), vocabulary))
+    stage.write("token_topics", token_topics(merged_topics.topics_of_tokens(counts), vocabulary))
     stage.write("topic_tree", topic_tree(topics, terms))
     summary = {
         "named_topics": [*themes, *names.values()],
@@ -73,10 +72,7 @@ def write_topic_tables(
 def _carried(earlier: Result) -> tuple[list[str], dict[str, int]]:
     """An earlier run's own labels for its fitted topics, and the topic that each text in its edits meant."""
     summary = earlier.summary["names"]
-    if summary["topic_labels"] is not None:
-        return summary["topic_labels"], summary["topic_references"]
-    labels = earlier.table("topics")["label"].to_list()  # format 1
-    return labels, {label: topic for topic, label in enumerate(labels, 1) if label in summary["named_topics"]}
+    return summary["topic_labels"], summary["topic_references"]
 
 
 def _group_labels(groups: list[list[int]], sources: list[Mapping[int, str]]) -> tuple[list[str], list[str]]:
@@ -106,8 +102,6 @@ def _with_coherence(job: Job, topics: pl.DataFrame, best: pl.DataFrame, items: p
 
 
 def _documents(job: Job, mapping: pl.DataFrame) -> Iterator[TopicDocuments]:
-    for shard in range(job.shards):
-        documents = job.stages["corpus"].read("documents", shard, ["document_id", "duplicate_of"])
-        shares = topic_edits.shown_shares(job.stages["shares"].read("mixtures", shard), mapping)
-        bags = job.stages["bags"].read("bags", shard)["tokens"]
-        yield TopicDocuments(documents, bags, shares.drop("no_known_tokens").to_numpy())
+    for shard in job.shards:
+        shares = topic_edits.shown_shares(shard["mixtures"], mapping).drop("no_known_tokens").to_numpy()
+        yield TopicDocuments(shard["documents"]["document_id", "duplicate_of"], shard["bags"]["tokens"], shares)

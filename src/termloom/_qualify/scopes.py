@@ -5,10 +5,8 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
-from termloom._settings.cues import ABSENT, FLAGS
+from termloom._settings.cues import FLAGS
 from termloom._text.copies import in_passages
-
-IS_PRESENT = ~pl.any_horizontal(ABSENT)  # of a mention: the patient has or had it
 
 
 def with_flags(mentions: pl.DataFrame, scopes: pl.DataFrame) -> pl.DataFrame:

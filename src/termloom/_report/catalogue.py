@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
+from termloom._query import Content, Result
+from termloom._query.topic_lists import term_topics
 from termloom._report.chunks import INDEX_ROWS, Chunk, by_column, nested
-from termloom._report.content import Content
 
 TERMS_TOGETHER, GROUPS_TOGETHER = 250, 20
-# A text-free report, or a run of an earlier format, may lack some of these.
+# A text-free report may lack some of these.
 _INDEXED = (
     "term_id",
     "term",
@@ -28,13 +31,25 @@ _INDEXED = (
 )
 
 
-def term_chunks(content: Content) -> Iterator[Chunk]:
+def with_page_ids(content: Content, ids: pl.DataFrame) -> Content:
+    """The content with the page's `id` in the place of each `term_id`, so that a rejection renumbers no other term."""
+    columns = pl.col("^(term|broader|other)_id$")
+    renumbered = columns.replace_strict(ids["term_id"], ids["id"], default=None, return_dtype=pl.Int64)
+    tables: dict[str, Any] = {
+        name: table.with_columns(renumbered) for name, table in vars(content).items() if isinstance(table, pl.DataFrame)
+    }
+    tables["terms"] = tables["terms"].with_columns(rank=content.terms["term_id"])
+    return replace(content, **tables)
+
+
+def term_chunks(content: Content, numbers: pl.DataFrame) -> Iterator[Chunk]:
+    """`numbers` has the page's `id` for each `key`, by which the postings know the members of a merged term."""
     terms = content.terms.with_columns(pl.col("score", "c_value").round(5))
     names = terms.select("term_id", "term", "frequency")
     links = content.hierarchy
     broader = links.select(of="term_id", term_id="broader_id", relation="relation").join(names, on="term_id")
     narrower = links.rename({"broader_id": "of"}).join(names, on="term_id")
-    topics = content.token_topics.join(content.vocabulary.select("token"), on="token", maintain_order="left")
+    topics = term_topics(content.token_topics, content.vocabulary)
     related = [
         nested(content.variants, "term_id", "variants", "variant", "frequency", "reason"),
         nested(topics, "term_id", "topics", "topic_id", "share"),
@@ -43,9 +58,14 @@ def term_chunks(content: Content) -> Iterator[Chunk]:
     for name, some in ("broader", broader), ("narrower", narrower):
         rows = nested(some.sort("term_id"), "of", name, "term_id", "term", "frequency", "relation")
         related.append(rows.rename({"of": "term_id"}))
+    if "merged_keys" in terms.columns:
+        merged = (
+            terms.select("term_id", key="merged_keys").explode("key").join(numbers, on="key", maintain_order="left")
+        )
+        related.append(merged.group_by("term_id").agg(merged_ids="id"))
     for table in related:
         terms = terms.join(table, on="term_id", how="left", maintain_order="left")
-    for (number,), part in terms.group_by(pl.col("term_id") // TERMS_TOGETHER):
+    for (number,), part in terms.drop("rank").sort("term_id").group_by(pl.col("term_id") // TERMS_TOGETHER):
         yield f"terms-{number}", part.write_json()
 
     def joined(column: str, field: str, separator: str) -> pl.Expr:
@@ -69,19 +89,20 @@ def term_chunks(content: Content) -> Iterator[Chunk]:
 
 
 def _keys(terms: pl.DataFrame) -> str:
-    """Each term's key, at the place of its id; and the keys that a merge has given to another term."""
+    """Each term's key and rank, at the place of its id; and the keys that a merge has given to another term."""
     everyone = pl.select(term_id=pl.int_range(int(terms["term_id"].to_numpy().max(initial=0)) + 1))
-    keys = everyone.join(terms["term_id", "key"], on="term_id", how="left", maintain_order="left")["key"]
+    ranked = terms["term_id", "key", "rank"]
+    rows = everyone.join(ranked, on="term_id", how="left", maintain_order="left")
     merged = []
     if "merged_keys" in terms.columns:
         merged = terms["merged_keys", "term_id"].explode("merged_keys").drop_nulls().rows()
-    return json.dumps({"keys": keys.to_list(), "merged": merged})
+    return json.dumps({"keys": rows["key"].to_list(), "ranks": rows["rank"].to_list(), "merged": merged})
 
 
 def topic_chunks(content: Content, best_documents: pl.DataFrame | None) -> Iterator[Chunk]:
     totals = content.vocabulary.select("token", total="frequency")
     tokens = linked(content.topic_terms, content).join(totals, on="token", maintain_order="left")
-    groups = numbered_groups(content).select("by", "value", "group")
+    groups = content.groups.with_row_index("group").select("by", "value", "group")
     shares = content.group_topics.join(groups, on=["by", "value"], maintain_order="left")
     topics = content.topics.select("topic_id")
     related = [
@@ -112,8 +133,15 @@ def token_chunk(content: Content) -> Chunk:
     return "tokens", by_column(tokens.drop("token", "document_frequency"))
 
 
-def numbered_groups(content: Content) -> pl.DataFrame:
-    return content.groups.with_row_index("group")
+def group_count_chunks(result: Result, numbers: pl.DataFrame) -> Iterator[Chunk]:
+    """How many of each group's documents have each term, from which the page compares any two."""
+    counts = result.table("group_counts").join(numbers, on="key").sort("group", "id")
+    counts = counts.group_by("group", maintain_order=True).agg("id", documents="document_frequency")
+    groups = result.table("groups").with_row_index("group").select(pl.col("group").cast(pl.Int64))
+    for number, part in enumerate(
+        groups.join(counts, "group", "left", maintain_order="left").iter_slices(GROUPS_TOGETHER)
+    ):
+        yield f"group-counts-{number}", part.write_json()
 
 
 def linked(table: pl.DataFrame, content: Content) -> pl.DataFrame:

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import pairwise
-
-import numpy as np
 import polars as pl
 
 Chunk = tuple[str, str]
@@ -19,9 +15,3 @@ def by_column(frame: pl.DataFrame) -> str:
 def nested(frame: pl.DataFrame, key: str, name: str, *columns: str) -> pl.DataFrame:
     """For each value of `key`, its rows as one list."""
     return frame.group_by(key).agg(pl.struct(columns).alias(name))
-
-
-def ranges(sizes: np.ndarray, wanted: int) -> Iterator[tuple[int, int]]:
-    """The start and stop of runs of `sizes` that each sum to about what is `wanted`."""
-    cuts = np.flatnonzero(np.diff(np.cumsum(sizes, dtype=np.int64) // wanted, prepend=-1))
-    return pairwise([*cuts.tolist(), len(sizes)])

@@ -1,57 +1,92 @@
-"""What is marked in each document of a shard: mentions, abbreviations, sections, and the scopes of the flags."""
+"""What is marked in each document of a shard: mentions, abbreviations, sections, and the scopes of the flags.
+
+The page knows a term by a number that no edit changes: the place of its key in the dictionary.
+"""
 
 from __future__ import annotations
 
 import numpy as np
 import polars as pl
 
-from termloom._settings.cues import ABSENT, FLAGS
-from termloom._store.result import Result
+from termloom._abbreviations.names import name_of
+from termloom._model import ATTRIBUTES, IS_PRESENT, Model, Shard, edited_spans, with_attributes
+from termloom._query import Result
+from termloom._settings.cues import FLAGS
 
-# One bit for each flag, and then these. The page gets the same names.
-BITS = {name: 1 << place for place, name in enumerate([*FLAGS, "present", "outermost", "longest"])}
-POSTED_BITS = BITS["longest"]  # postings keep those below it
+# A mention has one bit for each of these, and the page gets the same names. Postings keep those below `longest`.
+_TRUE_OR_FALSE = [name for name, kind in ATTRIBUTES.items() if kind == pl.Boolean]
+_BIT_NAMES = dict.fromkeys([*FLAGS, "present", "longest", "copied", *_TRUE_OR_FALSE])
+BITS = {name: 1 << place for place, name in enumerate(_BIT_NAMES)}
+POSTED_BITS = BITS["longest"]
 
 
-def flag_bits() -> pl.Expr:
-    """A mention's bits. `outermost` marks one that is both present and longest, as comparisons count them."""
-    conditions = {flag: pl.col(flag).fill_null(False) for flag in FLAGS}
-    present = ~pl.any_horizontal(conditions[flag] for flag in ABSENT)
-    conditions |= {"present": present, "outermost": present & pl.col("longest"), "longest": pl.col("longest")}
-    return pl.sum_horizontal(condition.cast(pl.Int64) * BITS[name] for name, condition in conditions.items())
+def key_numbers(model: Model) -> pl.DataFrame:
+    """Each `key` with its number on the page, as `id`."""
+    keys = pl.concat([model.parts["dictionary"].read("entries")["key"], model.added_phrases["key"]])
+    return keys.to_frame().with_columns(id=pl.int_range(1, pl.len() + 1))
+
+
+def mention_marks(shard: Shard, numbers: pl.DataFrame) -> pl.DataFrame:
+    """A shard's spans before any edit, each with its key's `id` and its bits as `flags`."""
+    spans = with_attributes(shard.spans.join(numbers, on="key", maintain_order="left"), shard)
+    spans = spans.with_columns(present=IS_PRESENT, copied=shard.copied(spans))
+    return spans.with_columns(flags=pl.sum_horizontal(pl.col(name).cast(pl.Int32) * bit for name, bit in BITS.items()))
+
+
+def edited_marks(shard: Shard, numbers: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
+    """The marks that edits change: the `document`, the mark's `place` there, its term's `id`, and if it is `longest`.
+
+    `numbers` comes from `key_numbers`, and `ids` has the `id` of each `term_id`. A mark that is gone has the id 0.
+    """
+    spans = shard.spans.with_row_index().with_columns(place=pl.int_range(pl.len()).over("document"))
+    after = edited_spans(spans, shard.model.members).join(ids, on="term_id")["index", "id", "longest"]
+    both = spans.join(numbers, on="key").join(after, on="index", how="left", suffix="_now").sort("index")
+    changed = both.filter(pl.col("id").ne_missing(pl.col("id_now")) | (pl.col("longest") != pl.col("longest_now")))
+    return changed.select("document", "place", id=pl.col("id_now").fill_null(0), longest="longest_now")
+
+
+def sense_rows(result: Result) -> pl.DataFrame:
+    """Each row of the acronyms table as `id`, with the `name` and `words` by which its uses find it."""
+    counts = result.table("sense_counts")
+    words = counts.select("name", "long_form", "words").unique(["name", "long_form"], maintain_order=True)
+    rows = _named(result.table("acronyms").select("acronym", "long_form")).with_row_index("id")
+    return rows.join(words, on=["name", "long_form"], nulls_equal=True).select("id", "name", "words")
+
+
+def sense_marks(shard: Shard, senses: pl.DataFrame) -> pl.DataFrame:
+    """A shard's uses of abbreviations, each with its `id` among `sense_rows`."""
+    return _named(shard["uses"]).join(senses, on=["name", "words"], nulls_equal=True, maintain_order="left")
+
+
+def _named(table: pl.DataFrame) -> pl.DataFrame:
+    spellings = table["acronym"].unique().to_list()
+    return table.with_columns(name=pl.col("acronym").replace(spellings, list(map(name_of, spellings))))
+
+
+def stretches(shard: Shard) -> list[pl.DataFrame]:
+    """The shard's `sections` and `scopes` by document, with their kinds and cues."""
+    headings, scopes = shard["headings"], shard["scopes"].sort("document", maintain_order=True)
+    scopes = scopes.with_columns(bit=pl.col("flag").replace_strict(BITS, return_dtype=pl.Int32))
+    return [
+        flattened(headings, "sections"),
+        headings.group_by("document").agg(sectionKinds="section"),
+        flattened(scopes, "scopes", "bit", "closed"),
+        scopes.group_by("document").agg(cues="cue"),
+    ]
 
 
 def flattened(spans: pl.DataFrame, name: str, *columns: str) -> pl.DataFrame:
-    """By document `number`, one list: for each span its step from the last `start`, its length, and these columns.
+    """By `document`, one list: for each span its step from the last `start`, its length, and these columns.
 
     The spans must be in the order of their documents.
     """
     start, end = pl.col("start").cast(pl.Int64), pl.col("end").cast(pl.Int64)
-    step = pl.when(pl.col("number") == pl.col("number").shift()).then(start.diff()).otherwise(start)
+    step = pl.when(pl.col("document") == pl.col("document").shift()).then(start.diff()).otherwise(start)
     values = spans.select(step, end - start, *(pl.col(column).cast(pl.Int64) for column in columns))
-    numbers = np.repeat(spans["number"].to_numpy(), values.width)
+    numbers = np.repeat(spans["document"].to_numpy(), values.width)
     return (
-        pl.DataFrame({"number": numbers, name: values.to_numpy().ravel()})
-        .set_sorted("number")
-        .group_by("number")
+        pl.DataFrame({"document": numbers, name: values.to_numpy().ravel()})
+        .set_sorted("document")
+        .group_by("document")
         .agg(name)
     )
-
-
-def stretches(result: Result, shard: int, numbers: pl.DataFrame) -> list[pl.DataFrame]:
-    """The shard's `sections` and `scopes` by document. `numbers` has each `document_id` with its `number`, in order."""
-    found = []
-    if result.has("sections"):
-        rows = result.require("sections").read("sections", shard)
-        rows = rows.join(numbers, on="document_id", maintain_order="left")
-        found += [flattened(rows, "sections"), _labels(rows, sectionKinds="section")]
-    if result.has("scopes"):
-        rows = result.require("scopes").read("scopes", shard)
-        rows = rows.sort("document", maintain_order=True)
-        rows = rows.with_columns(numbers["number"].gather(rows["document"]), bit=pl.col("flag").replace_strict(BITS))
-        found += [flattened(rows, "scopes", "bit"), _labels(rows, cues="cue")]
-    return found
-
-
-def _labels(rows: pl.DataFrame, **columns: str) -> pl.DataFrame:
-    return rows.group_by("number").agg(**columns)

@@ -7,9 +7,9 @@ from typing import Any
 
 import polars as pl
 
+from termloom._query import Result
 from termloom._settings.resolve import Option, options
 from termloom._settings.spec import SAME
-from termloom._store.result import Result
 
 Cite = Callable[[str], str]  # takes a work, and gives its number in brackets
 
@@ -102,10 +102,7 @@ def _terms(result: Result, cite: Cite) -> Iterator[str]:
         used.insert(0, f"definitions in brackets, by a method adapted from Schwartz and Hearst {cite(_ACRONYMS)}")
     if used:
         yield f"Abbreviations were resolved from {'; from '.join(used)}."
-    if result.has("scopes"):
-        yield "Cue phrases and headings marked mentions as negated, uncertain, hypothetical, past or someone else's."
-    else:
-        yield "Cue phrases marked mentions as negated or uncertain."
+    yield "Cue phrases and headings marked mentions as negated, uncertain, hypothetical, past or someone else's."
 
 
 def _topics(result: Result, cite: Cite) -> Iterator[str]:
@@ -171,7 +168,7 @@ def _edits(result: Result) -> Iterator[str]:
     }
     if counted := [f"{effect}: {count:,}" for effect, count in effects.items() if count]:
         yield f"We corrected the results ({'; '.join(counted)})."
-    elif result.format == 1:  # it kept only the corrected tables
+    else:
         yield "The run was given a file of corrections."
 
 

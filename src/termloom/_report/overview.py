@@ -7,12 +7,11 @@ from typing import Any
 import polars as pl
 
 from termloom._english.lists import data_file
-from termloom._report import catalogue, marks, topic_map
+from termloom._query import Content, Result, index, topic_map
+from termloom._report import catalogue, marks
 from termloom._report.chunks import INDEX_ROWS
-from termloom._report.content import Content
 from termloom._report.documents import Documents
 from termloom._report.methods import methods
-from termloom._store.result import Result
 
 _LEADING_TERMS, _LEADING_TOKENS, _NAMING_DOCUMENTS = 20, 10, 15
 
@@ -37,6 +36,7 @@ def overview(result: Result, content: Content, documents: Documents | None) -> d
         "terms": content.terms.height,
         "synonyms": content.synonyms.height,
         "sizes": {"index": INDEX_ROWS, "terms": catalogue.TERMS_TOGETHER, "groups": catalogue.GROUPS_TOGETHER},
+        "secondWords": index.SECOND_WORDS,
         "alternations": data_file("spelling")["alternations"],
         "bits": marks.BITS,
         "leadingTerms": content.terms.head(_LEADING_TERMS).to_dicts(),
@@ -47,7 +47,7 @@ def overview(result: Result, content: Content, documents: Documents | None) -> d
             "caption": topic_map.CAPTION,
             "nameWidth": topic_map.NAME_WIDTH,
         },
-        "groups": catalogue.numbered_groups(content).to_dicts(),
+        "groups": content.groups.with_row_index("group").to_dicts(),
         "documents": 0,
     }
     for name in ("trace", "topic_choice"):
@@ -55,11 +55,9 @@ def overview(result: Result, content: Content, documents: Documents | None) -> d
     if documents:
         shown |= {
             "corpus": result.stages["corpus"].path.name,
-            "documents": documents.count,
-            "documentStarts": documents.starts,
-            "postings": documents.posting_starts,
-            "sections": list(result.summary["text"]["sections"] or []),
-            "withScopes": result.has("scopes"),
+            "documents": result.shards.starts[-1],
+            "shardStarts": result.shards.starts[:-1],
+            "sections": list(result.summary["text"]["sections"]),
         }
     return shown
 

@@ -1,4 +1,4 @@
-"""Which documents hold each term, sense or word, so that the page opens only those."""
+"""Which documents hold each term or sense, so that the page opens only those."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from termloom._report.chunks import Chunk, by_column, ranges
+from termloom._report.chunks import Chunk, by_column
+from termloom._text.spans import ranges
 
 _PLACES_TOGETHER = 150_000  # in one chunk
 _PLACES_MERGED = 4_000_000  # at a time; merging them all at once would double the memory that they take

@@ -8,26 +8,26 @@ import json
 import shutil
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
+import polars as pl
+
 from termloom._errors import TermloomError
-from termloom._report import catalogue
+from termloom._query import Content, Result, read_content, shareable
+from termloom._report import catalogue, marks, notes
 from termloom._report.chunks import Chunk
-from termloom._report.content import Content, read_content
 from termloom._report.documents import Documents
 from termloom._report.overview import overview
 from termloom._report.page import MARK, page
-from termloom._report.sharing import shareable
-from termloom._store.result import Result
-from termloom._store.stage import write_atomically
+from termloom._store import program_digest, write_atomically
 
 DATA_FOLDER = "termloom-data-"
 _LARGEST_SINGLE_FILE = 8_000_000  # characters
+_CHARACTERS_A_WORD, _CHARACTERS_A_TERM = 14, 500  # about, in a report's data
 _MOST_WAITING, _PACKING_LEVEL = 32, 5  # chunks; and a level that packs nearly as well as the slowest
 
 
@@ -40,73 +40,124 @@ def write_report(result: Result, folder: Path, with_text: bool) -> Path:
 @contextmanager
 def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[Path]:
     """Prepare a report, and publish it when the block ends. The old one opens until the block starts, but not in it."""
-    content, target = read_content(result), folder / "index.html"
+    target = folder / "index.html"
     if target.exists():
         with target.open("rb") as file:
             if MARK.encode() not in file.read(1000):
                 raise TermloomError(f"{target} is not a termloom report, so it is left alone. Give -o another folder.")
-    content = content if with_text else _addressed_by_name(shareable(result, content))
-    documents = Documents(result, content) if with_text else None
-    key = report_key(result, with_text)
+    numbers = marks.key_numbers(result.model)
+    ids = result.model.terms["term_id", "key"].join(numbers, on="key")
+    content = catalogue.with_page_ids(_content(result, with_text), ids)
+    documents = Documents(result, ids) if with_text else None
+    chunks = _chunks(result, content, numbers, documents)
 
     folder.mkdir(parents=True, exist_ok=True)
-    chunks, held, size, data = _chunks(content, documents), [], 0, None
-    for chunk in chunks:
-        held.append(chunk)
-        size += len(chunk[1])
-        if size > _LARGEST_SINGLE_FILE:
-            # A text-free report stays readable, so that it can be checked before it is shared.
-            data = _write_data(chain(held, chunks), folder / f"{DATA_FOLDER}{key}", packed=with_text)
-            held = []
-            break
-    run = overview(result, content, documents) | {"key": key, "folder": data}
+    size = _CHARACTERS_A_TERM * content.terms.height + with_text * _CHARACTERS_A_WORD * result.summary["text"]["words"]
+    data = None
+    if size > _LARGEST_SINGLE_FILE:
+        # A text-free report stays readable, so that it can be checked before it is shared.
+        data = _DataFolder(folder / f"{DATA_FOLDER}{_key(result, with_text, notes.STAGES)}", packed=with_text)
+        held, contents = {}, data.lasting(notes.note_chunks(result)) if with_text else "{}"
+        versions = data.changing(chunks)
+    else:
+        held = dict(notes.note_chunks(result) if with_text else ()) | dict(chunks)
+        contents, versions = held.pop(notes.CONTENTS, "{}"), dict.fromkeys(held, "")
+    where = {"key": report_key(result, with_text), "folder": data and data.path.name, "versions": versions}
+    run = overview(result, content, documents) | json.loads(contents) | where
     ready = target.with_suffix(".ready")
-    write_atomically(ready, page([("run", json.dumps(run)), *sorted(held)]).encode())
+    write_atomically(ready, page([("run", json.dumps(run)), *sorted(held.items())]).encode())
     target.unlink(missing_ok=True)
     yield target
     ready.replace(target)
     for stale in folder.glob(f"{DATA_FOLDER}*"):
-        if stale.name != data:
+        if data and stale == data.path:
+            data.remove_all_but(versions)
+        else:
             shutil.rmtree(stale)
 
 
 def report_key(result: Result, with_text: bool) -> str:
     """What tells the reports of two results apart."""
-    return hashlib.sha256(repr([with_text, *(s.path.name for s in result.stages.values())]).encode()).hexdigest()[:8]
+    return _key(result, with_text, result.stages)
 
 
-def _addressed_by_name(content: Content) -> Content:
-    """A text-free report has no keys, as one may spell out what is withheld. Names outlast a rerun too."""
+def _key(result: Result, with_text: bool, stages: Iterable[str]) -> str:
+    """It covers this program too, as another release may write other data for the same run."""
+    folders = [result.stages[name].path.name for name in stages if name in result.stages]
+    return hashlib.sha256(repr([with_text, program_digest(), folders]).encode()).hexdigest()[:8]
+
+
+def _content(result: Result, with_text: bool) -> Content:
+    content = read_content(result)
+    if with_text:
+        return content
+    content = shareable(result, content)
+    # A text-free report has no keys, as one may spell out what is withheld. Names outlast a rerun too.
     return replace(content, terms=content.terms.with_columns(key="term"))
 
 
-def _chunks(content: Content, documents: Documents | None) -> Iterator[Chunk]:
+def _chunks(result: Result, content: Content, numbers: pl.DataFrame, documents: Documents | None) -> Iterator[Chunk]:
+    """All that an edit may change."""
     if documents:
         yield from documents.chunks()
         yield catalogue.token_chunk(content)
-    yield from catalogue.term_chunks(content)
+        if result.has("groups"):
+            yield from catalogue.group_count_chunks(result, numbers)
+    yield from catalogue.term_chunks(content, numbers)
     yield from catalogue.topic_chunks(content, documents.best if documents else None)
 
 
-def _write_data(chunks: Iterator[Chunk], folder: Path, packed: bool) -> str:
-    """Write a file for each chunk, while the next ones are being made. Gives the folder's name."""
-    partial = folder.with_suffix(".partial")
-    partial.mkdir(exist_ok=True)
-    writing: deque[Future[None]] = deque()
-    with ThreadPoolExecutor(2) as threads:
-        for name, data in chunks:
-            writing.append(threads.submit(_write_script, partial / f"{name}.js", data, packed))
-            if len(writing) > _MOST_WAITING:
-                writing.popleft().result()
-    for write in writing:
-        write.result()
-    shutil.rmtree(folder, ignore_errors=True)
-    return partial.rename(folder).name
+class _DataFolder:
+    """A script for each chunk, since a page opened from file:// can fetch nothing else. None is written twice."""
 
+    def __init__(self, path: Path, packed: bool) -> None:
+        self.path, self._packed = path, packed
+        path.mkdir(exist_ok=True)
 
-def _write_script(path: Path, data: str, packed: bool) -> None:
-    """A script, since a page opened from file:// can fetch nothing else."""
-    if packed:
-        path.write_bytes(b"termloomPacked('%b');" % base64.b64encode(zlib.compress(data.encode(), _PACKING_LEVEL)))
-    else:
-        path.write_bytes(f"termloomData({json.dumps(data, ensure_ascii=False)});".encode())
+    def lasting(self, chunks: Iterator[Chunk]) -> str:
+        """Write the notes' chunks, unless the folder has them from before an edit. Gives their contents."""
+        contents = self.path / f"{notes.CONTENTS}.json"
+        if not contents.exists():
+            write_atomically(contents, self._write(chunks).encode())
+        return contents.read_text(encoding="utf-8")
+
+    def changing(self, chunks: Iterator[Chunk]) -> dict[str, str]:
+        """Write each chunk under its name and a version that follows from its content. Gives those versions."""
+        versions = {}
+
+        def missing() -> Iterator[Chunk]:
+            for name, data in chunks:
+                versions[name] = "." + hashlib.sha1(data.encode(), usedforsecurity=False).hexdigest()[:10]
+                if not (self.path / f"{name}{versions[name]}.js").exists():
+                    yield name + versions[name], data
+
+        self._write(missing())
+        return versions
+
+    def remove_all_but(self, versions: dict[str, str]) -> None:
+        current = {f"{name}{version}.js" for name, version in versions.items()}
+        for path in self.path.glob("*.*.*"):
+            if path.name not in current:
+                path.unlink()
+
+    def _write(self, chunks: Iterable[Chunk]) -> str:
+        """Pack and write some chunks while the next are being made. Gives the data of the last."""
+        data = ""
+        writing: deque[Future[None]] = deque()
+        with ThreadPoolExecutor(2) as threads:
+            for name, data in chunks:
+                writing.append(threads.submit(self._write_script, name, data))
+                if len(writing) > _MOST_WAITING:
+                    writing.popleft().result()
+        for write in writing:
+            write.result()
+        return data
+
+    def _write_script(self, name: str, data: str) -> None:
+        if self._packed:
+            script = b"termloomPacked('%b');" % base64.b64encode(zlib.compress(data.encode(), _PACKING_LEVEL))
+        else:
+            script = f"termloomData({json.dumps(data, ensure_ascii=False)});".encode()
+        partial = self.path / f"{name}.js.partial"
+        partial.write_bytes(script)
+        partial.replace(self.path / f"{name}.js")

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
-from termloom._pipeline.revising import revise
-from termloom._report.writer import report_key
+from termloom._migrations import open_run
+from termloom._pipeline import revise
+from termloom._query import Result
+from termloom._report import report_key
 from termloom._serve.changes import with_changes
 from termloom._settings.edits import parse_edits
-from termloom._store.folder import save_live_edits
+from termloom._store import save_live_edits
 from termloom._store.layout import LIVE_EDITS, MANIFEST
-from termloom._store.result import Result
 
 _LOOK_AGAIN = 1  # seconds; the edits file or the run may be changed from outside
 _STARTING = "Applying your edits", 0, 0
@@ -59,7 +60,7 @@ class Editor:
         with self._lock:
             manifest = (self.path / MANIFEST).read_bytes()
             if self._opened is None or self._opened[0] != manifest:
-                self._opened = manifest, Result.open(self.path)
+                self._opened = manifest, open_run(self.path)
             result, live = self._opened[1], self.path / LIVE_EDITS
             if not live.exists():
                 return result, result.edits

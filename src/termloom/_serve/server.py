@@ -17,13 +17,13 @@ import filelock
 import uvicorn
 
 from termloom._errors import TermloomError
-from termloom._pipeline.revising import check_revisable
-from termloom._report.writer import write_report
+from termloom._migrations import open_run
+from termloom._pipeline import check_revisable
+from termloom._report import write_report
 from termloom._serve.app import build_app
 from termloom._serve.editor import Editor
-from termloom._store.folder import writing
+from termloom._store import writing
 from termloom._store.layout import LOCK, REPORT, STAGES
-from termloom._store.result import Result
 
 _LOOPBACK = "127.0.0.1"
 _USUAL_PORT = 8737  # the browser keeps the theme and the cohort's terms by port
@@ -31,7 +31,7 @@ _USUAL_PORT = 8737  # the browser keeps the theme and the cohort's terms by port
 
 def serve(path: Path, port: int | None, open_browser: bool, announce: Callable[[str], None]) -> None:
     """Serve a run until interrupted. `announce` gets the address once it can be opened."""
-    result = Result.open(path.absolute())
+    result = open_run(path.absolute())
     check_revisable(result)
     _check_writable(path)
     with ExitStack() as stack:

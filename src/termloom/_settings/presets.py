@@ -27,6 +27,7 @@ class TermMethod:
     variant_key: Literal["head and modifiers", "stem set"]
     score: Literal["termhood", "c_value"]
     counts_headings: bool  # and boilerplate, towards a term's least frequency
+    reads_long_forms: bool  # CHF is also a mention of heart failure
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ PRESETS = {
     "default": Preset(
         WordMethod(compares_stems=False, finds_boilerplate=True, screens_text=True),
         SenseMethod(inference="contexts", one_sense_in_a_corpus=False),
-        TermMethod(variant_key="head and modifiers", score="termhood", counts_headings=False),
+        TermMethod(variant_key="head and modifiers", score="termhood", counts_headings=False, reads_long_forms=True),
         BagMethod(content_words_only=True, denials_apart=True),
         ContextMethod(
             dimensions=None,
@@ -82,7 +83,7 @@ PRESETS = {
     "published": Preset(
         WordMethod(compares_stems=True, finds_boilerplate=False, screens_text=False),
         SenseMethod(inference="verbs", one_sense_in_a_corpus=True),
-        TermMethod(variant_key="stem set", score="c_value", counts_headings=True),
+        TermMethod(variant_key="stem set", score="c_value", counts_headings=True, reads_long_forms=False),
         BagMethod(content_words_only=False, denials_apart=False),
         ContextMethod(
             dimensions=300,

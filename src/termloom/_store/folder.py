@@ -7,9 +7,10 @@ import itertools
 import json
 import os
 import shutil
+import uuid
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from importlib.metadata import distributions
@@ -21,8 +22,8 @@ import tomli_w
 
 from termloom._errors import TermloomError
 from termloom._forks import refuse_if_stuck
-from termloom._store.layout import EDITS, FORMAT, KEPT_FILES, LIVE_EDITS, LOCK, MANIFEST, STAGES
-from termloom._store.result import Result, check_format
+from termloom._store.layout import EDITS, FORMAT, KEPT_FILES, LIVE_EDITS, LOCK, MANIFEST, READERS, STAGES
+from termloom._store.saved_run import SavedRun, check_format, is_run
 from termloom._store.stage import Stage, write_atomically
 
 _LIBRARIES = "termloom numpy scipy numba polars scikit-learn gensim simplemma pystemmer rapidfuzz".split()
@@ -35,7 +36,7 @@ class RunFolder:
 
     def digest(self, key: Any) -> str:
         """A short hash of `key` (stages, files, settings, plain values), this program and its libraries."""
-        described = json.dumps([self.versions, _program_digest(), key], default=_fingerprint)
+        described = json.dumps([self.versions, program_digest(), key], default=_fingerprint)
         return hashlib.sha256(described.encode()).hexdigest()[:16]
 
     def stage(self, name: str, key: Any) -> Stage:
@@ -60,9 +61,9 @@ class RunFolder:
         return Stage(path)
 
     def adopt(self, name: str, stage: Stage) -> Stage:
-        """A copy of another run's finished stage."""
+        """A finished stage of any run or format, as one in this folder."""
         target = Stage(self.path / STAGES / stage.path.name)
-        if target.finished and _is_sound(target):  # the folder's last result may rest on it
+        if target.finished and _is_sound(target):  # it may be this folder's own, on which its last result rests
             return target
         copy = self.scratch(name)
         stage.copy_to(copy)
@@ -96,7 +97,7 @@ class RunFolder:
         except ValueError:  # on another drive
             return str(path.resolve())
 
-    def commit(self, result: Result) -> None:
+    def commit(self, result: SavedRun) -> None:
         """Make `result`, whose stages are in this folder, the one that opens."""
         manifest = {
             "format": FORMAT,
@@ -110,7 +111,10 @@ class RunFolder:
         }
         write_atomically(self.path / MANIFEST, json.dumps(manifest, indent=1).encode())
 
-    def remove_other_stages(self, result: Result) -> None:
+    def remove_other_stages(self, result: SavedRun) -> None:
+        """Unless a command is reading them. The next run here then removes them."""
+        if _has_readers(self.path):
+            return
         kept = {stage.path.name for stage in result.stages.values()}
         for path in (self.path / STAGES).iterdir():
             if path.name not in kept:
@@ -137,7 +141,7 @@ def _is_sound(stage: Stage) -> bool:
 
 
 @cache
-def _program_digest() -> int:
+def program_digest() -> int:
     """A checksum of the code and the shipped data, on which every result depends."""
     package, checksum = Path(__file__).parent.parent, 0
     for path in sorted(package.rglob("*")):
@@ -167,8 +171,34 @@ def writing(path: Path) -> Iterator[RunFolder]:
         yield RunFolder(path.absolute(), {name: version(name) for name in _LIBRARIES})
     finally:
         lock.release()
-        if created and not any((path / STAGES).glob("corpus-*")) and not Result.exists(path):  # the input was refused
+        if created and not any((path / STAGES).glob("corpus-*")) and not is_run(path):  # the input was refused
             shutil.rmtree(path, ignore_errors=True)
+
+
+@contextmanager
+def being_read(path: Path) -> Iterator[None]:
+    """Keep a run's stages from being removed, so that an export during live edits is of one state."""
+    lock = filelock.FileLock(path / READERS / uuid.uuid4().hex)
+    with suppress(OSError):  # a folder that we cannot write to is not being edited by us either
+        if (path / STAGES).is_dir():
+            lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+        with suppress(OSError):
+            Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def _has_readers(path: Path) -> bool:
+    for lease in (path / READERS).glob("*"):
+        try:
+            with filelock.FileLock(lease, blocking=False):
+                pass
+        except filelock.Timeout:
+            return True
+        lease.unlink(missing_ok=True)  # its reader was killed
+    return False
 
 
 def model_key(name: str | None) -> Any:

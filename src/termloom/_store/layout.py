@@ -11,7 +11,7 @@ from termloom._store import shown_stages, term_stages, topic_stages
 
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "termloom.json"
 LOCK = ".termloom"  # marks the folder as ours before there is a manifest
 STAGES = "stages"
@@ -19,10 +19,11 @@ STAGE_RECORD = "stage.json"
 REPORT = "report"
 REPORT_WITHOUT_TEXT = "report-no-text"
 EDITS = "edits"
+READERS = "readers"  # a lock for each command that is reading the run
 KEPT_FILES = "lists"  # those that were given in Python as values
 LIVE_EDITS = "edits/live.toml"  # what `termloom serve` was last asked for
 
-# In the order in which they are made. docs/outputs.md explains the public tables' columns.
+# In the order in which they are made.
 LAYOUT = {
     "corpus": term_stages.CORPUS,
     "rules": term_stages.RULES,
@@ -32,9 +33,10 @@ LAYOUT = {
     "lexicon": term_stages.LEXICON,
     "senses": term_stages.SENSES,
     "abbreviations": term_stages.ABBREVIATIONS,
+    "qualify": term_stages.QUALIFY,
+    "index": term_stages.INDEX,
     "dictionary": term_stages.DICTIONARY,
     "markup": term_stages.MARKUP,
-    "qualify": term_stages.QUALIFY,
     "vocabulary": topic_stages.VOCABULARY,
     "bags": topic_stages.BAGS,
     "context": topic_stages.CONTEXT,
@@ -43,14 +45,16 @@ LAYOUT = {
     "shares": topic_stages.SHARES,
     "baseline": topic_stages.BASELINE,
     "names": shown_stages.NAMES,
-    "present": shown_stages.PRESENT,
+    "additions": shown_stages.ADDITIONS,
+    "counts": shown_stages.COUNTS,
+    "groups": shown_stages.GROUPS,
     "changes": shown_stages.CHANGES,
 }
 TABLES = {name: table for stage in LAYOUT.values() for name, table in stage.tables.items()}
 STAGE_OF = {table: name for name, stage in LAYOUT.items() for table in stage.tables}
 MODEL_STAGES = tuple(name for name, stage in LAYOUT.items() if stage.in_model)
 TOPIC_STAGES = ("vocabulary", "bags", "context", "topics", "shares")
-OPTIONAL_STAGES = ("vectors", "baseline", "changes")
+OPTIONAL_STAGES = ("index", "vectors", "baseline", "additions", "groups", "changes")
 
 
 def table_file(table: str, shard: int | None) -> str:

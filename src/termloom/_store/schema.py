@@ -14,7 +14,6 @@ PLACE, BYTE = pl.Int32(), pl.UInt8()  # a place is an offset, or the number of a
 class Table:
     columns: dict[str, pl.DataType]
     sharded: bool = False
-    public: bool = False
     further: str | None = None  # a pattern for columns whose names depend on the run
     stepwise: tuple[str, ...] = ()  # columns that are stored as steps from row to row, which pack far smaller
 
@@ -24,4 +23,5 @@ class StageLayout:
     tables: dict[str, Table]
     summary: tuple[str, ...] = ()  # the names of its figures
     arrays: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()  # the stages that it is made from, whose keys are part of its own
     in_model: bool = False  # `apply` needs it. Such a stage holds no document, id or metadata.

@@ -1,9 +1,9 @@
-"""The stages that hold what users see, under their names."""
+"""The stages that edits change. All are small, and only `names` knows a term's name and rank."""
 
 from __future__ import annotations
 
-from termloom._settings.cues import FLAGS
 from termloom._store.schema import COUNT, FLAG, REAL, TEXT, StageLayout, Table
+from termloom._store.term_stages import SPANS
 
 NAMES = StageLayout(
     {
@@ -25,8 +25,8 @@ NAMES = StageLayout(
         # The term that each key belongs to; a rejected one has no row. `merged` says that it joined another.
         # `added` has the words of a phrase that only an edit made a term.
         "members": Table({"key": TEXT, "term_id": COUNT, "written": TEXT, "merged": FLAG, "added": TEXT}),
-        "hierarchy": Table({"term_id": COUNT, "broader_id": COUNT, "relation": TEXT}, public=True),
-        "synonyms": Table({"term_id": COUNT, "other_id": COUNT, "score": REAL, "evidence": TEXT}, public=True),
+        "hierarchy": Table({"term_id": COUNT, "broader_id": COUNT, "relation": TEXT}),
+        "synonyms": Table({"term_id": COUNT, "other_id": COUNT, "score": REAL, "evidence": TEXT}),
         # Row i describes token id i. `term` is the token as users see it; `term_id` is null for a plain word.
         "vocabulary": Table(
             {
@@ -37,7 +37,6 @@ NAMES = StageLayout(
                 "document_frequency": COUNT,
                 "negated": FLAG,
             },
-            public=True,
         ),
         "topics": Table(
             {
@@ -52,11 +51,10 @@ NAMES = StageLayout(
                 "y": REAL,
                 "new_share": REAL,  # filled from `new_shares` as it is read
             },
-            public=True,
         ),
         # The shown topic that each fitted one is part of. A hidden one has no row.
         "topic_map": Table({"fitted_id": COUNT, "topic_id": COUNT}),
-        "topic_tree": Table({"node_id": COUNT, "parent_id": COUNT, "label": TEXT, "topic_id": COUNT}, public=True),
+        "topic_tree": Table({"node_id": COUNT, "parent_id": COUNT, "label": TEXT, "topic_id": COUNT}),
         "topic_terms": Table(
             {
                 "topic_id": COUNT,
@@ -67,48 +65,35 @@ NAMES = StageLayout(
                 "frequency": REAL,
                 "term_id": COUNT,
             },
-            public=True,
         ),
-        "token_topics": Table({"token": TEXT, "term_id": COUNT, "topic_id": COUNT, "share": REAL}, public=True),
+        "token_topics": Table({"token": TEXT, "term_id": COUNT, "topic_id": COUNT, "share": REAL}),
     },
     # For an update: our own label for each fitted topic, and the fitted topic that each text in the edits meant.
     summary=("named_topics", "topic_labels", "topic_references"),
     in_model=True,
+    after=("markup", "shares"),
 )
 
-PRESENT = StageLayout(
+# Where the phrases stand that only an edit made terms.
+ADDITIONS = StageLayout({"added_spans": SPANS}, after=("abbreviations", "rules"))
+
+# A term goes by the key of its first member here.
+COUNTS = StageLayout(
     {
-        "terms": Table(
-            {
-                "term_id": COUNT,
-                "term": TEXT,
-                "score": REAL,
-                "c_value": REAL,
-                "frequency": COUNT,
-                "document_frequency": COUNT,
-                "affirmed_frequency": COUNT,
-                "negated_frequency": COUNT,
-                "uncertain_frequency": COUNT,
-                "concept_id": TEXT,
-                "concept_group": TEXT,
-                "in_lexicon": FLAG,
-                "key": TEXT,
-                "present_frequency": COUNT,
-                "patient_frequency": COUNT,
-                "present_patient_frequency": COUNT,
-                "kind": TEXT,
-            },
-            public=True,
+        "term_counts": Table(
+            {"key": TEXT}
+            | dict.fromkeys(("frequency", "document_frequency", "affirmed_frequency", "negated_frequency"), COUNT)
+            | dict.fromkeys(("uncertain_frequency", "present_frequency"), COUNT)
+            | dict.fromkeys(("patient_frequency", "present_patient_frequency"), COUNT)
         ),
-        "variants": Table(
-            {"term_id": COUNT, "variant": TEXT, "frequency": COUNT, "document_frequency": COUNT, "reason": TEXT},
-            public=True,
+        "variant_counts": Table(
+            {"key": TEXT, "variant": TEXT, "frequency": COUNT, "document_frequency": COUNT, "reason": TEXT}
         ),
-        "acronyms": Table(
+        "acronym_counts": Table(
             {
                 "acronym": TEXT,
                 "long_form": TEXT,
-                "term_id": COUNT,
+                "key": TEXT,
                 "source": TEXT,
                 "confidence": REAL,
                 "frequency": COUNT,
@@ -117,82 +102,35 @@ PRESENT = StageLayout(
                 "suggestion": TEXT,
                 "ambiguous": FLAG,
                 "do_not_use": TEXT,
-            },
-            public=True,
+            }
         ),
-        "acronym_mentions": Table(
-            {
-                "document_id": TEXT,
-                "start": COUNT,
-                "end": COUNT,
-                "text": TEXT,
-                "long_form": TEXT,
-                "source": TEXT,
-                "confidence": REAL,
-            },
-            sharded=True,
-            public=True,
+        # `group` is a row of the groups table.
+        "group_counts": Table({"group": COUNT, "key": TEXT, "document_frequency": COUNT}),
+        "distinctive_terms": Table(
+            {"by": TEXT, "value": TEXT, "documents": COUNT, "key": TEXT, "document_frequency": COUNT, "z_score": REAL}
         ),
-        "definitions": Table({"document_id": TEXT, "acronym": TEXT, "long_form": TEXT}, sharded=True, public=True),
-        # In document order, then by start, longer first.
-        "mentions": Table(
-            {
-                "document_id": TEXT,
-                "start": COUNT,
-                "end": COUNT,
-                "term_id": COUNT,
-                "text": TEXT,
-                "negated": FLAG,
-                "uncertain": FLAG,
-                "longest": FLAG,
-                **dict.fromkeys(FLAGS, FLAG),
-                "cue": TEXT,
-                "section": TEXT,
-            },
-            sharded=True,
-            public=True,
-        ),
-        "sections": Table(
-            {"document_id": TEXT, "start": COUNT, "end": COUNT, "heading": TEXT, "section": TEXT},
-            sharded=True,
-            public=True,
-        ),
-        # topic_1 … topic_K stand between these two columns.
-        "document_topics": Table(
-            {"document_id": TEXT, "no_known_tokens": FLAG}, sharded=True, public=True, further="topic_\\d+"
-        ),
-        "groups": Table({"by": TEXT, "value": TEXT, "documents": COUNT, "patients": COUNT}, public=True),
-        "group_topics": Table(
-            {
-                "by": TEXT,
-                "value": TEXT,
-                "documents": COUNT,
-                "topic_id": COUNT,
-                "share": REAL,
-                "low": REAL,
-                "high": REAL,
-            },
-            public=True,
-        ),
-        "group_terms": Table(
-            {
-                "by": TEXT,
-                "value": TEXT,
-                "documents": COUNT,
-                "term_id": COUNT,
-                "term": TEXT,
-                "document_frequency": COUNT,
-                "z_score": REAL,
-            },
-            public=True,
+        # The members that were counted, so that after an edit only the terms that it changes need counting again.
+        "counted_members": Table(
+            {"key": TEXT, "term_id": COUNT, "merged": FLAG, "added": TEXT, "leader": TEXT, "name": TEXT}
         ),
     },
-    summary=("terms", "mentions", "acronyms_resolved", "acronyms_unresolved", "patients"),
+    summary=("terms", "mentions", "acronyms_resolved", "acronyms_unresolved", "patients", "counted_in"),
+    after=("corpus", "markup", "qualify", "additions"),
+)
+
+GROUPS = StageLayout(
+    {
+        "groups": Table({"by": TEXT, "value": TEXT, "documents": COUNT, "patients": COUNT}),
+        "group_topics": Table(
+            {"by": TEXT, "value": TEXT, "documents": COUNT, "topic_id": COUNT, "share": REAL, "low": REAL, "high": REAL}
+        ),
+    },
+    after=("corpus", "text", "shares"),
 )
 
 CHANGES = StageLayout(
     {
-        "novelty": Table({"document_id": TEXT, "novelty": REAL}, sharded=True, public=True),
+        "novelty": Table({"document_id": TEXT, "novelty": REAL}, sharded=True),
         "changes": Table(
             {
                 "about": TEXT,
@@ -205,11 +143,11 @@ CHANGES = StageLayout(
                 "after": REAL,
                 "z_score": REAL,
             },
-            public=True,
         ),
         "new_shares": Table({"topic_id": COUNT, "new_share": REAL}),
         # The terms of the run that an update began with.
         "earlier_terms": Table({"key": TEXT}),
     },
     summary=("documents", "unusual", "earlier_shards", "earlier_topics"),
+    after=("corpus", "markup", "qualify", "shares", "names", "baseline"),
 )

@@ -109,19 +109,18 @@ class Stage:
 
     def verify(self) -> None:
         for name in self.record["files"]:
-            self.checked(name)
+            self.content(name)
 
-    def checked(self, name: str) -> Path:
-        """A file's path; in a finished stage, only if the file is as it was written."""
+    def content(self, name: str) -> bytes:
+        """A file's bytes; in a finished stage, only if they are as they were written."""
         refuse_if_stuck()
-        path = self.path / name
         try:
-            checksum = _checksum(path)
+            content = (self.path / name).read_bytes()
         except FileNotFoundError:
-            raise (damaged(path) if self.path.is_dir() else self._replaced()) from None
-        if self.finished and checksum != self.record["files"].get(name):
-            raise damaged(path)
-        return path
+            raise (damaged(self.path / name) if self.path.is_dir() else self._replaced()) from None
+        if self.finished and zlib.crc32(content) != self.record["files"].get(name):
+            raise damaged(self.path / name)
+        return content
 
     def _replaced(self) -> TermloomError:
         run = self.path.parent.parent
@@ -134,15 +133,14 @@ class Stage:
     def has_written(self, table: str, shard: int | None = None) -> bool:
         return (self.path / table_file(table, shard)).exists()
 
-    def write(self, table: str, frame: pl.DataFrame, shard: int | None = None) -> None:
-        """Write the columns of `frame` that the layout declares for one of this stage's tables."""
+    def write(self, table: str, frame: pl.DataFrame, shard: int | None = None) -> pl.DataFrame:
+        """Write the columns of `frame` that the layout declares for a table, and give what reading it would."""
         assert self.layout.tables[table].sharded == (shard is not None)
-        buffer = io.BytesIO()
-        frame = conform(table, frame)
-        if stepwise := TABLES[table].stepwise:
-            frame = frame.with_columns(pl.col(name) - pl.col(name).shift(fill_value=0) for name in stepwise)
-        frame.write_parquet(buffer, compression_level=3, statistics=False)
+        buffer, frame = io.BytesIO(), conform(table, frame)
+        steps = (pl.col(name) - pl.col(name).shift(fill_value=0) for name in TABLES[table].stepwise)
+        frame.with_columns(steps).write_parquet(buffer, compression_level=3, statistics=False)
         write_atomically(self.path / table_file(table, shard), buffer.getbuffer())
+        return frame
 
     def take(self, table: str, shard: int, other: Stage) -> None:
         """Move a shard here from an unfinished stage."""
@@ -158,22 +156,10 @@ class Stage:
             (target.path / name).write_bytes(self.content(name))
         shutil.copyfile(self.record_path, target.record_path)
 
-    def content(self, name: str) -> bytes:
-        try:
-            return self.checked(name).read_bytes()
-        except FileNotFoundError:
-            raise self._replaced() from None
-
-    def read(self, table: str, shard: int | None = None, columns: list[str] | None = None) -> pl.DataFrame:
-        frame = pl.read_parquet(self.content(table_file(table, shard)), columns=columns)
-        stepwise = [name for name in TABLES[table].stepwise if name in frame.columns]
+    def read(self, table: str, shard: int | None = None) -> pl.DataFrame:
+        frame = pl.read_parquet(self.content(table_file(table, shard)))
+        stepwise = TABLES[table].stepwise if table in TABLES else ()  # an older format has other tables
         return frame.with_columns(pl.col(stepwise).cum_sum()) if stepwise else frame
-
-    def scan(self, table: str, shards: int | None = None) -> pl.LazyFrame:
-        """A whole table, or its first `shards` shards in order."""
-        assert not TABLES[table].stepwise, "such a table is read a shard at a time"
-        names = [table_file(table, shard) for shard in ([None] if shards is None else range(shards))]
-        return pl.scan_parquet([self.checked(name) for name in names], glob=False, hive_partitioning=False)
 
     def write_array(self, name: str, array: np.ndarray) -> None:
         assert name in self.layout.arrays

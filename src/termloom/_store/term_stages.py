@@ -9,7 +9,7 @@ from termloom._store.schema import BYTE, COUNT, FLAG, PLACE, REAL, TEXT, StageLa
 CORPUS = StageLayout(
     {
         # The input's metadata follows these columns, as text; the date column holds dates.
-        "documents": Table({"document_id": TEXT, "duplicate_of": TEXT}, sharded=True, public=True, further=".*"),
+        "documents": Table({"document_id": TEXT, "duplicate_of": TEXT}, sharded=True, further=".*"),
         "texts": Table({"document_id": TEXT, "text": TEXT}, sharded=True),
     },
     summary=(
@@ -18,6 +18,9 @@ CORPUS = StageLayout(
         "duplicates",
         "empty",
         "shards",
+        "sizes",  # each shard's documents
+        "text_digests",  # by shard
+        "may_be_empty",  # documents with no words are no mistake when a model is applied
         "inputs",  # the first few names of the paths that were given
         "files",
         "left_out",  # by --where
@@ -33,7 +36,7 @@ CORPUS = StageLayout(
     ),
 )
 
-RULES = StageLayout({}, summary=("cues", "sections"), in_model=True)
+RULES = StageLayout({}, summary=("cues", "sections", "screens_text"), in_model=True)
 
 TOKENS = StageLayout(
     {
@@ -66,15 +69,17 @@ SCREEN = StageLayout(
         "copied_sizes": Table({"words": COUNT, "mostly": FLAG}, sharded=True),
     },
     summary=("words", "documents"),
+    after=("text",),
 )
 
 WORDS = StageLayout(
     {
         "corrections": Table({"lemma": TEXT, "base": TEXT, "reason": TEXT}),
     },
-    summary=("spelling_rules", "screens_text"),
+    summary=("spelling_rules",),
     arrays=("boilerplate",),
     in_model=True,
+    after=("screen",),
 )
 
 LEXICON = StageLayout(
@@ -83,7 +88,8 @@ LEXICON = StageLayout(
         "relevant_entries": Table(
             {"entry": TEXT, "concept_id": TEXT, "concept_group": TEXT, "normalised": FLAG, "possible": FLAG}
         ),
-    }
+    },
+    after=("words",),
 )
 
 SENSES = StageLayout(
@@ -97,6 +103,7 @@ SENSES = StageLayout(
     },
     summary=("glossary", "min_confidence", "min_frequency", "reads_definitions", "corrections"),
     in_model=True,
+    after=("lexicon",),
 )
 
 _SENSE = dict.fromkeys(("acronym", "long_form", "words", "type", "source"), TEXT)
@@ -112,7 +119,8 @@ ABBREVIATIONS = StageLayout(
             {"name": TEXT, **_SENSE, "evidence": TEXT, "suggestion": TEXT}
             | dict.fromkeys(("frequency", "document_frequency", "thousandths"), COUNT)
         ),
-    }
+    },
+    after=("text", "words", "senses"),
 )
 
 _PAIRS = {"key": TEXT, "other_key": TEXT, "score": REAL, "evidence": TEXT}  # possible synonyms
@@ -138,30 +146,25 @@ DICTIONARY = StageLayout(
         # The splits that undo a merge, and change nothing else.
         "unmerged": Table({"phrase": TEXT, "key": TEXT}),
     },
+    summary=("reads_long_forms",),  # whether a term is also marked inside abbreviations
     in_model=True,
+    after=("abbreviations",),
 )
 
+SPANS = Table(
+    dict.fromkeys(("document", "first", "stop", "start", "end"), PLACE)
+    | {"key": TEXT, "sentence": PLACE, "section": BYTE, "longest": FLAG, "in_abbreviation": FLAG},
+    sharded=True,
+    stepwise=("first", "stop", "start", "end", "sentence"),
+)
 MARKUP = StageLayout(
     {
-        "spans": Table(
-            {
-                "document": PLACE,
-                "first": PLACE,
-                "stop": PLACE,
-                "start": PLACE,
-                "end": PLACE,
-                "key": TEXT,
-                "sentence": PLACE,
-                "section": BYTE,
-                "longest": FLAG,
-            },
-            sharded=True,
-            stepwise=("first", "stop", "start", "end", "sentence"),
-        ),
-        "glosses": Table({"key": TEXT, "other_key": TEXT, "documents": COUNT}, sharded=True),
+        "spans": SPANS,
         "glossed_pairs": Table(_PAIRS),
+        # A key's uses inside abbreviations have no `variant`.
         "found_variants": Table({"key": TEXT, "variant": TEXT, "frequency": COUNT, "reason": TEXT}),
-    }
+    },
+    after=("abbreviations", "screen", "dictionary"),
 )
 
 QUALIFY = StageLayout(
@@ -171,5 +174,16 @@ QUALIFY = StageLayout(
             {"document": PLACE, "start": PLACE, "end": PLACE, "flag": TEXT, "cue": TEXT, "closed": FLAG},
             sharded=True,
         ),
-    }
+    },
+    after=("abbreviations", "rules"),
+)
+
+INDEX = StageLayout(
+    {
+        # _query/index.py explains these. Only a large corpus has them, and `pairs` is cut by pair, not by document.
+        "pairs": Table({"pair": COUNT, "steps": pl.List(pl.UInt32())}, sharded=True, stepwise=("pair",)),
+        "pair_ranges": Table({"part": COUNT, "low": COUNT, "high": COUNT}),
+        "written_words": Table({"word": TEXT, "first": COUNT, "last": COUNT, "documents": COUNT}),
+    },
+    after=("abbreviations", "rules"),
 )

@@ -25,6 +25,7 @@ VOCABULARY = StageLayout(
     },
     summary=("size", "phrases", "drop_negated", "content_words_only", "denials_apart", "extra_stop_words"),
     in_model=True,
+    after=("markup", "qualify"),
 )
 
 BAGS = StageLayout(
@@ -32,6 +33,7 @@ BAGS = StageLayout(
         "bags": Table({"tokens": pl.List(pl.UInt32()), "copied": pl.List(FLAG)}, sharded=True),
     },
     summary=("documents",),
+    after=("markup", "qualify", "vocabulary"),
 )
 
 CONTEXT = StageLayout(
@@ -47,11 +49,11 @@ CONTEXT = StageLayout(
                 "local_similarity": REAL,
                 "global_similarity": REAL,
             },
-            public=True,
         ),
     },
     summary=("embedding", "tokens_with_neighbours"),
     in_model=True,
+    after=("bags",),
 )
 
 VECTORS = StageLayout(
@@ -82,9 +84,9 @@ TOPICS = StageLayout(
         "guide": Table({"from_encoder": FLAG, "scale": pl.Float32(), "weights": pl.List(pl.Float32())}),
         # The encoder's vector of a fixed sentence, if it read the documents.
         "probe": Table({"value": pl.Float32()}),
-        "trace": Table({"iteration": COUNT, "log_likelihood": REAL}, public=True),
+        "trace": Table({"iteration": COUNT, "log_likelihood": REAL}),
         # Empty unless the number of topics was chosen by comparison.
-        "topic_choice": Table({"topics": COUNT, "score": REAL, "chosen": FLAG}, public=True),
+        "topic_choice": Table({"topics": COUNT, "score": REAL, "chosen": FLAG}),
     },
     summary=(
         "topics",
@@ -96,10 +98,11 @@ TOPICS = StageLayout(
         "carried",  # how many of the topics come from the run that this one updates
         "leaning",  # the guide's worth
         "encoder_is_folder",
-        "blank_gets_prior",  # as in format 1; otherwise a document with no known tokens has shares of 0
+        "blank_gets_prior",  # otherwise a document with no known tokens has shares of 0
     ),
     arrays=("phi", "alpha"),
     in_model=True,
+    after=("context", "vectors"),
 )
 
 SHARES = StageLayout(
@@ -107,6 +110,7 @@ SHARES = StageLayout(
         "mixtures": Table({"no_known_tokens": FLAG}, sharded=True, further="topic_\\d+"),
     },
     summary=("no_known_tokens",),
+    after=("bags", "vectors", "topics"),
 )
 
 BASELINE = StageLayout(
@@ -118,4 +122,5 @@ BASELINE = StageLayout(
     },
     summary=("documents", "unknown_share"),
     in_model=True,
+    after=("markup", "qualify", "shares"),
 )

@@ -7,18 +7,25 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from termloom._abbreviations.names import spelled_out
 from termloom._english.lists import word_list
 from termloom._text import tags
 from termloom._text.phrases import PhraseIndex
-from termloom._text.spans import Spans
-from termloom._text.tokens import BOILERPLATE, HEADING, JOINED, SENTENCE_START, Tokens, count_in
+from termloom._text.spans import Spans, expand
+from termloom._text.tokens import ABBREVIATION, BOILERPLATE, HEADING, JOINED, SENTENCE_START, Tokens, count_in
 
 
 class Matcher:
-    def __init__(self, forms: pl.Series, keys: pl.Series) -> None:
-        """Each of `forms` is some bases parted by spaces. `keys` says which term each stands for."""
+    def __init__(self, forms: pl.Series, keys: pl.Series, words: pl.Series | None = None) -> None:
+        """Each of `forms` is some bases parted by spaces. `keys` says which term each stands for.
+
+        Given each form's `words`, with its abbreviations spelled out, `mark_up` also looks inside long forms.
+        """
         self._index = PhraseIndex([form.split(" ") for form in forms.to_list()])
         self._term_numbers = keys.rank("dense").to_numpy()
+        self._row_of_words = (
+            {} if words is None else dict(zip(words.reverse(), reversed(range(len(keys))), strict=True))
+        )
         self.keys = keys
 
     def find(self, tokens: Tokens) -> Spans:
@@ -55,18 +62,51 @@ class Matcher:
             pl.col("headings", "body").sum(), frequency=pl.len(), document_frequency=pl.col("document").n_unique()
         )
 
-    def mark_up(self, tokens: Tokens, texts: Sequence[str]) -> pl.DataFrame:
-        """The matches as `describe_spans` gives them, with each one's `key` and the row of its `form`."""
-        spans = self.find(tokens)
-        return describe_spans(tokens, spans, texts).with_columns(key=self.keys.gather(spans.value), form=spans.value)
+    def mark_up(self, tokens: Tokens) -> pl.DataFrame:
+        """The matches as `describe_spans` gives them, in reading order, with each one's `key` and its `form`'s row."""
+        found = self.find(tokens)
+        both = Spans.joined([found, self._inside_long_forms(tokens)])
+        inside = np.arange(len(both.first)) >= len(found.first)
+        order = np.argsort((both.first << 32) - both.stop, kind="stable")
+        order = order[~both._replace(value=self._term_numbers[both.value]).where(order).repeated()]
+        spans = both.where(order)
+        described = describe_spans(tokens, spans, inside[order])
+        return in_reading_order([described.with_columns(key=self.keys.gather(spans.value), form=spans.value)])
+
+    def _inside_long_forms(self, tokens: Tokens) -> Spans:
+        """A note with CHF mentions heart failure, just as one that spells it out does."""
+        at = np.flatnonzero(tokens.flagged(ABBREVIATION) & tokens.tagged(*tags.NOUNS) & bool(self._row_of_words))
+        types, of_use = np.unique(tokens.type[at], return_inverse=True)
+        rows = [self._rows_within(spelled_out([tokens.lemmas[number]])) for number in types.tolist()]
+        sizes = np.array(list(map(len, rows)), np.int64)
+        use, place = expand((np.cumsum(sizes) - sizes)[of_use], sizes[of_use])
+        return Spans(at[use], at[use] + 1, np.array([row for some in rows for row in some], np.int64)[place])
+
+    def _rows_within(self, words: list[str]) -> list[int]:
+        """The forms that are a part of a long form, longer first."""
+        parts = (
+            " ".join(words[start : start + size])
+            for size in range(len(words) - 1, 0, -1)
+            for start in range(len(words) - size + 1)
+            if not is_ruled_out(words[:start])
+        )
+        return [self._row_of_words[part] for part in parts if part in self._row_of_words]
 
 
-def describe_spans(tokens: Tokens, spans: Spans, texts: Sequence[str]) -> pl.DataFrame:
-    """Bare mentions: `document`, tokens `first` to `stop`, offsets `start` to `end`, and more.
+def is_ruled_out(before: Sequence[str]) -> bool:
+    """Whether the earlier words of a long form deny what follows: "no acute distress", "non-insulin-dependent"."""
+    denying = word_list("abbreviations.negations") | {"without"}
+    return bool(before) and (before[-1] in word_list("grammar.reversing_prefixes") or not denying.isdisjoint(before))
 
-    The others are `text`, the numbers of its `sentence` and `section`, and whether it is the `longest`.
+
+def describe_spans(tokens: Tokens, spans: Spans, in_abbreviation: np.ndarray) -> pl.DataFrame:
+    """A row for each span: `document`, tokens `first` to `stop`, offsets `start` to `end`, and more.
+
+    The others are the numbers of its `sentence` and `section`, and whether it is the `longest` and `in_abbreviation`.
     """
-    mentions = pl.DataFrame(
+    longest = ~in_abbreviation
+    longest[~in_abbreviation] = spans.where(~in_abbreviation).longest()
+    return pl.DataFrame(
         {
             "document": tokens.document[spans.first],
             "first": spans.first.astype(np.int32),
@@ -75,10 +115,17 @@ def describe_spans(tokens: Tokens, spans: Spans, texts: Sequence[str]) -> pl.Dat
             "end": tokens.end[spans.stop - 1],
             "sentence": tokens.sentence[spans.first],
             "section": tokens.section[spans.first],
-            "longest": spans.longest(),
+            "longest": longest,
+            "in_abbreviation": in_abbreviation,
         }
     )
-    return with_text(mentions, texts)
+
+
+def in_reading_order(parts: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """Spans by start, longer first. At one place an abbreviation's own term comes last, after those inside it."""
+    spans = pl.concat(parts, how="diagonal_relaxed")
+    order = pl.col("first").cast(pl.Int64) * 2**32 - 2 * pl.col("stop").cast(pl.Int64) - pl.col("in_abbreviation")
+    return spans.sort(order, maintain_order=True)
 
 
 def with_text(mentions: pl.DataFrame, texts: Sequence[str]) -> pl.DataFrame:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ import polars as pl
 
 from termloom._abbreviations.names import spelled_out
 from termloom._english.lists import stop_words
-from termloom._terms.matching import Matcher, describe_spans
+from termloom._terms.matching import Matcher, describe_spans, is_ruled_out
 from termloom._text import tags
 from termloom._text.spans import Spans, expand
 from termloom._text.tokens import ABBREVIATION, HEADING, JOINED, SENTENCE_START, Tokens
@@ -18,26 +17,26 @@ from termloom._text.tokens import ABBREVIATION, HEADING, JOINED, SENTENCE_START,
 _MOST_MODIFIERS, _MOST_FOLLOWING = 3, 2  # words of a wording, beside its phrase
 
 
-def find_phrases(
-    tokens: Tokens, texts: Sequence[str], phrases: pl.DataFrame, within_long_forms: bool = False
-) -> pl.DataFrame:
-    """Bare mentions of `phrases` (`key` and `words`), spelled out or abbreviated, with their `key` and `wording`.
+def find_phrases(tokens: Tokens, phrases: pl.DataFrame) -> pl.DataFrame:
+    """The spans of `phrases` (`key` and `words`), spelled out or abbreviated, with their `key` and `wording`.
 
-    The wording is the noun phrase that the mention stands in, as bases: "pulmonary hypertension" for "hypertension".
-    With `within_long_forms`, PAH mentions hypertension too.
+    The wording is the noun phrase that the span stands in, as bases: "pulmonary hypertension" for "hypertension".
     """
-    spelled, origin = _spelled_out(tokens)
+    spelled, origin = spelled_out_tokens(tokens)
     matcher = Matcher(phrases["words"], phrases["key"])
     found = matcher.find(spelled)
-    if not within_long_forms:
-        edge = np.diff(origin, prepend=-1, append=-1) != 0
-        found = found.where(edge[found.first] & edge[found.stop])
+    edge = np.diff(origin, prepend=-1, append=-1) != 0
+    kept = np.ones(len(found.first), bool)
+    for at in np.flatnonzero(~edge[found.first]).tolist():
+        before = spelled.type[np.searchsorted(origin, origin[found.first[at]]) : found.first[at]]
+        kept[at] = not is_ruled_out([spelled.lemmas[number] for number in before.tolist()])
+    found = found.where(kept)
     spans = Spans(origin[found.first], origin[found.stop - 1] + 1, found.value)
-    mentions = describe_spans(tokens, spans, texts)
-    return mentions.with_columns(key=matcher.keys.gather(spans.value), wording=_wordings(spelled, origin, found))
+    described = describe_spans(tokens, spans, ~(edge[found.first] & edge[found.stop]))
+    return described.with_columns(key=matcher.keys.gather(spans.value), wording=_wordings(spelled, origin, found))
 
 
-def _spelled_out(tokens: Tokens) -> tuple[Tokens, np.ndarray]:
+def spelled_out_tokens(tokens: Tokens) -> tuple[Tokens, np.ndarray]:
     """The tokens with each resolved abbreviation replaced by its long form's words; and each new token's origin."""
     by_type = [spelled_out([base]) for base in tokens.lemmas]
     sizes = np.array(list(map(len, by_type)), np.int64)

@@ -15,9 +15,10 @@ PREFERRED = "preferred form"
 
 
 def count_variants(spans: pl.DataFrame) -> pl.DataFrame:
-    """The `frequency` of each `key`, `variant` and `form` among bare mentions."""
+    """The `frequency` of each `key`, `variant` and `form` among spans with their `text`."""
     variant = pl.col("text").str.replace_all(r"\s+", " ")
-    by_text = spans.group_by("key", "form", "text").agg(frequency=pl.len())  # far fewer rows for the pattern
+    written = pl.when(~pl.col("in_abbreviation")).then("text")  # CHF is no spelling of "heart failure"
+    by_text = spans.group_by("key", "form", text=written).agg(frequency=pl.len())  # far fewer rows for the pattern
     return by_text.group_by("key", "form", variant=variant).agg(pl.col("frequency").sum())
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from termloom._text.tokens import SENTENCE_START, Tokens
@@ -12,9 +13,10 @@ _MOST_CONTEXT = 400  # characters on each side
 
 
 def sentences_of(tokens: Tokens, texts: Sequence[str], mentions: pl.DataFrame) -> pl.Series:
-    """On one line each. `mentions` has `document`, `first`, `start` and `end`."""
+    """On one line each. `mentions` has `document`, `start` and `end`."""
     first, last = tokens.runs(tokens.flagged(SENTENCE_START))
-    at = mentions["first"].to_numpy()
+    places = mentions["document"].to_numpy().astype(np.int64) << 32 | mentions["start"].to_numpy()
+    at = np.searchsorted(tokens.document.astype(np.int64) << 32 | tokens.start, places, "right") - 1
     bounds = zip(tokens.start[first[at]].tolist(), tokens.end[last[at]].tolist(), strict=True)
     sentences = []
     for (document, start, end), (opens, closes) in zip(

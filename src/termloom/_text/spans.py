@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +59,12 @@ def expand(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """For ranges laid end to end: each entry's range, and the index that it stands for."""
     owner = np.repeat(np.arange(len(sizes)), sizes)
     return owner, np.arange(len(owner)) + (starts - np.cumsum(sizes) + sizes)[owner]
+
+
+def ranges(sizes: np.ndarray, wanted: int) -> Iterator[tuple[int, int]]:
+    """The start and stop of runs of `sizes` that each sum to about what is `wanted`."""
+    cuts = np.flatnonzero(np.diff(np.cumsum(sizes, dtype=np.int64) // wanted, prepend=-1))
+    return pairwise([*cuts.tolist(), len(sizes)])
 
 
 @kernel

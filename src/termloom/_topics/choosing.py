@@ -10,7 +10,7 @@ import numpy as np
 from termloom._topics.bags import Bags
 
 if TYPE_CHECKING:
-    from termloom._topics.inference import Model
+    from termloom._topics.inference import FittedTopics
 
 _SIZES = (1 / 3, 1 / 2, 3 / 4, 1, 3 / 2, 2, 3)  # times the usual number
 _WIDENING, _RISE, _ENOUGH_GAIN = 1.5, 0.01, 0.95
@@ -21,7 +21,7 @@ def held_out(documents: int, seed: int) -> np.ndarray:
     return np.random.default_rng(seed).permutation(documents) < max(1, documents // 5)
 
 
-def gain_of(model: Model, train: Bags, test: Bags) -> float:
+def gain_of(model: FittedTopics, train: Bags, test: Bags) -> float:
     """Nats per token over a single topic. Half of each test document gives its shares, and the other is predicted."""
     test = test.where(train.frequency[test.tokens] > 0)
     odd = np.arange(len(test.tokens)) % 2 == 1

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from termloom._topics.bags import Bags
-from termloom._topics.inference import Model
+from termloom._topics.inference import FittedTopics
 from termloom._topics.kernels import NO_ANCHORS, Anchors, Urn
 from termloom._topics.planning import Plan
 from termloom._topics.sampler import Sampler, State, probabilities
 
 
 class Fit(NamedTuple):
-    model: Model
+    model: FittedTopics
     counts: np.ndarray  # tokens by topics, without promotion
     trace: np.ndarray
 
@@ -28,7 +28,9 @@ class Fit(NamedTuple):
     def reordered(self, columns: np.ndarray) -> Fit:
         model = self.model
         guide = model.guide and replace(model.guide, weights=model.guide.weights[:, columns])
-        return Fit(Model(model.phi[:, columns], model.alpha[columns], guide), self.counts[:, columns], self.trace)
+        return Fit(
+            FittedTopics(model.phi[:, columns], model.alpha[columns], guide), self.counts[:, columns], self.trace
+        )
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,9 @@ class Fitter:
         state = resumed or sampler.start(plan.clusters)
         counts = sampler.run(state, sweeps, after_round, average=self.averages_states)
         return Fit(
-            Model(probabilities(counts, self.urn, state.beta, anchors), state.alpha, plan.guide), counts, state.trace
+            FittedTopics(probabilities(counts, self.urn, state.beta, anchors), state.alpha, plan.guide),
+            counts,
+            state.trace,
         )
 
     def stability(

@@ -16,7 +16,7 @@ _ROUNDS = 30
 
 
 @dataclass(frozen=True)
-class Model:
+class FittedTopics:
     """Fitted topics: all that is needed to give any document its shares.
 
     `vectors` has an encoder's row for each document, where the guide was learnt with one.

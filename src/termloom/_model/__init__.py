@@ -1,0 +1,20 @@
+"""The one way from a note to its annotations. Nothing here reads or writes a file of a run."""
+
+from termloom._model.attributes import ATTRIBUTES, IS_PRESENT, with_attributes
+from termloom._model.mentions import edited_spans, mentions_in
+from termloom._model.model import Model, Part
+from termloom._model.shard import Shard
+from termloom._model.steps import as_matrix, items_in
+
+__all__ = [
+    "ATTRIBUTES",
+    "IS_PRESENT",
+    "Model",
+    "Part",
+    "Shard",
+    "as_matrix",
+    "edited_spans",
+    "items_in",
+    "mentions_in",
+    "with_attributes",
+]

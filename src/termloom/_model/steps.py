@@ -1,0 +1,148 @@
+"""The steps by which a model annotates a shard. Each gives its tables, and may read those of the steps before it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from termloom._abbreviations.definitions import definitions_in
+from termloom._model.shard import Shard
+from termloom._qualify.qualifiers import find_scopes
+from termloom._qualify.scopes import is_negated
+from termloom._terms.search import find_phrases
+from termloom._text.analyse import analyse
+from termloom._text.counts import count_words, document_sizes
+from termloom._text.noise import find_noise
+from termloom._text.sections import with_sections
+from termloom._text.spans import Spans
+from termloom._topics.bags import Bags
+from termloom._topics.items import bags_of, items_of, listed_tokens
+
+if TYPE_CHECKING:
+    from termloom._model.model import Model
+
+Tables = dict[str, pl.DataFrame]
+_SHARE_UNITS = 1_000_000  # finer digits say nothing, and would be most of the table's size on disk
+
+
+def _tag(model: Model, shard: Shard) -> Tables:
+    """Cut the texts into tokens, sentences and sections."""
+    distinct = shard["documents"]["duplicate_of"].is_null().to_numpy()
+    tokens, headings = with_sections(analyse(shard.texts, model.tagger), shard.texts, model.headings)
+    return {
+        "headings": headings,
+        "tokens": tokens.frame(),
+        "types": count_words(tokens.where(distinct[tokens.document])),
+        "brackets": definitions_in(shard.texts),
+        "sizes": document_sizes(tokens, distinct),
+    }
+
+
+def _find_noise(model: Model, shard: Shard) -> Tables:
+    """Find links, markup and placeholders."""
+    return {"noise": find_noise(shard.texts if model.rules["screens_text"] else [])}
+
+
+def _resolve(model: Model, shard: Shard) -> Tables:
+    """Give each use of a short form its sense."""
+    return {"uses": model.resolver.resolve(shard.spelled, shard.texts, shard["brackets"], shard.odds)}
+
+
+def _qualify(model: Model, shard: Shard) -> Tables:
+    """Find the stretches of text that take each flag, whatever terms they hold."""
+    abbreviated = Spans.of(shard["uses"].drop_nulls("long_form")).covers(len(shard.tagged))
+    return {"scopes": find_scopes(shard.tagged, shard.texts, shard["headings"], abbreviated, model.rules["cues"])}
+
+
+def _mark_terms(model: Model, shard: Shard) -> Tables:
+    return {"spans": model.matcher.mark_up(shard.tokens)}
+
+
+def _mark_added_phrases(model: Model, shard: Shard) -> Tables:
+    found = find_phrases(shard.tokens, model.added_phrases)
+    return {"added_spans": found.drop("wording")}
+
+
+def _fill_bags(model: Model, shard: Shard) -> Tables:
+    """Write each document as the topic model's tokens."""
+    vocabulary = model.parts["vocabulary"]
+    items = items_in(shard, vocabulary.read("phrases")["key"], vocabulary.summary)
+    return {"bags": bags_of(items, model.items, len(shard.counted))}
+
+
+def items_in(shard: Shard, phrases: pl.Series, rules: Mapping[str, Any]) -> pl.DataFrame:
+    """A shard's terms and words, each with whether it is `negated` and `copied`.
+
+    Only the terms whose keys are among `phrases` stay whole. `rules` are as the vocabulary's summary keeps them.
+    """
+    tokens = shard.tokens
+    barred = listed_tokens(tokens, frozenset(rules["extra_stop_words"])) | shard.noise(tokens)
+    spans = shard["spans"].filter(pl.col("key").is_in(phrases.implode()), ~pl.col("in_abbreviation"))
+    items = items_of(tokens, spans, rules["content_words_only"], barred)
+    items = items.with_columns(copied=shard.copied(items))
+    if not (rules["drop_negated"] or rules["denials_apart"]):
+        return items.with_columns(negated=False)
+    items = items.with_columns(negated=is_negated(items, shard["scopes"]))
+    if rules["drop_negated"]:
+        return items.filter(~pl.col("negated"))
+    return items.filter(~pl.col("negated") | pl.col("noun"))  # "no focal" and "no identified" name nothing
+
+
+def _embed(model: Model, shard: Shard) -> Tables:
+    """Give each document the sentence encoder's vector."""
+    from threadpoolctl import threadpool_limits
+
+    from termloom._topics.context.encoders import load_encoder
+
+    encoder, texts = load_encoder(str(model.encoder)), _prose(shard)
+    with threadpool_limits(1):  # how BLAS splits a sum must not depend on the machine's cores
+        by_text = {text: encoder.document(text) for text in set(texts)}
+    vectors = pl.Series("vector", np.array([by_text[text] for text in texts]))
+    return {"document_vectors": vectors.arr.to_list().to_frame()}
+
+
+def _prose(shard: Shard) -> list[str]:
+    """Each document's text in the chosen sections, without its links, markup and the like."""
+    tokens, kept = shard.tagged, shard.prose
+    owners = tokens.document.astype(np.int64) << 32
+    number = np.searchsorted(owners | tokens.start, kept.document.astype(np.int64) << 32 | kept.start)
+    first, last = kept.runs(np.diff(number, prepend=-1) > 1)
+    stretches: list[list[str]] = [[] for _ in shard.texts]
+    for at in np.unique(first):
+        stretches[kept.document[at]].append(shard.texts[kept.document[at]][kept.start[at] : kept.end[last[at]]])
+    return [" ".join(some) for some in stretches]
+
+
+def as_matrix(document_vectors: pl.DataFrame) -> np.ndarray:
+    return document_vectors["vector"].explode().to_numpy().reshape(document_vectors.height, -1)
+
+
+def _infer_shares(model: Model, shard: Shard) -> Tables:
+    """Give each document its share of each fitted topic, in rows that sum to 1."""
+    lists = shard["bags"]["tokens"]
+    encoded = as_matrix(shard["document_vectors"]) if "document_vectors" in shard else None
+    shares = model.topics.shares(Bags.from_lists(lists, model.items.height), encoded)
+    units = np.round(shares.astype(np.float64) * _SHARE_UNITS)
+    units[np.arange(len(units)), units.argmax(axis=1)] += _SHARE_UNITS - units.sum(axis=1)
+    blank = lists.list.len().to_numpy() == 0
+    if not model.parts["topics"].summary["blank_gets_prior"]:
+        units[blank] = 0
+    columns = {f"topic_{topic}": column / _SHARE_UNITS for topic, column in enumerate(units.T, 1)}
+    return {"mixtures": pl.DataFrame(columns | {"no_known_tokens": blank})}
+
+
+# In their order, each under the name of the stage in which a run keeps its tables.
+STEPS: dict[str, Callable[[Model, Shard], Tables]] = {
+    "text": _tag,
+    "screen": _find_noise,
+    "abbreviations": _resolve,
+    "qualify": _qualify,
+    "markup": _mark_terms,
+    "additions": _mark_added_phrases,
+    "bags": _fill_bags,
+    "vectors": _embed,
+    "shares": _infer_shares,
+}

@@ -1,1 +1,0 @@
-"""What users see of a run: names, ranks and counts. It is cheap, and nothing upstream depends on it."""

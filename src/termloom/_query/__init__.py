@@ -1,0 +1,32 @@
+"""Answers about a finished run: its tables, searches, counts, cohorts and comparisons, with the user's edits applied.
+
+The report, the exports, the server and Python all ask here, and so give the same answers.
+"""
+
+from termloom._model import ATTRIBUTES, IS_PRESENT
+from termloom._query.cohort import STATUSES, Cohort
+from termloom._query.comparison import Comparison, compare
+from termloom._query.content import Content, read_content, shown_topics
+from termloom._query.frames import Table
+from termloom._query.result import Result
+from termloom._query.search import concordance, find_cohort
+from termloom._query.sharing import shareable
+from termloom._query.summary import describe
+
+__all__ = [
+    "ATTRIBUTES",
+    "IS_PRESENT",
+    "STATUSES",
+    "Cohort",
+    "Comparison",
+    "Content",
+    "Result",
+    "Table",
+    "compare",
+    "concordance",
+    "describe",
+    "find_cohort",
+    "read_content",
+    "shareable",
+    "shown_topics",
+]

@@ -1,0 +1,65 @@
+"""The tables that a report shows, apart from the documents."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from termloom._query.result import Result
+from termloom._query.summary import describe
+from termloom._store import empty
+
+
+@dataclass(frozen=True)
+class Content:
+    summary: list[tuple[str, str]]
+    warnings: list[str]
+    settings: dict[str, Any]
+    edits: dict[str, Any]  # those that made the run, so that a downloaded edits file keeps them
+    terms: pl.DataFrame  # with `written`, the words by which an edit names the term
+    variants: pl.DataFrame
+    hierarchy: pl.DataFrame
+    acronyms: pl.DataFrame
+    vocabulary: pl.DataFrame
+    topics: pl.DataFrame
+    topic_terms: pl.DataFrame
+    token_topics: pl.DataFrame
+    group_topics: pl.DataFrame
+    group_terms: pl.DataFrame
+    groups: pl.DataFrame
+    # A report without text has none of these.
+    synonyms: pl.DataFrame = field(default_factory=lambda: empty("synonyms"))
+    topic_tree: pl.DataFrame = field(default_factory=lambda: empty("topic_tree"))
+    changes: pl.DataFrame | None = None
+
+
+def read_content(result: Result) -> Content:
+    optional = ("vocabulary", "topics", "topic_terms", "token_topics", "group_topics", "groups")
+    tables = {name: result.table(name) if result.has(name) else empty(name) for name in optional}
+    no_terms = empty("distinctive_terms").with_columns(term_id=pl.lit(0, pl.Int64), term=pl.lit("")).drop("key")
+    tables["group_terms"] = result.table("group_terms") if result.has("group_terms") else no_terms
+    tables |= {name: result.table(name) for name in ("synonyms", "topic_tree", "changes") if result.has(name)}
+    tables |= {name: result.table(name) for name in ("terms", "variants", "hierarchy", "acronyms")}
+    tables["terms"] = tables["terms"].join(_written(result), on="term_id", maintain_order="left")
+    if "synonyms" in tables:  # a model's terms may be missing from these documents
+        listed = tables["terms"]["term_id"].implode()
+        tables["synonyms"] = tables["synonyms"].filter(pl.all_horizontal(pl.col("term_id", "other_id").is_in(listed)))
+    if result.has("topics"):
+        tables["topics"] = shown_topics(result)
+    return Content(describe(result), result.warnings, result.settings, result.edits, **tables)
+
+
+def shown_topics(result: Result) -> pl.DataFrame:
+    """The topics table, in which `share` describes this run's documents, even where a model was applied to them."""
+    topics = result.table("topics")
+    if result.kind == "apply" and result.has("new_shares"):
+        return topics.with_columns(share=pl.col("new_share").fill_null(0))
+    return topics
+
+
+def _written(result: Result) -> pl.DataFrame:
+    """By term: the words by which an edit names it, and the words and keys of the terms `merged` into it."""
+    merged = result.model.members.filter("merged").group_by("term_id").agg(merged="written", merged_keys="key")
+    return result.model.terms.select("term_id", "written").join(merged, on="term_id", how="left")

@@ -1,0 +1,73 @@
+"""The part of a report's data that no name, rejection or merge changes: the notes, their marks and their indexes."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from termloom._query import Result, index
+from termloom._report import marks
+from termloom._report.chunks import Chunk, by_column
+from termloom._report.postings import Postings
+from termloom._store import StoredShard
+from termloom._text.spans import ranges
+
+# The stages that these chunks are made from.
+STAGES = "corpus", "text", "screen", "abbreviations", "senses", "qualify", "dictionary", "markup", "additions"
+CONTENTS = "contents"  # the name of the last chunk, which says where to find what in the others
+_CHUNK_CHARACTERS = 120_000  # a concordance opens a chunk for each of its lines
+
+
+class _ShardNotes(NamedTuple):
+    chunks: dict[int, str]  # by the number of the first document
+    terms: pl.DataFrame  # its postings
+    senses: pl.DataFrame
+
+
+def note_chunks(result: Result) -> Iterator[Chunk]:
+    """Documents go by their place in the input."""
+    numbers, rows = marks.key_numbers(result.model), marks.sense_rows(result)
+    terms, senses, starts = Postings("term", marks.POSTED_BITS), Postings("sense"), list[int]()
+    for shard, start in zip(result.shards, result.shards.starts, strict=False):
+        notes = _shard_notes(shard, start, numbers, rows)
+        yield from ((f"documents-{first}", data) for first, data in notes.chunks.items())
+        starts += notes.chunks
+        terms.add(notes.terms)
+        senses.add(notes.senses)
+    yield from terms.chunks()
+    yield from senses.chunks()
+    with_index = result.summary["text"]["words"] >= index.FEWEST_WORDS
+    for table, part, pairs in index.index_of(result) if with_index else ():
+        if part is None:
+            yield table.replace("_", "-"), by_column(pairs)
+        else:
+            yield f"pairs-{part}", by_column(pairs.with_columns(pl.col("pair") - pl.col("pair").shift(fill_value=0)))
+    postings = {"term": terms.starts, "sense": senses.starts}
+    yield CONTENTS, json.dumps({"documentStarts": starts, "postings": postings, "withIndex": with_index})
+
+
+def _shard_notes(shard: StoredShard, start: int, numbers: pl.DataFrame, senses: pl.DataFrame) -> _ShardNotes:
+    rows = shard["documents"]
+    table = rows.select(id="document_id", repeats="duplicate_of", document=pl.int_range(pl.len(), dtype=pl.Int32))
+    table = table.with_columns(shard["texts"]["text"], number=pl.col("document") + start, metadata=_metadata(rows))
+    mentions, uses = marks.mention_marks(shard, numbers), marks.sense_marks(shard, senses)
+    marked = [marks.flattened(mentions, "marks", "id", "flags"), marks.flattened(uses, "abbreviations", "id")]
+    for some in marked + marks.stretches(shard):
+        table = table.join(some, on="document", how="left", maintain_order="left")
+
+    def posted(spans: pl.DataFrame, *figures: pl.Expr) -> pl.DataFrame:
+        distinct = spans.filter(shard.counted[spans["document"].to_numpy()])
+        return distinct.group_by("id", number=pl.col("document") + start).agg(figures)
+
+    cuts = ranges(table["text"].str.len_chars().to_numpy() + 200, _CHUNK_CHARACTERS)
+    chunks = {start + first: table[first:stop].drop("document").write_json() for first, stop in cuts}
+    return _ShardNotes(chunks, posted(mentions, (pl.col("flags") % marks.POSTED_BITS).bitwise_or()), posted(uses))
+
+
+def _metadata(rows: pl.DataFrame) -> pl.Series:
+    """As JSON text: the page reads it only for the document that is open."""
+    names = rows.columns[2:]
+    return pl.Series([json.dumps(list(zip(names, row[2:], strict=True)), default=str) for row in rows.iter_rows()])
