@@ -1,8 +1,9 @@
 // The topic that each term and word has in one note: the likeliest, given the token and the note's own mix.
 
 import { chunk, lazily, rowsOf, run } from "./data.js";
-import { mentionsOf, statusOf, topicMix } from "./notes.js";
-import { looseKey, WORD } from "./search/spelling.js";
+import { mentionsOf, statusOf, topicMix } from "./marks.js";
+import { looseKey } from "./search/catalogue.js";
+import { WORD } from "./search/spelling.js";
 
 const topicTokens = lazily(async () => {
   const [affirmed, denied, sizes] = [new Map(), new Map(), []];
@@ -22,7 +23,7 @@ export async function assignments(note) {
   const { affirmed, denied, sizes } = await topicTokens();
   const shares = new Map(topicMix(note).map((row) => [row.id, row.share]));
   const topicOf = (identity, span) => {
-    const isDenied = denied.size > 0 && statusOf(note, span).flags & run.bits.negated;
+    const isDenied = denied.size > 0 && statusOf(note, span, run.bits).flags & run.bits.negated;
     const token = (isDenied ? denied : affirmed).get(identity);
     let [best, most] = [{}, 0];
     for (const [at, topic] of token?.topic_id.entries() ?? []) {

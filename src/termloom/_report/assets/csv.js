@@ -1,7 +1,6 @@
-// Saving a list as a file that a spreadsheet opens rightly.
+// Writing a list as a file that a spreadsheet opens rightly.
 
-import { download, whole } from "./dom.js";
-import { isKnown } from "./widgets.js";
+import { isKnown, whole } from "./format.js";
 
 const BYTE_ORDER_MARK = "\ufeff"; // without it, Excel does not read UTF-8
 const FORMULA = /^(\s*[=+\-@]|[\t\r])/;
@@ -13,9 +12,9 @@ function csvCell(value, format) {
 }
 
 // The columns that have a `value`, as in lists.js.
-export function downloadCsv(name, columns, rows) {
+export function csvFile(columns, rows) {
   const saved = columns.filter((column) => column.value);
   const header = saved.map((column) => csvCell(column.title));
   const lines = rows.map((row) => saved.map((column) => csvCell(column.value(row), column.format)).join(","));
-  download(`${name}.csv`, "text/csv", `${BYTE_ORDER_MARK}${[header.join(","), ...lines].join("\r\n")}\r\n`);
+  return `${BYTE_ORDER_MARK}${[header.join(","), ...lines].join("\r\n")}\r\n`;
 }

@@ -4,13 +4,14 @@
 // `kind` is its class. One with no value is for actions, and a `savedOnly` one is not shown.
 
 import { option, setOption } from "./address.js";
-import { downloadCsv } from "./csv.js";
-import { h, percent, whole } from "./dom.js";
+import { csvFile } from "./csv.js";
+import { download, h } from "./dom.js";
 import { topicName } from "./edits/topic-names.js";
 import { refill } from "./focus.js";
+import { isKnown, percent, whole } from "./format.js";
 import { termLink, topicLink } from "./links.js";
 import { explanation, meaningOf } from "./measures.js";
-import { button, isKnown, meter, note } from "./widgets.js";
+import { button, meter, note } from "./widgets.js";
 
 const ALPHABETICAL = new Intl.Collator("en", { numeric: true }).compare;
 
@@ -67,6 +68,8 @@ function sortedBy(rows, column, descending) {
 }
 
 export const shownOf = (shown, total) => h("span", { class: "count" }, `${whole(shown)} of ${whole(total)}`);
+
+export const downloadCsv = (name, columns, rows) => download(`${name}.csv`, "text/csv", csvFile(columns, rows));
 
 export const downloadButton = (name, save) =>
   button("Download CSV", save, { class: "quiet", "aria-label": `Download CSV: ${name.replaceAll("-", " ")}` });

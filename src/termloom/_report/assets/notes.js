@@ -1,83 +1,13 @@
-// A document with what is marked in it, and the groups that it belongs to.
+// This run's documents: finding one, naming the flags in it, and the groups that it belongs to.
 
 import { allDocuments, chunk, lazily, run } from "./data.js";
-
-const SHARE_UNITS = 1_000_000; // as in documents.py
-const LEAST_SHOWN_SHARE = 0.02;
-
-export const FLAG_NAMES = new Map([
-  ["negated", "negated"],
-  ["uncertain", "uncertain"],
-  ["other_person", "someone else's"],
-  ["hypothetical", "hypothetical"],
-  ["historical", "in the past"],
-]);
+import { FLAG_NAMES } from "./marks.js";
 
 export const flagsIn = (bits) => [...FLAG_NAMES.keys()].filter((flag) => bits & run.bits[flag]);
 
 export function statusText(bits) {
   const names = flagsIn(bits).map((flag) => FLAG_NAMES.get(flag));
   return names.join(", ") || "present";
-}
-
-// Offsets count code points, and JavaScript counts UTF-16 units: each astral character shifts what follows.
-function unitsOf(text) {
-  const astral = Array.from(text.matchAll(/[\ud800-\udbff]/g), (found, earlier) => found.index - earlier);
-  return (offset) => {
-    let [low, high] = [0, astral.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (astral[middle] < offset) low = middle + 1;
-      else high = middle;
-    }
-    return offset + low;
-  };
-}
-
-// One of a note's flat lists as spans. Each has the step from the last start, a length, and then `fields`.
-function spansOf(note, list, ...fields) {
-  note.spans ??= {};
-  if (note.spans[list]) return note.spans[list];
-  note.inUnits ??= unitsOf(note.text);
-  const [numbers, spans] = [note[list] ?? [], []];
-  let start = 0;
-  for (let at = 0; at < numbers.length; at += 2 + fields.length) {
-    start += numbers[at];
-    const span = { start: note.inUnits(start), end: note.inUnits(start + numbers[at + 1]) };
-    for (const [place, field] of fields.entries()) span[field] = numbers[at + 2 + place];
-    spans.push(span);
-  }
-  note.spans[list] = spans;
-  return spans;
-}
-
-export const mentionsOf = (note) => spansOf(note, "marks", "term", "flags");
-export const abbreviationsOf = (note) => spansOf(note, "abbreviations", "sense");
-
-export function sectionAt(note, start) {
-  const at = spansOf(note, "sections").findIndex((section) => section.start <= start && start < section.end);
-  return note.sectionKinds?.[at] ?? "";
-}
-
-// The `flags` and `cue` of a mention, or of any other span: that takes the flags of the scopes that it starts in.
-export function statusOf(note, span) {
-  const cues = new Set();
-  let flags = 0;
-  for (const [at, scope] of spansOf(note, "scopes", "bit").entries()) {
-    if (scope.start <= span.start && span.start < scope.end && scope.bit & (span.flags ?? scope.bit)) {
-      flags |= scope.bit;
-      cues.add(note.cues[at]);
-    }
-  }
-  if (!(flags & ~run.bits.historical)) flags |= run.bits.present;
-  return { flags: span.flags ?? flags, cue: [...cues].join("; ") };
-}
-
-export function topicMix(note) {
-  const rows = [];
-  for (let at = 0; at < note.mix.length; at += 2)
-    rows.push({ id: note.mix[at], share: note.mix[at + 1] / SHARE_UNITS });
-  return rows.filter((row) => row.share >= LEAST_SHOWN_SHARE);
 }
 
 export function chunkOfDocument(number) {

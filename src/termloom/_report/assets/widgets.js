@@ -2,6 +2,7 @@
 
 import { option, setOption } from "./address.js";
 import { h } from "./dom.js";
+import { isKnown } from "./format.js";
 import { explanation, meaningOf } from "./measures.js";
 
 export const heading = (title, ...below) =>
@@ -18,8 +19,6 @@ export const tag = (text, kind = "") => h("span", { class: `tag ${kind}` }, text
 export const button = (label, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, label);
 
 export const controls = (...children) => h("div", { class: "controls" }, children);
-
-export const isKnown = (value) => value !== null && value !== undefined;
 
 // A row has a title, a value and how to write it. One whose value this run lacks is left out.
 export function figures(rows) {

@@ -1,6 +1,7 @@
 // Bars on one scale, with their numbers beside them.
 
-import { drawn, percent } from "../dom.js";
+import { drawn } from "../dom.js";
+import { percent } from "../format.js";
 import { numberColumn } from "../lists.js";
 import { chart, chartWidth, fitted, textWidth } from "./frame.js";
 

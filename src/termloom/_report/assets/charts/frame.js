@@ -1,8 +1,7 @@
 // What every chart has: a caption, its numbers, and a file to take away.
 
-import { downloadCsv } from "../csv.js";
 import { download, drawn, h } from "../dom.js";
-import { downloadButton, table } from "../lists.js";
+import { downloadButton, downloadCsv, table } from "../lists.js";
 import { explanation } from "../measures.js";
 import { button } from "../widgets.js";
 

@@ -78,10 +78,3 @@ export function editsAbout(concerns) {
   const advice = ["What waits takes effect in the next run. Download it under ", link(address("edits"), "Edits"), "."];
   return rows.length > 0 && h("div", { class: "notice" }, editList(rows), waits && note(advice));
 }
-
-// The phrases by which an entry names its terms.
-export function phrasesOf({ kind, name, value }) {
-  if (kind === "rename") return [name, value];
-  if (kind === "kinds") return [name];
-  return ["reject", "merge", "split"].includes(kind) ? [value].flat() : [];
-}

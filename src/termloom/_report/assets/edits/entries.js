@@ -40,6 +40,18 @@ export function reversal(entries, changes) {
   return changes.map((change) => entries.find((entry) => entryId(entry) === entryId(change)) ?? removal(change));
 }
 
+// Every `entry` with its `state`: "in effect", "waiting", or "undone" but still in effect. A waiting one may replace
+// an `earlier` one.
+export function editStates(inEffect, wanted) {
+  const [effective, kept] = [new Map(inEffect.map((entry) => [entryId(entry), entry])), new Set(wanted.map(entryId))];
+  const rows = wanted.map((entry) => {
+    const earlier = effective.get(entryId(entry));
+    return { entry, earlier, state: earlier && sameEntry(earlier, entry) ? "in effect" : "waiting" };
+  });
+  const undone = inEffect.filter((entry) => !kept.has(entryId(entry))).map((entry) => ({ entry, state: "undone" }));
+  return [...rows, ...undone];
+}
+
 export function inWords({ kind, name, value }) {
   const quote = (text) => `“${text}”`;
   const merged = () => `${value.slice(1).map(quote).join(" and ")} into ${quote(value[0])}`;
@@ -59,4 +71,11 @@ export function inWords({ kind, name, value }) {
     merge_topics: () => `Merge the topic ${merged()}`,
   };
   return sentences[kind]?.() ?? `${kind}: ${JSON.stringify(name === undefined ? value : [name, value])}`;
+}
+
+// The phrases by which an entry names its terms.
+export function phrasesOf({ kind, name, value }) {
+  if (kind === "rename") return [name, value];
+  if (kind === "kinds") return [name];
+  return ["reject", "merge", "split"].includes(kind) ? [value].flat() : [];
 }

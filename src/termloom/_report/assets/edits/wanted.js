@@ -2,7 +2,7 @@
 
 import { run } from "../data.js";
 import { storeChanges, storedChanges } from "./browser.js";
-import { entriesOf, entryId, reversal, sameEntry, withChanges } from "./entries.js";
+import { editStates, entriesOf, reversal, withChanges } from "./entries.js";
 import { isServed, sendChanges, server } from "./server.js";
 
 let knownEdits = null;
@@ -13,20 +13,12 @@ function currentEdits() {
   const wanted = isServed
     ? withChanges(entriesOf(server.state.edits), server.unsent.flat())
     : withChanges(inEffect, storedChanges());
-  const [effective, kept] = [new Map(inEffect.map((entry) => [entryId(entry), entry])), new Set(wanted.map(entryId))];
-  const rows = wanted.map((entry) => {
-    const earlier = effective.get(entryId(entry));
-    return { entry, earlier, state: earlier && sameEntry(earlier, entry) ? "in effect" : "waiting" };
-  });
-  const undone = inEffect.filter((entry) => !kept.has(entryId(entry))).map((entry) => ({ entry, state: "undone" }));
-  knownEdits = { wanted, rows: [...rows, ...undone] };
+  knownEdits = { wanted, rows: editStates(inEffect, wanted) };
   return knownEdits;
 }
 
 export const wantedEdits = (kind) => currentEdits().wanted.filter((entry) => !kind || entry.kind === kind);
 
-// Every `entry` with its `state`: "in effect", "waiting", or "undone" but still in effect. A waiting one may replace
-// an `earlier` one.
 export const editRows = () => currentEdits().rows;
 
 export const waitingEdits = (kind) =>

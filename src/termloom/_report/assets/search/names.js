@@ -1,17 +1,15 @@
 // Searching a list whose rows each go by a few names.
 
-import { allSenses, allTerms, lazily } from "../data.js";
-import { indexedWords, looseKey, readingsOf, typedWords, Vocabulary } from "./spelling.js";
+import { indexedWords, phraseKey, readingsOf, typedWords, Vocabulary } from "./spelling.js";
 
 const [EXACT, WHOLE, CORRECTED, BEGUN, INSIDE] = [0, 1, 2, 3, 4];
-const squeezed = (text) => looseKey(typedWords(text).map(looseKey).join(""));
 
 export class NameSearch {
   #index = null;
 
   // `namesOf` gives a row's names, parted by bars.
-  constructor(rows, namesOf) {
-    Object.assign(this, { rows, namesOf });
+  constructor(rows, namesOf, looseKey) {
+    Object.assign(this, { rows, namesOf, looseKey });
   }
 
   #build() {
@@ -25,7 +23,7 @@ export class NameSearch {
     });
     const lists = [...holders.values()];
     const counts = lists.map((list) => list.length);
-    return { lists, vocabulary: new Vocabulary([...holders.keys()], counts) };
+    return { lists, vocabulary: new Vocabulary([...holders.keys()], counts, this.looseKey) };
   }
 
   // By row, how well it has one word.
@@ -59,9 +57,9 @@ export class NameSearch {
         if (worst < (best.get(row) ?? Infinity)) best.set(row, worst);
       }
     }
-    const [wanted, size] = [squeezed(query), query.trim().length];
+    const [wanted, size] = [phraseKey(query, this.looseKey), query.trim().length];
     const isSame = (name, grade) =>
-      grade === WHOLE ? squeezed(name) === wanted : typedWords(name).length === readings[0].length;
+      grade === WHOLE ? phraseKey(name, this.looseKey) === wanted : typedWords(name).length === readings[0].length;
     for (const [row, grade] of best) {
       if (grade > CORRECTED) continue;
       const names = this.namesOf(this.rows[row]).split("|");
@@ -72,10 +70,3 @@ export class NameSearch {
     return [...best].sort((a, b) => a[1] - b[1] || a[0] - b[0]).map(([row]) => this.rows[row]);
   }
 }
-
-export const termSearch = lazily(async () => new NameSearch(await allTerms(), (row) => `${row.term}|${row.spellings}`));
-
-export const senseSearch = lazily(async () => {
-  const namesOf = (row) => `${row.acronym}|${row.acronym.replaceAll(".", "")}|${row.long_form ?? row.suggestion ?? ""}`;
-  return new NameSearch(await allSenses(), namesOf);
-});

@@ -1,8 +1,9 @@
 // Reading through some documents for the lines of a concordance, a few chunks at a time.
 
-import { visit } from "../data.js";
-import { tidySlice } from "../dom.js";
-import { chunkOfDocument, documentByNumber, sectionAt, statusOf } from "../notes.js";
+import { run, visit } from "../data.js";
+import { tidySlice } from "../format.js";
+import { sectionAt, statusOf } from "../marks.js";
+import { chunkOfDocument, documentByNumber } from "../notes.js";
 
 const CONTEXT = 90; // characters
 const CHUNKS_TOGETHER = 12;
@@ -52,7 +53,7 @@ export class Reading {
 
   #consider(note, span) {
     const { start, end } = span;
-    const [section, { flags, cue }] = [sectionAt(note, start), statusOf(note, span)];
+    const [section, { flags, cue }] = [sectionAt(note, start), statusOf(note, span, run.bits)];
     if (this.wanted.section && section !== this.wanted.section) return;
     if (this.wanted.flags && !(flags & this.wanted.flags)) return;
     const id = this.wanted.members?.get(note.number) ?? note.id;

@@ -1,28 +1,29 @@
 // Which written words a typed word stands for: any case, accent, number or British spelling, and perhaps a typo.
 
-import { run } from "../data.js";
-
 export const LETTER = "[\\p{L}\\p{N}\\p{M}]";
 export const HYPHEN = "[-‐‑–]";
 export const WORD = new RegExp(`${LETTER}+`, "gu");
 const COMPOUND = new RegExp(`${LETTER}+(?:${HYPHEN}${LETTER}+)*`, "gu"); // as in words.py
 const ANY_HYPHEN = new RegExp(HYPHEN);
-const ALTERNATIONS = run.alternations.map(([british, american]) => [new RegExp(british, "g"), american]);
 const [SHORTEST_TYPO, SHORTEST_DOUBLE_TYPO, SHORTEST_INNER] = [5, 10, 4];
 const [RAREST_WORD, TYPO_RATIO] = [2, 8];
-const looseKeys = new Map();
 
 const unaccented = (word) => (/^[ -~]*$/.test(word) ? word : word.normalize("NFKD").replace(/\p{M}/gu, ""));
 
-// What the spellings of one word share. It takes lower case.
-export function looseKey(word) {
-  if (!looseKeys.has(word)) {
-    let key = unaccented(word);
-    if (key.length > 3) key = key.replace(/(?<=..)ies$/, "y").replace(/(?<=ss|x|ch|sh)es$|(?<![siu])s$/, "");
-    if (key.length > 4) for (const [british, american] of ALTERNATIONS) key = key.replace(british, american);
-    looseKeys.set(word, key);
-  }
-  return looseKeys.get(word);
+// Makes the function that takes a word in lower case and gives its loose key, which all its spellings share.
+// Each of the `alternations` is a pattern for a British spelling, and the American letters that replace it.
+export function looseKeyFor(alternations) {
+  const patterns = alternations.map(([british, american]) => [new RegExp(british, "g"), american]);
+  const known = new Map();
+  return (word) => {
+    if (!known.has(word)) {
+      let key = unaccented(word);
+      if (key.length > 3) key = key.replace(/(?<=..)ies$/, "y").replace(/(?<=ss|x|ch|sh)es$|(?<![siu])s$/, "");
+      if (key.length > 4) for (const [british, american] of patterns) key = key.replace(british, american);
+      known.set(word, key);
+    }
+    return known.get(word);
+  };
 }
 
 // The words by which a text is found. One with hyphens gives its parts, and these joined.
@@ -42,6 +43,9 @@ export const typedWords = (query) =>
     .toLowerCase()
     .replace(/['’]s\b/g, "")
     .match(WORD) ?? [];
+
+// What the spellings of a phrase share, whatever their spaces and hyphens.
+export const phraseKey = (text, looseKey) => looseKey(typedWords(text).map(looseKey).join(""));
 
 // The words as typed, and then with each neighbouring pair joined: "x ray" may be written "xray".
 export function readingsOf(query) {
@@ -68,8 +72,8 @@ function editDistance(one, other) {
 
 // Words in lower case, and how common each is. The methods give places in that list.
 export class Vocabulary {
-  constructor(words, counts) {
-    Object.assign(this, { words, counts });
+  constructor(words, counts, looseKey) {
+    Object.assign(this, { words, counts, looseKey });
   }
 
   #near(key, fits) {
@@ -77,19 +81,19 @@ export class Vocabulary {
     this.words.forEach((word, at) => {
       // Only "oedema", "aetiology" and accents change a word's first letter.
       const startsAlike = word[0] === key[0] || word[1] === "e" || word[0] > "z";
-      if (startsAlike && Math.abs(word.length - key.length) <= 4 && fits(looseKey(word))) found.push(at);
+      if (startsAlike && Math.abs(word.length - key.length) <= 4 && fits(this.looseKey(word))) found.push(at);
     });
     return found;
   }
 
   spellings(word) {
-    const key = looseKey(word);
+    const key = this.looseKey(word);
     return this.#near(key, (other) => other === key);
   }
 
   // The words that this one may be a slip for. One that is written here at all must be rare, and they far commoner.
   corrections(word) {
-    const key = looseKey(word);
+    const key = this.looseKey(word);
     const own = this.spellings(word).reduce((sum, at) => sum + this.counts[at], 0);
     if (key.length < SHORTEST_TYPO + (own ? 2 : 0) || own > RAREST_WORD || /\d/.test(key)) return [];
     for (const slips of key.length < SHORTEST_DOUBLE_TYPO || own ? [1] : [1, 2]) {

@@ -1,6 +1,7 @@
 // Searching the notes' own text. A large report has an index that says which to read; a small one is read through.
 
 import { chunk, documentsWith, lazily, run } from "../data.js";
+import { looseKey } from "./catalogue.js";
 import { HYPHEN, indexedWords, LETTER, readingsOf, Vocabulary } from "./spelling.js";
 
 const MOST_GUESSES = 12;
@@ -14,13 +15,13 @@ const distinctNotes = lazily(async () => {
 const noteVocabulary = lazily(async () => {
   if (run.postings.word) {
     const { word, documents } = await chunk("words");
-    return new Vocabulary(word, documents);
+    return new Vocabulary(word, documents, looseKey);
   }
   const counts = new Map();
   for (const note of await distinctNotes()) {
     for (const word of new Set(indexedWords(note.text))) counts.set(word, (counts.get(word) ?? 0) + 1);
   }
-  return new Vocabulary([...counts.keys()], [...counts.values()]);
+  return new Vocabulary([...counts.keys()], [...counts.values()], looseKey);
 });
 
 // What a typed word may be a slip for, or else the start of.

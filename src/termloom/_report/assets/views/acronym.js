@@ -4,40 +4,20 @@ import { option } from "../address.js";
 import { allSenses, documentsWith, run } from "../data.js";
 import { h } from "../dom.js";
 import { edit, editButton, editsAbout } from "../edits/controls.js";
-import { removal } from "../edits/entries.js";
+import { isAbout, senseChanges } from "../edits/corrections.js";
 import { wantedEdits } from "../edits/wanted.js";
 import { listing } from "../lists.js";
-import { abbreviationsOf } from "../notes.js";
+import { abbreviationsOf } from "../marks.js";
 import { textSource } from "../search/text.js";
 import { controls, heading, menu, note, section, textForm } from "../widgets.js";
 import { isUnresolved, senseColumns, waitingSense } from "./acronyms.js";
 import { concordance } from "./concordance.js";
 
-const isAbout = (entry, acronym) =>
-  (entry.kind === "acronyms" && entry.name === acronym) || (entry.kind === "senses" && entry.value.acronym === acronym);
-
-// A sense that an earlier edit gave is corrected by changing that edit, since `was` is what termloom itself finds.
-function senseChanges(sense, means, everywhere) {
-  const { acronym } = sense;
-  const earlier = wantedEdits().filter((entry) => isAbout(entry, acronym));
-  const single = earlier.filter((entry) => entry.kind === "senses");
-  if (everywhere || single.length < earlier.length) {
-    return [...single.map(removal), { kind: "acronyms", name: acronym, value: means }];
-  }
-  const own = sense.long_form ?? "";
-  const replaced = single.filter(({ value }) => value.was === own || value.means === own);
-  const found = new Set(replaced.length ? replaced.map(({ value }) => value.was) : [own]);
-  const added = [...found]
-    .filter((was) => was !== means)
-    .map((was) => ({ kind: "senses", value: { acronym, was, means } }));
-  return [...replaced.map(removal), ...added];
-}
-
 function senseForm(sense, hasOthers) {
   const current = waitingSense(sense) ?? sense.long_form ?? "";
   let everywhere = !hasOthers;
   const setSense = (means) => {
-    if (means !== current || (everywhere && hasOthers)) edit(...senseChanges(sense, means, everywhere));
+    if (means !== current || (everywhere && hasOthers)) edit(...senseChanges(sense, means, everywhere, wantedEdits()));
   };
   const reaches = [
     ["", "these uses"],

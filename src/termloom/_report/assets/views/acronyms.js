@@ -1,12 +1,13 @@
 // The audit of abbreviations: a row for each sense, and for each abbreviation's unresolved uses.
 
 import { link, option } from "../address.js";
-import { decimals, h } from "../dom.js";
+import { h } from "../dom.js";
 import { waitingEdits } from "../edits/wanted.js";
 import { refill } from "../focus.js";
+import { decimals } from "../format.js";
 import { senseAddress, termLink } from "../links.js";
 import { actionColumn, listing, meterColumn, numberColumn, textColumn } from "../lists.js";
-import { senseSearch } from "../search/names.js";
+import { senseSearch } from "../search/catalogue.js";
 import { choice, controls, filterBox, heading, tag } from "../widgets.js";
 
 export const isUnresolved = (row) => row.source === "unresolved";

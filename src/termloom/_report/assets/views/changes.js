@@ -1,9 +1,9 @@
 // What is new in the documents that a model was applied to, or that an update added.
 
 import { allDocuments, chunk, run } from "../data.js";
-import { decimals, percent } from "../dom.js";
+import { decimals, isKnown, percent } from "../format.js";
 import { listing, numberColumn, TERM_COLUMN, textColumn, topicColumn } from "../lists.js";
-import { heading, isKnown, section } from "../widgets.js";
+import { heading, section } from "../widgets.js";
 import { documentColumns } from "./documents.js";
 
 function changeSection(title, name, first, rows) {

@@ -5,7 +5,7 @@ import { run } from "../data.js";
 import { download, h } from "../dom.js";
 import { isOurs, reportPlace } from "../edits/browser.js";
 import { announce, editButton } from "../edits/controls.js";
-import { tomlValue } from "../edits/toml.js";
+import { cohortFile } from "../edits/toml.js";
 import { editsChanged } from "../edits/wanted.js";
 import { actionColumn, listing, textColumn } from "../lists.js";
 import { store, storedUnder } from "../storage.js";
@@ -47,20 +47,6 @@ export function cohortForm(term) {
   );
   const form = textForm("Add to cohort", term.term, pick, { list: known.id, placeholder: "a condition" });
   return section("Use it in a cohort", controls(menu("This term", ROLES, role, chooseRole), form, known));
-}
-
-function cohortFile(picks) {
-  const lines = ["# Conditions for `termloom cohort`."];
-  for (const condition of new Set(picks.map((pick) => pick.condition))) {
-    lines.push("", `[${tomlValue(condition)}]`);
-    for (const [role] of ROLES) {
-      const phrases = picks
-        .filter((pick) => pick.condition === condition && pick.role === role)
-        .map((pick) => pick.phrase);
-      if (phrases.length) lines.push(`${role} = ${tomlValue(phrases)}`);
-    }
-  }
-  return `${lines.join("\n")}\n`;
 }
 
 export function cohortView() {

@@ -2,9 +2,11 @@
 
 import { option, setOption } from "../address.js";
 import { barChart, SHARE_COLUMNS } from "../charts/bars.js";
+import { zScore } from "../comparison.js";
 import { allTerms, chunk, eachPlace, groupByNumber, run } from "../data.js";
-import { counted, decimals, h, percent, shortened, whole } from "../dom.js";
+import { h } from "../dom.js";
 import { refill } from "../focus.js";
+import { counted, decimals, percent, shortened, whole } from "../format.js";
 import { capped, listing, numberColumn, TERM_COLUMN, textColumn } from "../lists.js";
 import { membersOf } from "../notes.js";
 import { choice, controls, heading, note, section, sideBySide } from "../widgets.js";
@@ -12,12 +14,6 @@ import { groupOption, topicBar } from "./group.js";
 import { MEAN_SHARES } from "./topic-groups.js";
 
 const FEWEST_WITH_TERM = 2;
-
-function zScore([first, second], [firstSize, secondSize]) {
-  const pooled = (first + second) / (firstSize + secondSize);
-  const error = Math.sqrt(pooled * (1 - pooled) * (1 / firstSize + 1 / secondSize));
-  return error ? (first / firstSize - second / secondSize) / error : 0;
-}
 
 // Each term with its `counts`: the documents of each group that have it as present, outside any longer term.
 async function partingTerms(groups, members) {

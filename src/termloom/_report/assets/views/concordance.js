@@ -1,13 +1,14 @@
 // Uses in their contexts: of a term, a sense, or any text.
 
 import { option, setOption } from "../address.js";
-import { downloadCsv } from "../csv.js";
 import { MissingData, run } from "../data.js";
-import { counted, h, pause, shortened, whole } from "../dom.js";
+import { h, pause } from "../dom.js";
 import { refill } from "../focus.js";
+import { counted, shortened, whole } from "../format.js";
 import { documentAddress } from "../links.js";
-import { downloadButton, textColumn } from "../lists.js";
-import { FLAG_NAMES, flagsIn, membersOf, statusText } from "../notes.js";
+import { downloadButton, downloadCsv, textColumn } from "../lists.js";
+import { FLAG_NAMES } from "../marks.js";
+import { flagsIn, membersOf, statusText } from "../notes.js";
 import { Reading } from "../search/reading.js";
 import { button, choice, controls, note, section } from "../widgets.js";
 import { chosenGroups, groupChoices } from "./narrowing.js";

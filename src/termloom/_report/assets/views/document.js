@@ -1,9 +1,11 @@
 import { link } from "../address.js";
 import { allDocuments, run } from "../data.js";
-import { h, percent, shortened, whole } from "../dom.js";
+import { h } from "../dom.js";
+import { percent, shortened, whole } from "../format.js";
 import { documentAddress, topicLink } from "../links.js";
 import { listing, numberColumn, table, textColumn, topicColumn } from "../lists.js";
-import { documentByNumber, documentNumbers, flagsIn, mentionsOf, sectionAt, statusOf, topicMix } from "../notes.js";
+import { mentionsOf, sectionAt, statusOf, topicMix } from "../marks.js";
+import { documentByNumber, documentNumbers, flagsIn } from "../notes.js";
 import { facts, heading, note, section } from "../widgets.js";
 import { statusWithCue } from "./concordance.js";
 import { textPanel } from "./note-text.js";
@@ -25,7 +27,7 @@ function flaggedSection(source) {
   const place = (row) => link(documentAddress(source.id, { at: row.start, to: row.end }), row.text);
   const columns = [
     { ...textColumn("Mention", "text"), cell: place },
-    { title: "Status and cue", kind: "muted small", value: (row) => statusWithCue(statusOf(source, row)) },
+    { title: "Status and cue", kind: "muted small", value: (row) => statusWithCue(statusOf(source, row, run.bits)) },
     { title: "Section", savedOnly: true, value: (row) => sectionAt(source, row.start) },
   ];
   return rows.length > 0 && section("Flagged mentions", listing("flagged", columns, rows, { step: 10 }));

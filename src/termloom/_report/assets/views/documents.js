@@ -1,12 +1,13 @@
 import { link, option } from "../address.js";
 import { allDocuments, run } from "../data.js";
-import { counted, h, shortened, whole } from "../dom.js";
+import { h } from "../dom.js";
 import { topicName } from "../edits/topic-names.js";
 import { refill } from "../focus.js";
+import { counted, isKnown, shortened, whole } from "../format.js";
 import { documentAddress } from "../links.js";
 import { listing, numberColumn, textColumn, topicColumn } from "../lists.js";
 import { belongsTo } from "../notes.js";
-import { choice, controls, filterBox, heading, isKnown, tag } from "../widgets.js";
+import { choice, controls, filterBox, heading, tag } from "../widgets.js";
 import { chosenGroups, groupChoices } from "./narrowing.js";
 
 export function documentColumns(first) {

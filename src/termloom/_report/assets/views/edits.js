@@ -4,7 +4,7 @@ import { editList } from "../edits/controls.js";
 import { isServed } from "../edits/server.js";
 import { editsFile } from "../edits/toml.js";
 import { editRows, wantedEdits } from "../edits/wanted.js";
-import { NameSearch } from "../search/names.js";
+import { nameSearch } from "../search/catalogue.js";
 import { button, heading, note, section } from "../widgets.js";
 import { warningsNotice } from "./overview.js";
 
@@ -14,7 +14,7 @@ export function matchingEdits(query) {
     textOf(row)
       .filter((text) => typeof text === "string")
       .join("|");
-  return query.trim() ? new NameSearch(editRows(), namesOf).find(query) : [];
+  return query.trim() ? nameSearch(editRows(), namesOf).find(query) : [];
 }
 
 function nextRunAdvice() {

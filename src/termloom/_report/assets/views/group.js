@@ -1,8 +1,9 @@
 import { address, link } from "../address.js";
 import { barChart, SHARE_COLUMNS, shareBar } from "../charts/bars.js";
 import { groupByNumber, run } from "../data.js";
-import { counted, decimals, h } from "../dom.js";
+import { h } from "../dom.js";
 import { topicName } from "../edits/topic-names.js";
+import { counted, decimals } from "../format.js";
 import { groupNamed, topicAddress } from "../links.js";
 import { capped, listing, meterColumn, numberColumn, TERM_COLUMN, textColumn } from "../lists.js";
 import { heading, note, section, sideBySide } from "../widgets.js";

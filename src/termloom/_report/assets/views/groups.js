@@ -1,10 +1,11 @@
 import { address, link, option } from "../address.js";
 import { run } from "../data.js";
-import { h, whole } from "../dom.js";
+import { h } from "../dom.js";
 import { refill } from "../focus.js";
+import { whole } from "../format.js";
 import { groupAddress } from "../links.js";
 import { listing, meterColumn, numberColumn, textColumn } from "../lists.js";
-import { NameSearch } from "../search/names.js";
+import { nameSearch } from "../search/catalogue.js";
 import { controls, filterBox, heading, note, section, sideBySide } from "../widgets.js";
 import { GROUPINGS } from "./narrowing.js";
 
@@ -21,7 +22,7 @@ function groupList(by, title, found) {
 }
 
 export function groupsView() {
-  const [search, lists] = [new NameSearch(run.groups, (group) => group.value), h("div")];
+  const [search, lists] = [nameSearch(run.groups, (group) => group.value), h("div")];
   const update = () => {
     const found = search.find(option("q"));
     const sections = Array.from(GROUPINGS, ([by, title]) => groupList(by, title, found));

@@ -2,7 +2,7 @@
 
 import { option } from "../address.js";
 import { run } from "../data.js";
-import { shortened } from "../dom.js";
+import { shortened } from "../format.js";
 import { groupNamed } from "../links.js";
 import { choice } from "../widgets.js";
 

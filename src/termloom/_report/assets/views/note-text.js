@@ -3,11 +3,12 @@
 import { option, setOption } from "../address.js";
 import { assignments } from "../assignments.js";
 import { run } from "../data.js";
-import { h, whole } from "../dom.js";
+import { h } from "../dom.js";
 import { topicName } from "../edits/topic-names.js";
 import { refill } from "../focus.js";
+import { whole } from "../format.js";
 import { termAddress } from "../links.js";
-import { FLAG_NAMES, mentionsOf, statusOf } from "../notes.js";
+import { FLAG_NAMES, mentionsOf, statusOf } from "../marks.js";
 import { button, choice, controls } from "../widgets.js";
 import { statusClass, statusWithCue } from "./concordance.js";
 
@@ -31,7 +32,7 @@ function markedText(source, spans, from, to, colourOf) {
   let at = from;
   for (const span of spans.filter((one) => one.end > from && one.start < to)) {
     if (span.start < at && at > from) continue; // two longest mentions may cross
-    const status = statusOf(source, span);
+    const status = statusOf(source, span, run.bits);
     const attributes = {
       class: `mention colour-${colourOf(span)} ${statusClass(status.flags)} ${span.isTarget ? "target" : ""}`,
       title: [statusWithCue(status), span.topic && topicName(span.topic)].filter(Boolean).join("; "),

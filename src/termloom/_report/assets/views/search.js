@@ -2,11 +2,12 @@
 
 import { address, link, option } from "../address.js";
 import { allDocuments, lazily, MissingData, run } from "../data.js";
-import { fill, h, pause, percent } from "../dom.js";
+import { fill, h, pause } from "../dom.js";
 import { editList } from "../edits/controls.js";
+import { percent } from "../format.js";
 import { documentAddress, groupAddress, senseAddress } from "../links.js";
 import { listing, numberColumn, TERM_COLUMN, textColumn, topicColumn } from "../lists.js";
-import { NameSearch, senseSearch, termSearch } from "../search/names.js";
+import { nameSearch, senseSearch, termSearch } from "../search/catalogue.js";
 import { textSource } from "../search/text.js";
 import { heading, note, section, sideBySide } from "../widgets.js";
 import { concordance } from "./concordance.js";
@@ -14,7 +15,7 @@ import { matchingEdits } from "./edits.js";
 import { topicSearch } from "./topics.js";
 
 const FEW = { step: 5 };
-const groupSearch = lazily(async () => new NameSearch(run.groups, (group) => group.value));
+const groupSearch = lazily(async () => nameSearch(run.groups, (group) => group.value));
 
 function foundSection(title, columns, rows) {
   return rows.length > 0 && section(title, listing(title.toLowerCase(), columns, rows, FEW));

@@ -2,18 +2,19 @@
 
 import { option } from "../address.js";
 import { chunk, lazily, run, termById } from "../data.js";
-import { decimals, h } from "../dom.js";
+import { h } from "../dom.js";
 import { edit, editButton } from "../edits/controls.js";
 import { wantedEdits } from "../edits/wanted.js";
 import { refill } from "../focus.js";
+import { decimals } from "../format.js";
 import { termLink } from "../links.js";
 import { actionColumn, listing, numberColumn, TERM_COLUMN, textColumn } from "../lists.js";
-import { NameSearch } from "../search/names.js";
+import { nameSearch } from "../search/catalogue.js";
 import { controls, filterBox, heading, section, tag } from "../widgets.js";
 
 const synonymSearch = lazily(async () => {
   const pairs = run.synonyms ? await chunk("synonyms") : [];
-  return new NameSearch(pairs, (pair) => `${pair.term}|${pair.other}`);
+  return nameSearch(pairs, (pair) => `${pair.term}|${pair.other}`);
 });
 
 // The term that ranks higher keeps its name.

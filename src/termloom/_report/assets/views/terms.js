@@ -1,13 +1,14 @@
 import { address, link, option } from "../address.js";
 import { run, termById } from "../data.js";
-import { counted, decimals, h, percent, whole } from "../dom.js";
+import { h } from "../dom.js";
 import { edit, editButton, editList } from "../edits/controls.js";
 import { removal } from "../edits/entries.js";
 import { wantedEdits } from "../edits/wanted.js";
 import { refill } from "../focus.js";
+import { counted, decimals, percent, whole } from "../format.js";
 import { termLink } from "../links.js";
 import { actionColumn, listing, numberColumn, textColumn } from "../lists.js";
-import { termSearch } from "../search/names.js";
+import { termSearch } from "../search/catalogue.js";
 import { choice, controls, filterBox, heading, note, tag } from "../widgets.js";
 import { matchingEdits } from "./edits.js";
 

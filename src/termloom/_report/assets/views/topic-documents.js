@@ -2,11 +2,11 @@
 
 import { address, link, option, setOption } from "../address.js";
 import { assignments } from "../assignments.js";
-import { downloadCsv } from "../csv.js";
-import { h, percent, shortened, tidySlice } from "../dom.js";
+import { h } from "../dom.js";
 import { refill } from "../focus.js";
+import { percent, shortened, tidySlice } from "../format.js";
 import { documentAddress } from "../links.js";
-import { downloadButton, numberColumn, shownOf, textColumn } from "../lists.js";
+import { downloadButton, downloadCsv, numberColumn, shownOf, textColumn } from "../lists.js";
 import { documentByNumber } from "../notes.js";
 import { button, note, section } from "../widgets.js";
 

@@ -3,7 +3,7 @@
 import { barChart, intervalText, SHARE_COLUMNS, shareBar } from "../charts/bars.js";
 import { lineChart } from "../charts/lines.js";
 import { run } from "../data.js";
-import { counted, percent, whole } from "../dom.js";
+import { counted, percent, whole } from "../format.js";
 import { groupAddress } from "../links.js";
 import { capped, textColumn } from "../lists.js";
 import { section } from "../widgets.js";

@@ -1,12 +1,13 @@
 import { address, link, option, setOption } from "../address.js";
 import { barChart } from "../charts/bars.js";
 import { chunk, run } from "../data.js";
-import { decimals, h, percent, shortened, whole } from "../dom.js";
+import { h } from "../dom.js";
 import { edit, editButton, editsAbout } from "../edits/controls.js";
 import { removal } from "../edits/entries.js";
 import { topicAbout, topicName, waitingName } from "../edits/topic-names.js";
 import { wantedEdits } from "../edits/wanted.js";
 import { refill } from "../focus.js";
+import { decimals, percent, shortened, whole } from "../format.js";
 import { termAddress, topicAddress } from "../links.js";
 import { capped, numberColumn, textColumn } from "../lists.js";
 import { controls, figures, heading, menu, section, sideBySide, textForm } from "../widgets.js";

@@ -2,14 +2,15 @@ import { option } from "../address.js";
 import { lineChart } from "../charts/lines.js";
 import { topicMap } from "../charts/map.js";
 import { chunk, run } from "../data.js";
-import { counted, decimals, h, percent, whole } from "../dom.js";
+import { h } from "../dom.js";
 import { editsAbout } from "../edits/controls.js";
 import { topicName } from "../edits/topic-names.js";
 import { refill } from "../focus.js";
+import { counted, decimals, isKnown, percent, whole } from "../format.js";
 import { topicLink } from "../links.js";
 import { listing, numberColumn, topicColumn } from "../lists.js";
-import { NameSearch } from "../search/names.js";
-import { choice, controls, filterBox, heading, isKnown, note, section, sideBySide, tag } from "../widgets.js";
+import { nameSearch } from "../search/catalogue.js";
+import { choice, controls, filterBox, heading, note, section, sideBySide, tag } from "../widgets.js";
 
 export const flagTags = (topic) => topic.flags?.split("; ").map((flag) => tag(flag, "warning"));
 
@@ -19,7 +20,7 @@ export const bySize = (topics) => [...topics].sort((a, b) => b.share - a.share);
 export const newShareOf = (topic) => (run.kind === "update" ? topic.new_share : null);
 
 export async function topicSearch() {
-  return new NameSearch(bySize(run.topics), (topic) => [topicName(topic.topic_id), ...topic.leading].join("|"));
+  return nameSearch(bySize(run.topics), (topic) => [topicName(topic.topic_id), ...topic.leading].join("|"));
 }
 
 function topicList(topics) {
