@@ -121,7 +121,7 @@ def test_by_keyboard_from_any_screen_to_a_mention_and_back(reader, report, demo)
 
 def test_every_row_of_the_abbreviations_opens_its_own_uses(reader, report, demo):
     page = reader.open(report, "acronyms?show=unresolved")
-    counts = [int(row["Mentions"]) for row in reader.download_rows("abbreviations")]
+    counts = [int(row["Uses"]) for row in reader.download_rows("abbreviations")]
     assert counts == sorted(demo.acronyms.filter(source="unresolved")["frequency"], reverse=True)
     rows = pl.concat([demo.acronyms.filter(source="unresolved").head(3), demo.acronyms.filter(acronym="PE")])
     for acronym, long_form, uses in rows["acronym", "long_form", "frequency"].rows():

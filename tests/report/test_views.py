@@ -192,10 +192,11 @@ def test_a_large_report_loads_from_its_folder_and_explains_when_that_is_missing(
     report = run.report(tmp_path)
     assert reader.open(report, "document/1").locator(".text").text_content() == awkward
     page, term = reader.go(term_view(run, "chest pain")), run.terms.filter(term="chest pain").row(0, named=True)
-    uses = run.mentions.filter(term_id=term["term_id"])
-    expect(page.locator(".concordance + .more")).to_contain_text(f"It is in {uses['document_id'].n_unique()} documents")
+    count = f"15 of {term['frequency']} mentions, in {term['document_frequency']} documents."
+    expect(page.locator(".concordance + .more")).to_contain_text(count)
     page.get_by_role("button", name="Count all").click()
-    expect(page.locator(".concordance + .more")).to_contain_text(f"15 of {uses.height} uses")
+    expect(page.get_by_role("button", name="Count all")).to_have_count(0)
+    expect(page.locator(".concordance + .more")).to_contain_text(count)
     reader.go(term_view(run, "atrial fibrillation")).locator("a.line").first.click()
     expect(page.locator(".target")).to_be_in_viewport()
     expect(page.locator("main")).to_contain_text("Part 4 of 4")

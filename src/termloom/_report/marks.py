@@ -9,7 +9,8 @@ from termloom._settings.cues import ABSENT, FLAGS
 from termloom._store.result import Result
 
 # One bit for each flag, and then these. The page gets the same names.
-BITS = {name: 1 << place for place, name in enumerate([*FLAGS, "present", "outermost", "longest"])}
+_BIT_NAMES = *FLAGS, "present", "outermost", "longest", "copied", "in_abbreviation"
+BITS = {name: 1 << place for place, name in enumerate(_BIT_NAMES)}
 POSTED_BITS = BITS["longest"]  # postings keep those below it
 
 
@@ -49,7 +50,7 @@ def stretches(result: Result, shard: int, numbers: pl.DataFrame) -> list[pl.Data
         rows = result.require("scopes").read("scopes", shard)
         rows = rows.sort("document", maintain_order=True)
         rows = rows.with_columns(numbers["number"].gather(rows["document"]), bit=pl.col("flag").replace_strict(BITS))
-        found += [flattened(rows, "scopes", "bit"), _labels(rows, cues="cue")]
+        found += [flattened(rows, "scopes", "bit", "closed"), _labels(rows, cues="cue")]
     return found
 
 

@@ -35,6 +35,7 @@ export async function assignments(note) {
 
   const [spans, covered] = [[], new Uint8Array(note.text.length)];
   for (const mention of mentionsOf(note)) {
+    if (mention.flags & run.bits.in_abbreviation) continue;
     if (covered[mention.start] || !(affirmed.has(mention.term) || denied.has(mention.term))) continue;
     covered.fill(1, mention.start, mention.end);
     spans.push({ ...mention, ...topicOf(mention.term, mention) });

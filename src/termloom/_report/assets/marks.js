@@ -53,18 +53,29 @@ export function sectionAt(note, start) {
   return note.sectionKinds?.[at] ?? "";
 }
 
-// The `flags` and `cue` of a mention, or of any other span: that takes the flags of the scopes that it starts in.
+// The mention at just this place. An abbreviation shares its place with the terms inside it, which are passed over.
+export function mentionAt(note, { start, end }, bits) {
+  return mentionsOf(note).find((one) => one.start === start && one.end === end && !(one.flags & bits.in_abbreviation));
+}
+
+// The `flags` and `cue` of a span, as `with_flags` gives them in _qualify/scopes.py. A mention keeps its own flags.
+//
+// A span takes the flag of a scope that it starts in. If the scope is closed, the span must also end in it: so
+// "influenza vaccine" makes the influenza hypothetical, but not the vaccine.
 export function statusOf(note, span, bits) {
-  const cues = new Set();
+  const scopes = spansOf(note, "scopes", "bit", "closed");
+  const holds = (scope) =>
+    scope.start <= span.start && span.start < scope.end && (!scope.closed || span.end <= scope.end);
+  const cues = [];
   let flags = 0;
-  for (const [at, scope] of spansOf(note, "scopes", "bit").entries()) {
-    if (scope.start <= span.start && span.start < scope.end && scope.bit & (span.flags ?? scope.bit)) {
-      flags |= scope.bit;
-      cues.add(note.cues[at]);
-    }
+  for (const flag of FLAG_NAMES.keys()) {
+    const at = scopes.findIndex((scope) => scope.bit === bits[flag] && holds(scope));
+    if (at < 0 || !(bits[flag] & (span.flags ?? bits[flag]))) continue;
+    flags |= bits[flag];
+    cues.push(note.cues[at]);
   }
   if (!(flags & ~bits.historical)) flags |= bits.present;
-  return { flags: span.flags ?? flags, cue: [...cues].join("; ") };
+  return { flags: span.flags ?? flags, cue: cues.join("; ") };
 }
 
 export function topicMix(note) {

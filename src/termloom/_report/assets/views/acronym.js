@@ -10,14 +10,16 @@ import { listing } from "../lists.js";
 import { abbreviationsOf } from "../marks.js";
 import { textSource } from "../search/text.js";
 import { controls, heading, menu, note, section, textForm } from "../widgets.js";
-import { isUnresolved, senseColumns, waitingSense } from "./acronyms.js";
+import { isUnresolved, listedUses, senseColumns, waitingSense } from "./acronyms.js";
 import { concordance } from "./concordance.js";
 
 function senseForm(sense, hasOthers) {
   const current = waitingSense(sense) ?? sense.long_form ?? "";
   let everywhere = !hasOthers;
   const setSense = (means) => {
-    if (means !== current || (everywhere && hasOthers)) edit(...senseChanges(sense, means, everywhere, wantedEdits()));
+    if (means === current && !(everywhere && hasOthers)) return;
+    const changes = senseChanges(sense.acronym, everywhere ? null : listedUses(sense), means, wantedEdits());
+    if (changes.length) edit(...changes);
   };
   const reaches = [
     ["", "these uses"],

@@ -1,13 +1,16 @@
 // The audit of abbreviations: a row for each sense, and for each abbreviation's unresolved uses.
 
 import { link, option } from "../address.js";
+import { run } from "../data.js";
 import { h } from "../dom.js";
+import { usesOfSense } from "../edits/corrections.js";
+import { entriesOf } from "../edits/entries.js";
 import { waitingEdits } from "../edits/wanted.js";
 import { refill } from "../focus.js";
 import { decimals } from "../format.js";
 import { senseAddress, termLink } from "../links.js";
 import { actionColumn, listing, meterColumn, numberColumn, textColumn } from "../lists.js";
-import { senseSearch } from "../search/catalogue.js";
+import { looseKey, senseSearch } from "../search/catalogue.js";
 import { choice, controls, filterBox, heading, tag } from "../widgets.js";
 
 export const isUnresolved = (row) => row.source === "unresolved";
@@ -21,12 +24,12 @@ const SENSE_FILTERS = new Map([
   ["unsafe", ["On the Do Not Use list", (row) => row.do_not_use]],
 ]);
 
+export const listedUses = (row) => usesOfSense(row, entriesOf({ senses: run.edits.senses ?? [] }), looseKey);
+
 // The long form that a waiting edit gives this row: "" for none, and undefined if there is no such edit.
 export function waitingSense(row) {
   const everywhere = waitingEdits("acronyms").find((entry) => entry.name === row.acronym);
-  const isThis = ({ value }) =>
-    value.acronym === row.acronym && (value.was === (row.long_form ?? "") || value.means === row.long_form);
-  return everywhere?.value ?? waitingEdits("senses").findLast(isThis)?.value.means;
+  return everywhere?.value ?? waitingEdits("senses").findLast(listedUses(row).concerns)?.value.means;
 }
 
 function senseCell(row) {
@@ -51,7 +54,7 @@ export function senseColumns() {
   return [
     { ...textColumn("Abbreviation", "acronym"), cell: acronymCell },
     { title: "Sense", value: (row) => waitingSense(row) ?? row.long_form, cell: senseCell },
-    numberColumn("Mentions", "frequency"),
+    numberColumn("Uses", "frequency"),
     { ...meterColumn("Confidence", confidence, 1, decimals(2)), kind: "optional" },
     textColumn("Evidence", "evidence", "muted small optional"),
     saved("Source", "source"),

@@ -2,7 +2,7 @@
 
 import { option, setOption } from "../address.js";
 import { barChart, SHARE_COLUMNS } from "../charts/bars.js";
-import { zScore } from "../comparison.js";
+import { commonerIn, pairedShares, zScore } from "../comparison.js";
 import { allTerms, chunk, eachPlace, groupByNumber, run } from "../data.js";
 import { h } from "../dom.js";
 import { refill } from "../focus.js";
@@ -50,7 +50,7 @@ function partingSection(groups, side, rows) {
     ];
   };
   const columns = [TERM_COLUMN, ...share(0), ...share(1), numberColumn("z", (row) => sign * row.z, decimals(1))];
-  const found = rows.filter((row) => sign * row.z > 0).sort((a, b) => sign * (b.z - a.z) || a.term_id - b.term_id);
+  const found = commonerIn(side, rows);
   const list = listing(side ? "second-terms" : "first-terms", columns, found, { step: 15, empty: "None stands out." });
   return section(`Commoner in ${groups[side].value}`, list);
 }
@@ -73,9 +73,7 @@ async function termSections(groups) {
 async function pairedTopics(groups) {
   const [first, second] = await Promise.all(groups.map(async (group) => (await groupByNumber(group.group)).topics));
   if (!first || !second) return null;
-  const pairs = first.map((row, at) => [row, second[at]]);
-  const gap = ([one, other]) => Math.abs(one.share - other.share);
-  pairs.sort((a, b) => gap(b) - gap(a));
+  const pairs = pairedShares(first, second);
   const bars = (pair) => {
     const [one, other] = pair.map((row, side) => ({
       ...topicBar(row),
@@ -86,10 +84,11 @@ async function pairedTopics(groups) {
   };
   const about = {
     name: "compared-topics",
-    caption: `${MEAN_SHARES} The largest differences come first.`,
+    caption: `${MEAN_SHARES} The key gives the documents that the means rest on. The largest differences come first.`,
+    // A mean leaves out the documents with no words that the topics know, so it may rest on fewer than the group has.
     key: groups.map((group, side) => [
       side ? "second" : "bar",
-      `${group.value} (${counted(group.documents, "document")})`,
+      `${group.value} (${counted(pairs[0][side].documents, "document")})`,
     ]),
     columns: [textColumn("Topic", "topic"), textColumn("Group", "side"), ...SHARE_COLUMNS],
     rows: pairs.flatMap(bars),

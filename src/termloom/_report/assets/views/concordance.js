@@ -4,11 +4,12 @@ import { option, setOption } from "../address.js";
 import { MissingData, run } from "../data.js";
 import { h, pause } from "../dom.js";
 import { refill } from "../focus.js";
-import { counted, shortened, whole } from "../format.js";
+import { shortened } from "../format.js";
 import { documentAddress } from "../links.js";
 import { downloadButton, downloadCsv, textColumn } from "../lists.js";
 import { FLAG_NAMES } from "../marks.js";
 import { flagsIn, membersOf, statusText } from "../notes.js";
+import { countText } from "../search/lines.js";
 import { Reading } from "../search/reading.js";
 import { button, choice, controls, note, section } from "../widgets.js";
 import { chosenGroups, groupChoices } from "./narrowing.js";
@@ -48,25 +49,18 @@ function concordanceLine(line) {
   );
 }
 
-function progressText(reading, shown, allHaveIt) {
-  const { lines, documents, read, numbers } = reading;
-  if (reading.isComplete)
-    return `${whole(shown)} of ${counted(lines.length, "use")}, in ${counted(documents, "document")}`;
-  if (allHaveIt) return `The first ${counted(shown, "use")}. It is in ${counted(numbers.length, "document")}.`;
-  return `${counted(lines.length, "use")} so far, in ${whole(read)} of the ${whole(numbers.length)} documents that may have it`;
-}
-
 // Shows a reading in `holder` as it goes on. The promise ends when there is nothing more to wait for.
-async function showReading(holder, reading, allHaveIt, name) {
+async function showReading(holder, reading, counting, name) {
   let toTheEnd = run.documentStarts.length <= READ_UNASKED;
   const wanted = () => Number(option("lines")) || LINES;
   const isEnough = () => reading.isComplete || (!toTheEnd && reading.lines.length >= wanted());
   const draw = () => {
     const shown = reading.lines.slice(0, wanted());
     holder.setAttribute("aria-busy", !isEnough());
-    if (reading.isComplete && !shown.length) return refill(holder, note("There are none."));
+    const count = countText(reading, shown.length, counting);
+    if (reading.isComplete && !shown.length) return refill(holder, note(count));
     const footer = [
-      h("span", { class: "count" }, progressText(reading, shown.length, allHaveIt)),
+      h("span", { class: "count" }, count, !counting.isTerm && " Copied passages count each time."),
       (shown.length < reading.lines.length || !reading.isComplete) && button("Show more", showMore),
       !reading.isComplete && !toTheEnd && button("Count all", readAll, { class: "quiet" }),
       downloadButton(name, save),
@@ -106,8 +100,9 @@ function statusChoices() {
 }
 
 // A source gives the `documents` to read for some flags, says whether `allHaveIt`, and finds the `spansIn` a note.
-// It may be a promise. One with `ownFlags` knows its status even in a run that kept no scopes.
-export async function concordance(title, name, promisedSource, ownFlags = false) {
+// It may be a promise. A `term`'s mentions know their status even in a run that kept no scopes, and whether they are
+// in a copied passage.
+export async function concordance(title, name, promisedSource, term = null) {
   const holder = h("div", { "aria-busy": true }, note("Reading…"));
   let [reading, latest] = [null, 0];
   const start = async () => {
@@ -118,7 +113,13 @@ export async function concordance(title, name, promisedSource, ownFlags = false)
     if (request !== latest) return;
     if (reading) reading.stopped = true;
     reading = new Reading(numbers, source.spansIn, wanted);
-    await showReading(holder, reading, source.allHaveIt(wanted.flags) && !wanted.section, name);
+    const isNarrowed = wanted.flags || wanted.section || wanted.members;
+    const counting = {
+      isTerm: Boolean(term),
+      totals: term && !isNarrowed && { lines: term.frequency, documents: term.document_frequency },
+      allHaveIt: source.allHaveIt(wanted.flags) && !wanted.section,
+    };
+    await showReading(holder, reading, counting, name);
   };
   const update = () => {
     holder.setAttribute("aria-busy", true);
@@ -131,7 +132,7 @@ export async function concordance(title, name, promisedSource, ownFlags = false)
   const menus = [
     groupChoices(update),
     sections.length > 0 && choice("Section", "section", [["", "Any"], ...sections], update),
-    (run.withScopes || ownFlags) && choice("Status", "status", statusChoices(), update),
+    (run.withScopes || term) && choice("Status", "status", statusChoices(), update),
   ];
   await Promise.race([update(), pause(FIRST_WAIT)]);
   return section(title, controls(menus), holder);

@@ -10,15 +10,17 @@ import { facts, heading, note, section } from "../widgets.js";
 import { statusWithCue } from "./concordance.js";
 import { textPanel } from "./note-text.js";
 
-function mixSection(mix) {
+function mixSection(mix, indexed) {
   const swatch = (row) => `solid-${mix.indexOf(row) + 1}`;
   const stack = mix.map((row) => h("span", { class: swatch(row), style: `width:${100 * row.share}%` }));
   const cell = (row) => h("span", { class: "topic" }, h("span", { class: `swatch ${swatch(row)}` }), topicLink(row.id));
   const columns = [{ ...topicColumn("Topic", "id"), cell }, numberColumn("Share", "share", percent)];
-  const content = mix.length
-    ? [h("div", { class: "stack" }, stack), table(columns, mix)]
-    : note("It has no words that the topics know.");
-  return section("Topic mix", content);
+  const why = "Either the topic that it is mostly about is hidden, or the topics know none of its words.";
+  return section(
+    "Topic mix",
+    !indexed.topic && note("It has no main topic. ", why),
+    mix.length > 0 && [h("div", { class: "stack" }, stack), table(columns, mix)],
+  );
 }
 
 function flaggedSection(source) {
@@ -43,7 +45,7 @@ export async function documentView(id) {
   const steps = h("span", { class: "steps" }, step(rows[number - 1], "Previous"), step(rows[number + 1], "Next"));
   const repeat = source.repeats && `. It repeats ${source.repeats}`;
   const about = [
-    run.topics.length > 0 && mixSection(mix),
+    run.topics.length > 0 && mixSection(mix, rows[number]),
     flaggedSection(source),
     metadata.length > 0 && section("Metadata", facts(metadata.map(([name, value]) => [name, shortened(value, 400)]))),
   ];

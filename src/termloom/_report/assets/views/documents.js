@@ -4,11 +4,15 @@ import { h } from "../dom.js";
 import { topicName } from "../edits/topic-names.js";
 import { refill } from "../focus.js";
 import { counted, isKnown, shortened, whole } from "../format.js";
-import { documentAddress } from "../links.js";
+import { documentAddress, topicLink } from "../links.js";
 import { listing, numberColumn, textColumn, topicColumn } from "../lists.js";
 import { belongsTo } from "../notes.js";
 import { choice, controls, filterBox, heading, tag } from "../widgets.js";
 import { chosenGroups, groupChoices } from "./narrowing.js";
+
+// The index alone says which topic is a document's main one. The largest of those on show may be a sliver, when the
+// topic that fills the document is hidden.
+const mainTopic = (row) => (row.topic ? topicLink(row.topic) : h("span", { class: "muted" }, "no main topic"));
 
 export function documentColumns(first) {
   const name = (row) => [
@@ -20,7 +24,7 @@ export function documentColumns(first) {
     { ...textColumn("Document", "id"), cell: name },
     "group" in first && { title: "Group", value: (row) => run.groups[row.group]?.value },
     "date" in first && textColumn("Date", "date", "unbroken optional"),
-    run.topics.length > 0 && topicColumn("Main topic", "topic"),
+    run.topics.length > 0 && { ...topicColumn("Main topic", "topic"), cell: mainTopic },
     numberColumn("Characters", "length", whole, "optional"),
   ];
 }

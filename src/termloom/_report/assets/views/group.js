@@ -20,7 +20,8 @@ export const groupOption = (group) => `${group.by}:${group.value}`;
 function groupTopicsSection(number, shares) {
   const rows = shares.map(topicBar).sort((a, b) => b.share - a.share);
   const columns = [textColumn("Topic", "label"), ...SHARE_COLUMNS];
-  const about = { name: `group-${number}-topics`, caption: MEAN_SHARES, columns, rows };
+  const caption = `${MEAN_SHARES} The means rest on ${counted(rows[0].documents, "document")}.`;
+  const about = { name: `group-${number}-topics`, caption, columns, rows };
   return section(
     "Topics",
     capped("topics", rows, 15, (some) => barChart(about, some)),
@@ -30,7 +31,7 @@ function groupTopicsSection(number, shares) {
 function distinctiveSection(group, terms) {
   const columns = [
     TERM_COLUMN,
-    numberColumn("Documents", "document_frequency", undefined, "optional"),
+    numberColumn("Present in", "document_frequency", undefined, "optional"),
     meterColumn("Of its documents", (row) => row.document_frequency / group.documents),
     numberColumn("z", "z_score", decimals(1)),
   ];

@@ -8,7 +8,7 @@ import { topicName } from "../edits/topic-names.js";
 import { refill } from "../focus.js";
 import { whole } from "../format.js";
 import { termAddress } from "../links.js";
-import { FLAG_NAMES, mentionsOf, statusOf } from "../marks.js";
+import { FLAG_NAMES, mentionAt, mentionsOf, statusOf } from "../marks.js";
 import { button, choice, controls } from "../widgets.js";
 import { statusClass, statusWithCue } from "./concordance.js";
 
@@ -20,7 +20,7 @@ function withTarget(source, spans) {
   const [start, end] = [Number(option("at")), Number(option("to"))];
   if (!(start < end && end <= source.text.length)) return spans;
   const isIt = (span) => span.start === start && span.end === end;
-  const target = { start, end, ...(spans.find(isIt) ?? mentionsOf(source).find(isIt)), isTarget: true };
+  const target = { start, end, ...(spans.find(isIt) ?? mentionAt(source, { start, end }, run.bits)), isTarget: true };
   return [...spans.filter((span) => span.end <= start), target, ...spans.filter((span) => span.start >= end)];
 }
 

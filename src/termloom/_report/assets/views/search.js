@@ -34,7 +34,7 @@ async function namesFound(query) {
   const mentions = numberColumn("Mentions", "frequency");
   const sections = [
     foundSection("Terms", [TERM_COLUMN, mentions, numberColumn("Documents", "document_frequency")], terms),
-    foundSection("Abbreviations", [acronym, sense, mentions], senses),
+    foundSection("Abbreviations", [acronym, sense, numberColumn("Uses", "frequency")], senses),
     foundSection("Topics", [topicColumn(), numberColumn("Share of text", "share", percent)], topics),
     foundSection("Groups", [group, numberColumn("Documents", "documents")], groups),
     foundSection("Documents", [named], documents),

@@ -4,6 +4,7 @@ import { option } from "../address.js";
 import { chunk, lazily, run, termById } from "../data.js";
 import { h } from "../dom.js";
 import { edit, editButton } from "../edits/controls.js";
+import { mergeChanges } from "../edits/corrections.js";
 import { wantedEdits } from "../edits/wanted.js";
 import { refill } from "../focus.js";
 import { decimals } from "../format.js";
@@ -23,7 +24,7 @@ function acceptButton(pair) {
   if (wantedEdits("merge").some(isMerged)) return tag("accepted");
   const accept = async () => {
     const terms = await Promise.all([pair.term_id, pair.other_id].sort((a, b) => a - b).map(termById));
-    edit({ kind: "merge", value: terms.map((term) => term.written) });
+    edit(...mergeChanges(...terms, wantedEdits()));
   };
   return editButton("Accept", accept, { "aria-label": `Accept ${pair.term} as ${pair.other}` });
 }

@@ -1,7 +1,8 @@
 import { address, link } from "../address.js";
-import { documentsWith, run, termById } from "../data.js";
+import { allTerms, documentsWith, run, termById } from "../data.js";
 import { fill, h } from "../dom.js";
 import { edit, editButton, editsAbout } from "../edits/controls.js";
+import { isSameName, mergeChanges, renameRefusal, separableVariants } from "../edits/corrections.js";
 import { phrasesOf } from "../edits/entries.js";
 import { wantedEdits } from "../edits/wanted.js";
 import { decimals, whole } from "../format.js";
@@ -20,11 +21,9 @@ const SHORT_LIST = { step: 8 };
 const STEM = 4; // letters; a key has stems, in an order of its own
 
 function variantsSection(term) {
-  // Variants that differ only in case, number or hyphens are the same words, which no edit can part.
-  const separable = (row) => /order|derivation|acronym|spacing|synonym|numerals|rewording|small|typo/.test(row.reason);
+  const separable = separableVariants(term, wantedEdits());
   const split = (row) =>
-    separable(row) &&
-    !wantedEdits("split").some((entry) => entry.value === row.variant) &&
+    separable.includes(row) &&
     editButton("Split off", () => edit({ kind: "split", value: row.variant }), {
       "aria-label": `Split off ${row.variant}`,
     });
@@ -62,7 +61,7 @@ function mergeForm(term) {
     const found = (await others(text)).filter(isSpelling);
     const named = found.find((row) => row.term === text) ?? found[0];
     if (!named) return "No other term is spelled like that.";
-    edit({ kind: "merge", value: [(await termById(named.term_id)).written, term.written] });
+    edit(...mergeChanges(await termById(named.term_id), term, wantedEdits()));
   };
   const attributes = { list: suggestions.id, placeholder: "another term", oninput: suggest };
   return [textForm("Merge into", "", merge, attributes), suggestions];
@@ -70,8 +69,13 @@ function mergeForm(term) {
 
 function correctionsSection(term) {
   const wanted = (kind) => wantedEdits(kind).find((entry) => entry.name === term.written)?.value;
-  const rename = (value) => {
-    if (value !== (wanted("rename") ?? term.term)) edit({ kind: "rename", name: term.written, value });
+  const rename = async (value) => {
+    if (value === (wanted("rename") ?? term.term)) return;
+    const listed = (await allTerms()).filter((row) => isSameName(row.term, value));
+    const namesakes = await Promise.all(listed.map((row) => termById(row.term_id)));
+    const refusal = renameRefusal(term, value, namesakes, wantedEdits());
+    if (refusal) return refusal;
+    edit({ kind: "rename", name: term.written, value });
   };
   const kinds = [["", "none"], ...KINDS.map((kind) => [kind, kind])];
   const setKind = (value) => edit({ kind: "kinds", name: term.written, value });
@@ -100,13 +104,14 @@ function termFigures(term) {
   ]);
 }
 
-function termUses(id) {
+function termUses(term) {
+  const id = term.term_id;
   const source = {
     documents: (flags) => documentsWith("term", id, flags),
     spansIn: (source) => mentionsOf(source).filter((mention) => mention.term === id),
-    allHaveIt: () => true,
+    allHaveIt: () => false, // a document may have it only in a copied passage
   };
-  return concordance("In context", "mentions", source, true);
+  return concordance("In context", "mentions", source, term);
 }
 
 function missingTerm(key) {
@@ -131,7 +136,7 @@ export async function termView(key) {
     editsAbout((entry) => phrasesOf(entry).some((phrase) => names.includes(phrase))),
     termFigures(term),
     sideBySide(variantsSection(term), topicsSection(term)),
-    run.withText && (await termUses(id)),
+    run.withText && (await termUses(term)),
     await synonymsSection(id),
     sideBySide(
       relativesSection("broader", "Broader terms", term.broader),

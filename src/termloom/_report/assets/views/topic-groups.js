@@ -27,7 +27,7 @@ function byGroup(id, rows) {
     href: groupAddress(row),
   });
   const bars = rows.map(bar).sort((a, b) => b.share - a.share);
-  const caption = `${MEAN_SHARES} After each group, its documents.`;
+  const caption = `${MEAN_SHARES} After each group, the documents that its mean rests on.`;
   const about = {
     name: `topic-${id}-groups`,
     caption,
@@ -40,7 +40,7 @@ function byGroup(id, rows) {
   );
 }
 
-function overTime(id, rows) {
+function overTime(id, rows, undated) {
   const points = rows.map((row) => ({
     ...row,
     x: inYears(row.value),
@@ -49,11 +49,10 @@ function overTime(id, rows) {
     text: `${percent(row.share)} (${intervalText(row)}), ${counted(row.documents, "document")}`,
     slight: row.documents < FEWEST_IN_PERIOD,
   }));
-  const undated = run.groups.find((group) => group.by === "period" && !isDated(group));
   const sizes = points.map((point) => point.documents);
   const sentences = [
     MEAN_SHARES,
-    `A period has ${whole(Math.min(...sizes))} to ${counted(Math.max(...sizes), "document")}.`,
+    `A period's mean rests on ${whole(Math.min(...sizes))} to ${counted(Math.max(...sizes), "document")}.`,
     points.some((point) => point.slight) && `Hollow marks, off the line, have fewer than ${FEWEST_IN_PERIOD}.`,
     undated && `Left out for lack of a date: ${counted(undated.documents, "document")}.`,
     !run.withText && "This copy withholds the smallest periods.",
@@ -67,5 +66,6 @@ export function comparisonSections(id, shares) {
   const rows = shares.map((row) => ({ ...run.groups[row.group], ...row }));
   const groups = rows.filter((row) => row.by === "group");
   const periods = rows.filter((row) => row.by === "period" && isDated(row));
-  return [groups.length > 0 && byGroup(id, groups), periods.length > 0 && overTime(id, periods)];
+  const undated = rows.find((row) => row.by === "period" && !isDated(row));
+  return [groups.length > 0 && byGroup(id, groups), periods.length > 0 && overTime(id, periods, undated)];
 }
