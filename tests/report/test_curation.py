@@ -2,7 +2,7 @@
 
 import tomllib
 
-from helpers import DEMO, term_id, term_view
+from helpers import DEMO, term_id, term_view, terms_run
 from playwright.sync_api import expect
 
 import termloom
@@ -166,3 +166,28 @@ def test_hidden_and_merged_topics_outlast_naming_a_topic_in_the_page(reader, dem
     reader.submit("Name", "Both")
     run = termloom.fit(notes, edits=reader.download_edits()[0])
     assert (run.topics["label"].to_list(), run.warnings) == (["Both", *labels[3:]], [])
+
+
+def test_a_name_that_is_taken_is_refused_and_a_merge_drops_a_new_name(reader, report, demo):
+    page = reader.open(report, term_view(demo, "pleural effusion"))
+    name = page.get_by_label("Rename", exact=True)
+    name.fill("Chest Pain")
+    name.press("Enter")
+    expect(name).to_have_js_property("validationMessage", "Another term has that name. To join them, merge them.")
+    reader.submit("Rename", "fluid on the lung")
+    reader.submit("Merge into", "chest pain")
+    expect(page.locator(".corrections li")).to_contain_text(["Merge"])
+    expect(name).to_have_value("pleural effusion")
+    page.get_by_role("button", name="Take back").click()
+    assert reader.download_edits()[1] == {"rename": {"pleural effusion": "fluid on the lung"}}
+
+
+def test_a_sense_that_an_edit_added_to_changes_for_all_its_uses(reader, demo, notes, write, tmp_path):
+    senses = demo.acronyms.filter(acronym="PE").drop_nulls("long_form").head(2)
+    kept, moved = senses["long_form"]
+    edits = write("edits.toml", f'[[senses]]\nacronym = "PE"\nwas = "{moved}"\nmeans = "{kept}"')
+    report = terms_run(notes, edits=edits).report(tmp_path / "report")
+    reader.open(report, f"acronym/PE?sense={kept}")
+    reader.submit("Set sense", "lung clot")
+    run = terms_run(notes, edits=reader.download_edits()[0])
+    assert run.acronyms.filter(long_form="lung clot")["frequency"].item() == senses["frequency"].sum()

@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { NameSearch } from "../../src/termloom/_report/assets/search/names.js";
+import { indexedWords, readingsOf, Vocabulary } from "../../src/termloom/_report/assets/search/spelling.js";
+import { looseKey, testCases } from "./helpers.js";
+
+testCases("words", ({ text, words }) => assert.deepEqual([...new Set(indexedWords(text))].sort(), words));
+
+test("a loose key ignores accents, number and British spelling", () => {
+  const keys = { ménière: "meniere", arteries: "artery", rashes: "rash", oedema: "edema", tumours: "tumor" };
+  for (const [word, key] of Object.entries(keys)) assert.equal(looseKey(word), key);
+  for (const word of ["abscess", "sepsis", "virus", "gas", "four"]) assert.equal(looseKey(word), word);
+});
+
+test("a query is read as typed, and with each pair of words joined", () => {
+  assert.deepEqual(readingsOf("Chest x-ray"), [
+    ["chest", "x", "ray"],
+    ["chestx", "ray"],
+    ["chest", "xray"],
+  ]);
+  assert.deepEqual(readingsOf("Crohn’s"), [["crohn"]]);
+  assert.deepEqual(readingsOf(" (* "), []);
+});
+
+const COUNTS = { edema: 5, oedema: 3, warfarin: 40, warfarine: 1, ileum: 30, ilium: 3, rash: 9, fibrillation: 6 };
+const vocabulary = new Vocabulary(Object.keys(COUNTS), Object.values(COUNTS), looseKey);
+const wordsAt = (places) => places.map((at) => vocabulary.words[at]);
+
+test("a word finds its other spellings, and the words that hold it", () => {
+  assert.deepEqual(wordsAt(vocabulary.spellings("edemas")), ["edema", "oedema"]);
+  assert.deepEqual(wordsAt(vocabulary.extensions("farin")), ["warfarin", "warfarine"]);
+  assert.deepEqual(wordsAt(vocabulary.extensions("far")), []);
+});
+
+test("a typo is forgiven unless the word is short, or is a word of these notes", () => {
+  const corrections = {
+    wafrarin: ["warfarin"],
+    warfarine: ["warfarin"],
+    fibrilatoin: ["fibrillation"],
+    rosh: [],
+    ilium: [],
+  };
+  for (const [word, found] of Object.entries(corrections))
+    assert.deepEqual(wordsAt(vocabulary.corrections(word)), found);
+});
+
+test("names are found whole, then as words, then as parts of words", () => {
+  const names = ["painful joint", "chest pain", "pain", "chest X-ray|CXR", "myocardial infarction"];
+  const search = new NameSearch(names, (name) => name, looseKey);
+  assert.deepEqual(search.find("pain"), ["pain", "chest pain", "painful joint"]);
+  for (const query of ["chest xray", "cxr", "ray chest"]) assert.deepEqual(search.find(query), ["chest X-ray|CXR"]);
+  assert.deepEqual(search.find("infraction"), ["myocardial infarction"]);
+  assert.deepEqual([search.find("CT"), search.find("*"), search.find(" ")], [[], [], names]);
+});
