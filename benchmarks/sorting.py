@@ -18,7 +18,7 @@ from sklearn.metrics import normalized_mutual_info_score
 from topic_quality import Judge, shown_top_tens
 
 import termloom
-from termloom._pipeline.vectors import as_matrix
+from termloom._model import as_matrix
 
 
 def shares(run: termloom.Run) -> np.ndarray:

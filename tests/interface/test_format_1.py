@@ -78,3 +78,13 @@ def test_running_over_a_curated_folder_keeps_its_edits(tmp_path):
     folder = shutil.copytree(CURATED / "model", tmp_path / "run")
     assert "had edits" in termloom.fit(DEMO, folder, topics=False).warnings[-1]
     assert "thoracic pain" in termloom.fit(DEMO, topics=False, edits=folder / "edits" / "edits-1.toml").terms["term"]
+
+
+def test_a_run_answers_questions_with_the_flags_that_it_had(saved):
+    evidence = saved.cohort({"pain": ["chest pain"]}).evidence
+    both = evidence.join(saved.mentions, on=["document_id", "start", "end"])
+    assert both.height == saved.concordance("chest pain").height > 0
+    assert both["negated"].equals(both["negated_right"])
+    [old] = saved.path.glob("stages/markup-*/mentions-000000.parquet")
+    columns = pl.read_parquet(old).columns
+    assert saved.mentions.select(columns).equals(pl.read_parquet(old))

@@ -10,11 +10,16 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from helpers import demo_notes, shares, tables
 
 import termloom
 from termloom._cli.parser import FORMATS
+from termloom._migrations import open_run
+from termloom._pipeline import revise
+from termloom._settings.edits import Edits
+from termloom._store.layout import FORMAT
 
 SAVED = Path(__file__).parent / "format-2"
 EXPECTED = json.loads((SAVED / "expected.json").read_text("utf-8"))
@@ -79,3 +84,24 @@ def test_pickled_estimators_transform_as_they_did():
     vectorizer, model = pickle.loads((SAVED / "estimators.pickle").read_bytes())
     assert vectorizer.transform(EXPECTED["texts"]).toarray().tolist() == EXPECTED["counts"]
     assert np.allclose(model.transform(EXPECTED["texts"]), EXPECTED["estimated_shares"], atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["run", "updated"])
+def test_a_run_gives_every_row_that_it_saved(opened, name):
+    run = opened(name)
+    [present] = run.path.glob("stages/present-*")
+    for table in {path.stem.partition("-")[0] for path in present.glob("*.parquet")}:
+        saved = pl.concat(map(pl.read_parquet, sorted(present.glob(f"{table}[-.]*"))))
+        assert getattr(run, table).select(saved.columns).equals(saved), table
+
+
+def test_a_run_takes_live_edits_and_is_then_of_the_current_format(opened):
+    run = opened("run")
+    mentions, comparison = run.mentions, run.compare(*run.groups["value"].head(2)).terms
+    edits = open_run(run.path).edits
+    revise(open_run(run.path), Edits(**edits | {"kinds": {"atrial fibrillation": "test"}}), lambda *_: None)
+    run = termloom.load(run.path)
+    assert json.loads((run.path / "termloom.json").read_text("utf-8"))["format"] == FORMAT
+    assert run.terms.filter(term="atrial fibrillation")["kind"].item() == "test"
+    assert run.mentions.equals(mentions)
+    assert run.compare(*run.groups["value"].head(2)).terms.equals(comparison)

@@ -3,7 +3,7 @@ import pytest
 from helpers import sentences, term_view, terms_run
 from playwright.sync_api import expect
 
-from termloom._report import words
+from termloom._query import index
 
 NOTES = [
     ("warfarin", "ward", "2023-01-05", "MEDICATIONS: Warfarin daily.\n\nPLAN: No warfarin tonight."),
@@ -37,10 +37,10 @@ def small(request, tmp_path_factory):
     frame = pl.DataFrame(NOTES, ["id", "place", "date", "text"], orient="row")
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "indexed":
-            patch.setattr(words, "FEWEST_WORDS", 0)
-            patch.setattr("termloom._report.postings._PLACES_TOGETHER", 5)
+            patch.setattr(index, "FEWEST_WORDS", 0)
+            patch.setattr(index, "_PLACES_A_PART", 5)
         report = terms_run(frame, group_by="place", date_column="date").report(tmp_path_factory.mktemp("search"))
-    assert ("data-words" in report.read_text("utf-8")) == (request.param == "indexed")
+    assert ("data-written-words" in report.read_text("utf-8")) == (request.param == "indexed")
     return report
 
 
@@ -77,10 +77,10 @@ def test_notes_are_narrowed_and_a_repeat_counts_in_each_of_its_groups(reader, sm
 
 
 def test_an_index_of_several_shards_counts_as_the_text_does(reader, tmp_path, monkeypatch):
-    monkeypatch.setattr(words, "FEWEST_WORDS", 0)
+    monkeypatch.setattr(index, "FEWEST_WORDS", 0)
     monkeypatch.setattr("termloom._corpus.shards.SHARD_CHARACTERS", 200)
     run = terms_run(sentences("chest pain", "hip fracture", "chest drain"))
-    assert run._result.shards > 2
+    assert len(run._result.shards) > 2
     page = reader.open(run.report(tmp_path), "search?q=chest")
     assert sources(page) == [str(number) for number in (*range(1, 6), *range(11, 16))]
     assert sources(reader.go(term_view(run, "hip fracture"))) == [str(number) for number in range(6, 11)]
@@ -121,7 +121,7 @@ def test_by_keyboard_from_any_screen_to_a_mention_and_back(reader, report, demo)
 
 def test_every_row_of_the_abbreviations_opens_its_own_uses(reader, report, demo):
     page = reader.open(report, "acronyms?show=unresolved")
-    counts = [int(row["Mentions"]) for row in reader.download_rows("abbreviations")]
+    counts = [int(row["Uses"]) for row in reader.download_rows("abbreviations")]
     assert counts == sorted(demo.acronyms.filter(source="unresolved")["frequency"], reverse=True)
     rows = pl.concat([demo.acronyms.filter(source="unresolved").head(3), demo.acronyms.filter(acronym="PE")])
     for acronym, long_form, uses in rows["acronym", "long_form", "frequency"].rows():

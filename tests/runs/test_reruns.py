@@ -126,9 +126,9 @@ def test_new_notes_tag_only_their_own_shards(tmp_path, monkeypatch):
     notes = recombined_notes(90)
     termloom.fit(notes[:80], tmp_path / "run", topics=False)
     fresh, tagged = termloom.fit(notes, topics=False), []
-    analyse = termloom._pipeline.text.analyse
+    analyse = termloom._model.steps.analyse
     monkeypatch.setattr(
-        "termloom._pipeline.text.analyse", lambda texts, *more: tagged.extend(texts) or analyse(texts, *more)
+        "termloom._model.steps.analyse", lambda texts, *more: tagged.extend(texts) or analyse(texts, *more)
     )
     assert differences(termloom.fit(notes, tmp_path / "run", topics=False), fresh) == []
     assert 10 <= len(tagged) < 40

@@ -33,6 +33,7 @@ DIFFERENT = [
     ("small cell carcinoma", "non-small cell carcinoma"),
     ("postural hypotension", "postural hypertension"),
 ]
+from termloom._terms.keys import term_key
 
 
 @pytest.fixture(scope="module")
@@ -61,3 +62,22 @@ def test_a_rare_typo_joins_the_usual_spelling(run):
 
 def test_a_term_in_capitals_still_counts(run):
     assert run.terms.filter(pl.col("term") == "mitral valve prolapse")["frequency"].item() == 10
+
+
+@pytest.mark.parametrize(
+    ("words", "key"),
+    [
+        ("chest pain", "chest_pain"),
+        ("loss of blood", "blood_loss"),
+        ("base of the tongue", "tongue_base"),
+        ("abdominal pain", "abdomen_pain"),
+        ("type ii diabetes", "2_type_diabetes"),
+        ("hepatitis b", "b_hepatitis"),
+        ("upper left lobe", "left_upper_lobe"),
+        ("pain on exertion", "on_pain_exertion"),
+        ("il2 receptor", "2_il_receptor"),
+    ],
+)
+def test_a_terms_key_never_changes(words, key):
+    """Edits files and SKOS concepts go by it."""
+    assert term_key(words) == key

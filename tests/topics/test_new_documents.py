@@ -131,9 +131,9 @@ def test_more_of_the_same_adds_no_topic(fitted, new, unseen):
 
 
 def test_only_the_new_notes_are_tagged_update_after_update(fitted, new, monkeypatch):
-    tagged, analyse = [], termloom._pipeline.text.analyse
+    tagged, analyse = [], termloom._model.steps.analyse
     monkeypatch.setattr(
-        "termloom._pipeline.text.analyse", lambda texts, *more: tagged.extend(texts) or analyse(texts, *more)
+        "termloom._model.steps.analyse", lambda texts, *more: tagged.extend(texts) or analyse(texts, *more)
     )
     run = fitted.update(new[:10]).update(new[10:])
     assert tagged == [note["text"] for note in new]

@@ -87,7 +87,6 @@ def _name_lines(name: str) -> list[str]:
 def _of_topics(content: Content) -> Iterator[Chart]:
     totals = content.vocabulary.select("token", total="frequency")
     tokens = content.topic_terms.join(totals, on="token", maintain_order="left")
-    undated = content.groups.filter(by="period", value=NO_VALUE)["documents"].sum()
     for topic, label in content.topics["topic_id", "label"].rows():
         rows = tokens.filter(topic_id=topic)["term", "frequency", "total"].rows()
         bars = [svg.Bar(term, uses, f"{uses:,.0f} of {total:,}", total) for term, uses, total in rows]
@@ -101,6 +100,7 @@ def _of_topics(content: Content) -> Iterator[Chart]:
 
         periods = shares.filter(pl.col("value") != NO_VALUE, by="period")
         if periods.height:
+            undated = shares.filter(by="period", value=NO_VALUE)["documents"].sum()
             title = f"{topic}. {label}, over time"
             yield f"topic-{topic}-time", title, _over_time(title, periods, int(undated))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from termloom._abbreviations.names import name_of
 from termloom._query.result import Result
 from termloom._query.summary import describe
 from termloom._store import empty
@@ -43,6 +44,7 @@ def read_content(result: Result) -> Content:
     tables |= {name: result.table(name) for name in ("synonyms", "topic_tree", "changes") if result.has(name)}
     tables |= {name: result.table(name) for name in ("terms", "variants", "hierarchy", "acronyms")}
     tables["terms"] = tables["terms"].join(_written(result), on="term_id", maintain_order="left")
+    tables["acronyms"] = _with_unedited_uses(tables["acronyms"], result.table("sense_counts"))
     if "synonyms" in tables:  # a model's terms may be missing from these documents
         listed = tables["terms"]["term_id"].implode()
         tables["synonyms"] = tables["synonyms"].filter(pl.all_horizontal(pl.col("term_id", "other_id").is_in(listed)))
@@ -63,3 +65,13 @@ def _written(result: Result) -> pl.DataFrame:
     """By term: the words by which an edit names it, and the words and keys of the terms `merged` into it."""
     merged = result.model.members.filter("merged").group_by("term_id").agg(merged="written", merged_keys="key")
     return result.model.terms.select("term_id", "written").join(merged, on="term_id", how="left")
+
+
+def _with_unedited_uses(acronyms: pl.DataFrame, sense_counts: pl.DataFrame) -> pl.DataFrame:
+    """Add each sense's `unedited_frequency`. An edit names uses by the sense that termloom itself found."""
+    edited = sense_counts.filter(source="edit").group_by("name", "long_form").agg(edited=pl.sum("frequency"))
+    named = acronyms.with_columns(name=pl.Series(list(map(name_of, acronyms["acronym"])), dtype=pl.String))
+    table = named.join(edited, on=["name", "long_form"], how="left", maintain_order="left")
+    return table.with_columns(unedited_frequency=pl.col("frequency") - pl.col("edited").fill_null(0)).drop(
+        "name", "edited"
+    )

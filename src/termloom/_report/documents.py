@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 
 import numpy as np
@@ -36,7 +37,7 @@ class Documents:
         is_edited = not (numbers.height == model.terms.height and model.added_phrases.is_empty())
         for shard, start in zip(shards, shards.starts, strict=False):
             if is_edited and (changed := marks.edited_marks(shard, numbers, self._ids)).height:
-                yield f"edited-{shard.number}", by_column(changed)
+                yield f"edited-{shard.number}", json.dumps(dict(changed.rows()), separators=(",", ":"))
             if self._mapping is not None:
                 yield f"mixes-{shard.number}", by_column(self._mix(shard, start, self._mapping).to_frame("mix"))
             index.append(self._index(shard, start))

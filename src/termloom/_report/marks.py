@@ -34,7 +34,7 @@ def mention_marks(shard: Shard, numbers: pl.DataFrame) -> pl.DataFrame:
 
 
 def edited_marks(shard: Shard, numbers: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
-    """The marks that edits change: the `document`, the mark's `place` there, its term's `id`, and if it is `longest`.
+    """By `document`, the `marks` that edits change: each one's place there, its term's id, and the bits to flip.
 
     `numbers` comes from `key_numbers`, and `ids` has the `id` of each `term_id`. A mark that is gone has the id 0.
     """
@@ -42,7 +42,9 @@ def edited_marks(shard: Shard, numbers: pl.DataFrame, ids: pl.DataFrame) -> pl.D
     after = edited_spans(spans, shard.model.members).join(ids, on="term_id")["index", "id", "longest"]
     both = spans.join(numbers, on="key").join(after, on="index", how="left", suffix="_now").sort("index")
     changed = both.filter(pl.col("id").ne_missing(pl.col("id_now")) | (pl.col("longest") != pl.col("longest_now")))
-    return changed.select("document", "place", id=pl.col("id_now").fill_null(0), longest="longest_now")
+    flipped = (pl.col("longest") != pl.col("longest_now")).cast(pl.Int64) * BITS["longest"]
+    mark = pl.concat_list("place", pl.col("id_now").fill_null(0), flipped.fill_null(0))
+    return changed.select("document", marks=mark).group_by("document", maintain_order=True).agg("marks")
 
 
 def sense_rows(result: Result) -> pl.DataFrame:

@@ -26,8 +26,11 @@ function unpacked(base64) {
 }
 
 function fromFolder(name) {
-  // A server's token is in the page's query.
-  const script = h("script", { src: `${run.folder}/${name}.js${location.search}`, charset: "utf-8" });
+  // A chunk that edits may change has a version. A server's token is in the page's query.
+  const script = h("script", {
+    src: `${run.folder}/${name}${run.versions[name] ?? ""}.js${location.search}`,
+    charset: "utf-8",
+  });
   return new Promise((resolve, reject) => {
     awaited.set(script, resolve);
     script.onload = script.onerror = () => {
@@ -93,24 +96,18 @@ export async function groupByNumber(number) {
   return (await chunk(`groups-${Math.floor(number / run.sizes.groups)}`))[number % run.sizes.groups];
 }
 
-// Calls `take` with the number and flags of each document in a list of places.
-export function eachPlace(kind, places, take) {
+// The distinct documents that hold any of some terms or senses, with any of these flags if there are some.
+export async function documentsWith(kind, ids, flags = 0) {
   const scale = kind === "term" ? run.bits.longest : 1;
-  let number = 0;
-  for (const place of places) {
-    number += Math.floor(place / scale);
-    take(number, place % scale);
+  const numbers = new Set();
+  for (const id of ids) {
+    const part = run.postings[kind].findLastIndex((start) => start <= id);
+    const lists = part >= 0 && (await chunk(`${kind}-places-${part}`));
+    let number = 0;
+    for (const place of lists?.places?.[lists.id.indexOf(id)] ?? []) {
+      number += Math.floor(place / scale);
+      if (!flags || (place % scale) & flags) numbers.add(number);
+    }
   }
-}
-
-// The distinct documents that hold a term, sense or word, with any of these flags if there are some.
-export async function documentsWith(kind, id, flags = 0) {
-  const part = run.postings[kind].findLastIndex((start) => start <= id);
-  if (part < 0) return [];
-  const lists = await chunk(`${kind}-places-${part}`);
-  const numbers = [];
-  eachPlace(kind, lists.places[lists.id.indexOf(id)] ?? [], (number, has) => {
-    if (!flags || has & flags) numbers.push(number);
-  });
-  return numbers;
+  return [...numbers].sort((a, b) => a - b);
 }

@@ -18,6 +18,8 @@ export function termIdOf(key) {
   return id > 0 ? id : termKeys.merged.find(([merged]) => merged === key)?.[1];
 }
 
+export const rankOf = (id) => termKeys.ranks[id];
+
 export const termAddress = (id) => id && address("term", termKeys.keys[id]);
 
 export const termLink = (term) => (term.term_id ? link(termAddress(term.term_id), term.term) : term.term);

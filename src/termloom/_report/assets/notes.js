@@ -1,17 +1,7 @@
-// A document with what is marked in it, and the groups that it belongs to.
+// This run's documents: finding one, naming the flags in it, and the groups that it belongs to.
 
 import { allDocuments, chunk, lazily, run } from "./data.js";
-
-const SHARE_UNITS = 1_000_000; // as in documents.py
-const LEAST_SHOWN_SHARE = 0.02;
-
-export const FLAG_NAMES = new Map([
-  ["negated", "negated"],
-  ["uncertain", "uncertain"],
-  ["other_person", "someone else's"],
-  ["hypothetical", "hypothetical"],
-  ["historical", "in the past"],
-]);
+import { FLAG_NAMES } from "./marks.js";
 
 export const flagsIn = (bits) => [...FLAG_NAMES.keys()].filter((flag) => bits & run.bits[flag]);
 
@@ -20,80 +10,28 @@ export function statusText(bits) {
   return names.join(", ") || "present";
 }
 
-// Offsets count code points, and JavaScript counts UTF-16 units: each astral character shifts what follows.
-function unitsOf(text) {
-  const astral = Array.from(text.matchAll(/[\ud800-\udbff]/g), (found, earlier) => found.index - earlier);
-  return (offset) => {
-    let [low, high] = [0, astral.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (astral[middle] < offset) low = middle + 1;
-      else high = middle;
-    }
-    return offset + low;
-  };
-}
-
-// One of a note's flat lists as spans. Each has the step from the last start, a length, and then `fields`.
-function spansOf(note, list, ...fields) {
-  note.spans ??= {};
-  if (note.spans[list]) return note.spans[list];
-  note.inUnits ??= unitsOf(note.text);
-  const [numbers, spans] = [note[list] ?? [], []];
-  let start = 0;
-  for (let at = 0; at < numbers.length; at += 2 + fields.length) {
-    start += numbers[at];
-    const span = { start: note.inUnits(start), end: note.inUnits(start + numbers[at + 1]) };
-    for (const [place, field] of fields.entries()) span[field] = numbers[at + 2 + place];
-    spans.push(span);
-  }
-  note.spans[list] = spans;
-  return spans;
-}
-
-export const mentionsOf = (note) => spansOf(note, "marks", "term", "flags");
-export const abbreviationsOf = (note) => spansOf(note, "abbreviations", "sense");
-
-export function sectionAt(note, start) {
-  const at = spansOf(note, "sections").findIndex((section) => section.start <= start && start < section.end);
-  return note.sectionKinds?.[at] ?? "";
-}
-
-// The `flags` and `cue` of a mention, or of any other span: that takes the flags of the scopes that it starts in.
-export function statusOf(note, span) {
-  const cues = new Set();
-  let flags = 0;
-  for (const [at, scope] of spansOf(note, "scopes", "bit").entries()) {
-    if (scope.start <= span.start && span.start < scope.end && scope.bit & (span.flags ?? scope.bit)) {
-      flags |= scope.bit;
-      cues.add(note.cues[at]);
-    }
-  }
-  if (!(flags & ~run.bits.historical)) flags |= run.bits.present;
-  return { flags: span.flags ?? flags, cue: [...cues].join("; ") };
-}
-
-export function topicMix(note) {
-  const rows = [];
-  for (let at = 0; at < note.mix.length; at += 2)
-    rows.push({ id: note.mix[at], share: note.mix[at + 1] / SHARE_UNITS });
-  return rows.filter((row) => row.share >= LEAST_SHOWN_SHARE);
-}
-
-export function chunkOfDocument(number) {
-  let [low, high] = [0, run.documentStarts.length - 1];
+// The place of the last of some rising `starts` that is not past a number.
+function partOf(starts, number) {
+  let [low, high] = [0, starts.length - 1];
   while (low < high) {
     const middle = (low + high + 1) >> 1;
-    if (run.documentStarts[middle] <= number) low = middle;
+    if (starts[middle] <= number) low = middle;
     else high = middle - 1;
   }
   return low;
 }
 
+export const chunkOfDocument = (number) => run.documentStarts[partOf(run.documentStarts, number)];
+
+// A note's text and marks outlast every edit. What the edits make of its marks, and its topics, come by shard.
 export async function documentByNumber(number) {
-  const part = chunkOfDocument(number);
-  const first = run.documentStarts[part];
-  return (await chunk(`documents-${part}`))[number - first];
+  const [first, shard] = [chunkOfDocument(number), partOf(run.shardStarts, number)];
+  const ofShard = (name) => `${name}-${shard}` in run.versions && chunk(`${name}-${shard}`);
+  const [notes, edited, mixes] = await Promise.all([chunk(`documents-${first}`), ofShard("edited"), ofShard("mixes")]);
+  const [note, place] = [notes[number - first], number - run.shardStarts[shard]];
+  note.mix = mixes ? mixes.mix[place] : [];
+  note.edited = edited ? edited[place] : [];
+  return note;
 }
 
 export const documentNumbers = lazily(async () => new Map((await allDocuments()).map((row) => [row.id, row.number])));

@@ -1,26 +1,28 @@
 // Searching the notes' own text. A large report has an index that says which to read; a small one is read through.
 
-import { chunk, documentsWith, lazily, run } from "../data.js";
+import { chunk, lazily, run } from "../data.js";
+import { looseKey } from "./catalogue.js";
+import { documentsInRange, rangesOf } from "./pairs.js";
 import { HYPHEN, indexedWords, LETTER, readingsOf, Vocabulary } from "./spelling.js";
 
 const MOST_GUESSES = 12;
 const BETWEEN_WORDS = `(?:['’]s)?[^${LETTER.slice(1)}+`;
 
 const distinctNotes = lazily(async () => {
-  const chunks = await Promise.all(run.documentStarts.map((_, part) => chunk(`documents-${part}`)));
+  const chunks = await Promise.all(run.documentStarts.map((first) => chunk(`documents-${first}`)));
   return chunks.flat().filter((note) => !note.repeats);
 });
 
 const noteVocabulary = lazily(async () => {
-  if (run.postings.word) {
-    const { word, documents } = await chunk("words");
-    return new Vocabulary(word, documents);
+  if (run.withIndex) {
+    const { word, documents } = await chunk("written-words");
+    return new Vocabulary(word, documents, looseKey);
   }
   const counts = new Map();
   for (const note of await distinctNotes()) {
     for (const word of new Set(indexedWords(note.text))) counts.set(word, (counts.get(word) ?? 0) + 1);
   }
-  return new Vocabulary([...counts.keys()], [...counts.values()]);
+  return new Vocabulary([...counts.keys()], [...counts.values()], looseKey);
 });
 
 // What a typed word may be a slip for, or else the start of.
@@ -38,15 +40,23 @@ function patternOf(readings, vocabulary) {
 }
 
 async function documentsToRead(readings) {
-  if (!run.postings.word) return (await distinctNotes()).map((note) => note.number);
-  const found = new Set();
-  for (const reading of readings) {
-    const holders = async (places) =>
-      new Set((await Promise.all(places.map((at) => documentsWith("word", at)))).flat());
-    const [fewest, ...others] = (await Promise.all(reading.map(holders))).sort((a, b) => a.size - b.size);
-    for (const number of fewest) if (others.every((some) => some.has(number))) found.add(number);
+  if (!run.withIndex) return (await distinctNotes()).map((note) => note.number);
+  const [codes, parts] = await Promise.all([chunk("written-words"), chunk("pair-ranges")]);
+  const holders = async (ranges) => {
+    const has = new Uint8Array(run.documents);
+    const mark = async ([low, high], part) => documentsInRange(await chunk(`pairs-${part}`), low, high, has);
+    const partsWith = ([low, high]) => parts.part.filter((at) => parts.low[at] <= high && parts.high[at] >= low);
+    await Promise.all(ranges.flatMap((range) => partsWith(range).map((part) => mark(range, part))));
+    return has;
+  };
+  const needs = await Promise.all(
+    readings.map((one) => Promise.all(rangesOf(one, codes, run.secondWords).map(holders))),
+  );
+  const numbers = [];
+  for (let number = 0; number < run.documents; number++) {
+    if (needs.some((all) => all.every((has) => has[number]))) numbers.push(number);
   }
-  return [...found].sort((a, b) => a - b);
+  return numbers;
 }
 
 // A source of lines for a concordance, and the words that were `guessed`. The words must stand together, in order.
@@ -63,7 +73,7 @@ export async function textSource(query) {
   return {
     guessed: [...guesses.values()].flat().map((at) => vocabulary.words[at]),
     documents: async () => numbers,
-    spansIn: (note) => Array.from(note.text.matchAll(pattern), span),
-    allHaveIt: (flags) => Boolean(run.postings.word) && typed.length === 1 && !flags,
+    spansIn: (note) => (note.repeats ? [] : Array.from(note.text.matchAll(pattern), span)),
+    allHaveIt: () => false, // the index also has a word where an abbreviation stands for it
   };
 }

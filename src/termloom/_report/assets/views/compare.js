@@ -1,10 +1,12 @@
-// Any two groups side by side. _present/comparison.py works out the same figures for Python.
+// Any two groups side by side. _query/comparison.py makes the same test of the same counts for Python.
 
 import { option, setOption } from "../address.js";
 import { barChart, SHARE_COLUMNS } from "../charts/bars.js";
-import { allTerms, chunk, eachPlace, groupByNumber, run } from "../data.js";
-import { counted, decimals, h, percent, shortened, whole } from "../dom.js";
+import { commonerIn, pairedShares, zScore } from "../comparison.js";
+import { allTerms, chunk, groupByNumber, run } from "../data.js";
+import { h } from "../dom.js";
 import { refill } from "../focus.js";
+import { counted, decimals, percent, shortened, whole } from "../format.js";
 import { capped, listing, numberColumn, TERM_COLUMN, textColumn } from "../lists.js";
 import { membersOf } from "../notes.js";
 import { choice, controls, heading, note, section, sideBySide } from "../widgets.js";
@@ -13,32 +15,19 @@ import { MEAN_SHARES } from "./topic-groups.js";
 
 const FEWEST_WITH_TERM = 2;
 
-function zScore([first, second], [firstSize, secondSize]) {
-  const pooled = (first + second) / (firstSize + secondSize);
-  const error = Math.sqrt(pooled * (1 - pooled) * (1 / firstSize + 1 / secondSize));
-  return error ? (first / firstSize - second / secondSize) / error : 0;
-}
-
 // Each term with its `counts`: the documents of each group that have it as present, outside any longer term.
-async function partingTerms(groups, members) {
-  const belongs = new Uint8Array(run.documents);
-  for (const [side, some] of members.entries()) for (const number of some.keys()) belongs[number] |= 1 << side;
-  const names = new Map((await allTerms()).map((row) => [row.term_id, row.term]));
-  const chunks = await Promise.all(run.postings.term.map((_, part) => chunk(`term-places-${part}`)));
-  const [sizes, rows] = [groups.map((group) => group.documents), []];
-  for (const { id, places } of chunks) {
-    for (const [at, term_id] of id.entries()) {
-      const counts = [0, 0];
-      eachPlace("term", places[at], (number, flags) => {
-        if (!(flags & run.bits.outermost)) return;
-        counts[0] += belongs[number] & 1;
-        counts[1] += belongs[number] >> 1;
-      });
-      if (Math.max(...counts) >= FEWEST_WITH_TERM)
-        rows.push({ term_id, term: names.get(term_id), counts, z: zScore(counts, sizes) });
-    }
-  }
-  return rows;
+async function partingTerms(groups) {
+  const countsOf = async ({ group }) => {
+    const chunked = await chunk(`group-counts-${Math.floor(group / run.sizes.groups)}`);
+    const { id, documents } = chunked[group % run.sizes.groups];
+    return new Map(id?.map((term, at) => [term, documents[at]]));
+  };
+  const [sides, sizes] = [await Promise.all(groups.map(countsOf)), groups.map((group) => group.documents)];
+  const rows = (await allTerms()).map(({ term_id, term }) => {
+    const counts = sides.map((side) => side.get(term_id) ?? 0);
+    return { term_id, term, counts, z: zScore(counts, sizes) };
+  });
+  return rows.filter((row) => Math.max(...row.counts) >= FEWEST_WITH_TERM);
 }
 
 function partingSection(groups, side, rows) {
@@ -54,7 +43,7 @@ function partingSection(groups, side, rows) {
     ];
   };
   const columns = [TERM_COLUMN, ...share(0), ...share(1), numberColumn("z", (row) => sign * row.z, decimals(1))];
-  const found = rows.filter((row) => sign * row.z > 0).sort((a, b) => sign * (b.z - a.z) || a.term_id - b.term_id);
+  const found = commonerIn(side, rows);
   const list = listing(side ? "second-terms" : "first-terms", columns, found, { step: 15, empty: "None stands out." });
   return section(`Commoner in ${groups[side].value}`, list);
 }
@@ -64,7 +53,7 @@ async function termSections(groups) {
     return section("Terms", note("Comparing terms needs the documents, which this copy does not hold."));
   const members = await Promise.all(groups.map((group) => membersOf([group])));
   const shared = [...members[0].keys()].filter((number) => members[1].has(number)).length;
-  const rows = await partingTerms(groups, members);
+  const rows = await partingTerms(groups);
   return [
     sideBySide(partingSection(groups, 0, rows), partingSection(groups, 1, rows)),
     note(
@@ -77,9 +66,7 @@ async function termSections(groups) {
 async function pairedTopics(groups) {
   const [first, second] = await Promise.all(groups.map(async (group) => (await groupByNumber(group.group)).topics));
   if (!first || !second) return null;
-  const pairs = first.map((row, at) => [row, second[at]]);
-  const gap = ([one, other]) => Math.abs(one.share - other.share);
-  pairs.sort((a, b) => gap(b) - gap(a));
+  const pairs = pairedShares(first, second);
   const bars = (pair) => {
     const [one, other] = pair.map((row, side) => ({
       ...topicBar(row),
@@ -90,10 +77,11 @@ async function pairedTopics(groups) {
   };
   const about = {
     name: "compared-topics",
-    caption: `${MEAN_SHARES} The largest differences come first.`,
+    caption: `${MEAN_SHARES} The key gives the documents that the means rest on. The largest differences come first.`,
+    // A mean leaves out the documents with no words that the topics know, so it may rest on fewer than the group has.
     key: groups.map((group, side) => [
       side ? "second" : "bar",
-      `${group.value} (${counted(group.documents, "document")})`,
+      `${group.value} (${counted(pairs[0][side].documents, "document")})`,
     ]),
     columns: [textColumn("Topic", "topic"), textColumn("Group", "side"), ...SHARE_COLUMNS],
     rows: pairs.flatMap(bars),

@@ -1,22 +1,26 @@
 import { link } from "../address.js";
 import { allDocuments, run } from "../data.js";
-import { h, percent, shortened, whole } from "../dom.js";
+import { h } from "../dom.js";
+import { percent, shortened, whole } from "../format.js";
 import { documentAddress, topicLink } from "../links.js";
 import { listing, numberColumn, table, textColumn, topicColumn } from "../lists.js";
-import { documentByNumber, documentNumbers, flagsIn, mentionsOf, sectionAt, statusOf, topicMix } from "../notes.js";
+import { mentionsOf, sectionAt, statusOf, topicMix } from "../marks.js";
+import { documentByNumber, documentNumbers, flagsIn } from "../notes.js";
 import { facts, heading, note, section } from "../widgets.js";
 import { statusWithCue } from "./concordance.js";
 import { textPanel } from "./note-text.js";
 
-function mixSection(mix) {
+function mixSection(mix, indexed) {
   const swatch = (row) => `solid-${mix.indexOf(row) + 1}`;
   const stack = mix.map((row) => h("span", { class: swatch(row), style: `width:${100 * row.share}%` }));
   const cell = (row) => h("span", { class: "topic" }, h("span", { class: `swatch ${swatch(row)}` }), topicLink(row.id));
   const columns = [{ ...topicColumn("Topic", "id"), cell }, numberColumn("Share", "share", percent)];
-  const content = mix.length
-    ? [h("div", { class: "stack" }, stack), table(columns, mix)]
-    : note("It has no words that the topics know.");
-  return section("Topic mix", content);
+  const why = "Either the topic that it is mostly about is hidden, or the topics know none of its words.";
+  return section(
+    "Topic mix",
+    !indexed.topic && note("It has no main topic. ", why),
+    mix.length > 0 && [h("div", { class: "stack" }, stack), table(columns, mix)],
+  );
 }
 
 function flaggedSection(source) {
@@ -25,7 +29,7 @@ function flaggedSection(source) {
   const place = (row) => link(documentAddress(source.id, { at: row.start, to: row.end }), row.text);
   const columns = [
     { ...textColumn("Mention", "text"), cell: place },
-    { title: "Status and cue", kind: "muted small", value: (row) => statusWithCue(statusOf(source, row)) },
+    { title: "Status and cue", kind: "muted small", value: (row) => statusWithCue(statusOf(source, row, run.bits)) },
     { title: "Section", savedOnly: true, value: (row) => sectionAt(source, row.start) },
   ];
   return rows.length > 0 && section("Flagged mentions", listing("flagged", columns, rows, { step: 10 }));
@@ -41,7 +45,7 @@ export async function documentView(id) {
   const steps = h("span", { class: "steps" }, step(rows[number - 1], "Previous"), step(rows[number + 1], "Next"));
   const repeat = source.repeats && `. It repeats ${source.repeats}`;
   const about = [
-    run.topics.length > 0 && mixSection(mix),
+    run.topics.length > 0 && mixSection(mix, rows[number]),
     flaggedSection(source),
     metadata.length > 0 && section("Metadata", facts(metadata.map(([name, value]) => [name, shortened(value, 400)]))),
   ];

@@ -3,11 +3,12 @@
 import { option, setOption } from "../address.js";
 import { assignments } from "../assignments.js";
 import { run } from "../data.js";
-import { h, whole } from "../dom.js";
+import { h } from "../dom.js";
 import { topicName } from "../edits/topic-names.js";
 import { refill } from "../focus.js";
+import { whole } from "../format.js";
 import { termAddress } from "../links.js";
-import { FLAG_NAMES, mentionsOf, statusOf } from "../notes.js";
+import { FLAG_NAMES, mentionAt, mentionsOf, statusOf } from "../marks.js";
 import { button, choice, controls } from "../widgets.js";
 import { statusClass, statusWithCue } from "./concordance.js";
 
@@ -19,7 +20,7 @@ function withTarget(source, spans) {
   const [start, end] = [Number(option("at")), Number(option("to"))];
   if (!(start < end && end <= source.text.length)) return spans;
   const isIt = (span) => span.start === start && span.end === end;
-  const target = { start, end, ...(spans.find(isIt) ?? mentionsOf(source).find(isIt)), isTarget: true };
+  const target = { start, end, ...(spans.find(isIt) ?? mentionAt(source, { start, end }, run.bits)), isTarget: true };
   return [...spans.filter((span) => span.end <= start), target, ...spans.filter((span) => span.start >= end)];
 }
 
@@ -31,7 +32,7 @@ function markedText(source, spans, from, to, colourOf) {
   let at = from;
   for (const span of spans.filter((one) => one.end > from && one.start < to)) {
     if (span.start < at && at > from) continue; // two longest mentions may cross
-    const status = statusOf(source, span);
+    const status = statusOf(source, span, run.bits);
     const attributes = {
       class: `mention colour-${colourOf(span)} ${statusClass(status.flags)} ${span.isTarget ? "target" : ""}`,
       title: [statusWithCue(status), span.topic && topicName(span.topic)].filter(Boolean).join("; "),

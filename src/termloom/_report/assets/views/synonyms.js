@@ -2,18 +2,20 @@
 
 import { option } from "../address.js";
 import { chunk, lazily, run, termById } from "../data.js";
-import { decimals, h } from "../dom.js";
+import { h } from "../dom.js";
 import { edit, editButton } from "../edits/controls.js";
+import { mergeChanges } from "../edits/corrections.js";
 import { wantedEdits } from "../edits/wanted.js";
 import { refill } from "../focus.js";
+import { decimals } from "../format.js";
 import { termLink } from "../links.js";
 import { actionColumn, listing, numberColumn, TERM_COLUMN, textColumn } from "../lists.js";
-import { NameSearch } from "../search/names.js";
+import { nameSearch } from "../search/catalogue.js";
 import { controls, filterBox, heading, section, tag } from "../widgets.js";
 
 const synonymSearch = lazily(async () => {
   const pairs = run.synonyms ? await chunk("synonyms") : [];
-  return new NameSearch(pairs, (pair) => `${pair.term}|${pair.other}`);
+  return nameSearch(pairs, (pair) => `${pair.term}|${pair.other}`);
 });
 
 // The term that ranks higher keeps its name.
@@ -22,7 +24,7 @@ function acceptButton(pair) {
   if (wantedEdits("merge").some(isMerged)) return tag("accepted");
   const accept = async () => {
     const terms = await Promise.all([pair.term_id, pair.other_id].sort((a, b) => a - b).map(termById));
-    edit({ kind: "merge", value: terms.map((term) => term.written) });
+    edit(...mergeChanges(...terms, wantedEdits()));
   };
   return editButton("Accept", accept, { "aria-label": `Accept ${pair.term} as ${pair.other}` });
 }
