@@ -39,7 +39,9 @@ def build_dictionary(job: Job) -> None:
     stoplist = read_words(settings.stoplist) if settings.stoplist else default_stoplist(method)
     words = word_counts(job)
     frequency = base_counts(words, speller)
-    found = job.map_shards("Finding candidates", _find_candidates, shards, settings.pattern, stoplist)
+    register = register_of(words)
+    in_notes = register.clinical and not register.research
+    found = job.map_shards("Finding candidates", _find_candidates, shards, settings.pattern, stoplist, in_notes)
     spellings = add_up(found, "form", "written")
     in_use = (
         shards.abbreviations.read("sense_counts")
@@ -54,11 +56,10 @@ def build_dictionary(job: Job) -> None:
 
     job.progress("Grouping variants", 0, 0)
     groups = group_forms(spellings, senses, speller, frequency, stoplist, lexicon, splits, method)
-    register = register_of(words)
     forms = shortlist(groups, settings, method, _kind_finder(job, register))
     counts = add_up(job.map_shards("Counting terms", _count, shards, Matcher(forms["form"], forms["group"])), "key")
     documents = job.stages["corpus"].summary["distinct"]
-    counts, in_notes = counts.rename({"key": "group"}), register.clinical and not register.research
+    counts = counts.rename({"key": "group"})
     dictionary = choose_terms(groups, forms, counts, frequency, documents, in_notes, settings, method)
 
     for table in stage.layout.tables:
@@ -77,10 +78,12 @@ def _kind_finder(job: Job, register: Register) -> Callable[[list[str]], pl.Serie
     return partial(kinds_of, sample=sample_with_bases(job))
 
 
-def _find_candidates(shard: int, shards: Shards, pattern: str | None, stoplist: Collection[str]) -> pl.DataFrame:
+def _find_candidates(
+    shard: int, shards: Shards, pattern: str | None, stoplist: Collection[str], in_notes: bool
+) -> pl.DataFrame:
     tokens = shards.counted_tokens(shard)
     if pattern is None:
-        return count_spellings(tokens, noun_phrases(tokens, stoplist))
+        return count_spellings(tokens, noun_phrases(tokens, stoplist, in_notes))
     return count_spellings(tokens, pattern_matches(tokens, pattern, stoplist))
 
 

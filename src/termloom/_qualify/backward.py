@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from termloom._qualify import grammar as g
-from termloom._qualify.cues import Cue, grammar_words
 from termloom._qualify.forward import FURTHEST
 from termloom._qualify.grammar import Clauses
 from termloom._text import tags
+from termloom._text.cues import Cue, grammar_words
 
 _LONGEST_LABEL = 8  # tokens
 _STOPS = frozenset((g.END, g.VERB, g.COLON, g.BULLET, g.THAT, g.SUBJECT, g.LINK))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from termloom._qualify import grammar as g
-from termloom._qualify.cues import Cue, grammar_words
 from termloom._qualify.grammar import Clauses
+from termloom._text.cues import Cue, grammar_words
 
 FURTHEST = 150  # tokens. It keeps the time linear in text that has no sentence ends.
 _LEAD = frozenset((g.ADVERB, g.OF, g.PREPOSITION, g.LINK, g.REASON, g.THAT, g.SUBJECT, g.VERB))
@@ -59,7 +59,10 @@ def _noun_phrases(text: Clauses, cue: Cue, rivals: Collection[int], needs_or: bo
         return []
     if colon and text.same_document(cue.first, at) and (text.starts[at] or text.roles[at] == g.BULLET):
         return _items(text, at, rivals)
-    return _walk(text, at, rivals, needs_or) if not text.starts[at] else []
+    scope = _walk(text, at, rivals, needs_or) if not text.starts[at] else []
+    # A participle that led here may open the term: "no [known allergies]", "no [associated nausea]".
+    participle = at > cue.stop and text.is_verb[at - 1] and text.roles[at - 1] in g.NOUNS
+    return [at - 1, *scope] if scope and participle else scope
 
 
 def _items(text: Clauses, at: int, rivals: Collection[int]) -> list[int]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from termloom._english.lists import word_list
-from termloom._qualify.cues import grammar_phrases, grammar_words
 from termloom._text import tags
+from termloom._text.cues import grammar_phrases, grammar_words
 from termloom._text.tokens import HEADING, JOINED, LINE_START, SENTENCE_START, Tokens, opens_with_digit
 
 (

@@ -10,11 +10,12 @@ import polars as pl
 from termloom._english.words import COMMON_WORD
 from termloom._qualify import backward, forward
 from termloom._qualify import grammar as g
-from termloom._qualify.cues import Cue, cue_hashes, grammar_words, load_cues
 from termloom._qualify.grammar import Clauses, read_clauses
 from termloom._qualify.relatives import about_relative
 from termloom._qualify.warnings import hazards, reasons_to_call
 from termloom._settings.cues import FLAGS, Lists
+from termloom._text import tags
+from termloom._text.cues import Cue, cue_hashes, grammar_words, load_cues
 from termloom._text.sections import in_sections
 from termloom._text.tokens import HEADING, JOINED, Tokens
 
@@ -106,27 +107,31 @@ def _both_sides(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
     return before + forward.next_phrase(text, cue, rivals) if before else []
 
 
-def _first_of_item(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
-    opens_item = text.role_before(cue.first) in (g.END, g.COMMA, g.COLON, g.BULLET)
-    return forward.next_phrase(text, cue, rivals) if opens_item and text.role(cue.stop) in g.NOUNS else []
+def _opened_phrase(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "negative [fever]" and "after negative [aspiration]". But "a negative chest film" was taken."""
+    opens_item = text.role_before(cue.first) in (g.END, g.COMMA, g.COLON, g.BULLET, g.AND, g.PREPOSITION)
+    opens = opens_item or text.tokens.tag[cue.first - 1] == tags.VBG  # "following negative aspiration"
+    return forward.next_phrase(text, cue, rivals) if opens and text.role(cue.stop) in g.NOUNS else []
 
 
 def _next_phrase(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
-    """A mention may open with its cue, as "previous stroke" does. "Absent pulse" is no denied finding, though."""
+    """A lexicon's term may open with its cue, as "previous stroke" does. Its "absent pulse" is no denied finding."""
     scope = forward.next_phrase(text, cue, rivals)
     return [*range(cue.first, cue.stop), *scope] if scope and cue.flag != "negated" else scope
 
 
 def _listed_phrases(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """A term "denies fever" is denied, but a lexicon's "lack of coordination" is a finding."""
     scope = forward.listed_phrases(text, cue, rivals)
-    return [*range(cue.first, cue.stop), *scope] if scope and cue.flag != "negated" else scope
+    takes_flag = cue.flag != "negated" or text.words[cue.first] in grammar_words("denying")
+    return [*range(cue.first, cue.stop), *scope] if scope and takes_flag else scope
 
 
 # cues.toml explains these names.
 _REACHES: dict[str, Reach] = {
     "before": _listed_phrases,
     "before_one": _next_phrase,
-    "opening": _first_of_item,
+    "opening": _opened_phrase,
     "before_all": forward.up_to_verb,
     "before_clause": forward.rest_of_sentence,
     "verb": forward.predicate,

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from termloom._qualify import grammar as g
-from termloom._qualify.cues import Cue, grammar_words
 from termloom._qualify.forward import FURTHEST
 from termloom._qualify.grammar import Clauses
+from termloom._text.cues import Cue, grammar_words
 
 _FEWEST_HAZARDS = 2
 _LONGEST_ADDRESS = 10  # tokens between "call" and "for"

@@ -11,7 +11,9 @@ import numpy as np
 from termloom._abbreviations.shapes import is_placeholder
 from termloom._english.lists import stop_words, word_list
 from termloom._english.words import COMMON_WORD, LONGEST_WORD
+from termloom._settings.cues import Lists
 from termloom._settings.presets import TermMethod
+from termloom._terms.cue_words import cue_limits
 from termloom._text import tags
 from termloom._text.identifiers import find_identifiers
 from termloom._text.spans import Spans
@@ -48,11 +50,17 @@ def default_stoplist(method: TermMethod) -> frozenset[str]:
     return stop_words()
 
 
-def noun_phrases(tokens: Tokens, stoplist: Collection[str]) -> Spans:
-    """Our candidates: every noun phrase with the phrases nested in it, and pairs joined by a preposition."""
+def noun_phrases(tokens: Tokens, stoplist: Collection[str], in_notes: bool = True, cues: Lists | None = None) -> Spans:
+    """Our candidates: every noun phrase with the phrases nested in it, and pairs joined by a preposition.
+
+    None holds a cue. `in_notes` says that the documents are clinical notes, and `cues` holds the user's own cues.
+    """
     joined, heading = tokens.flagged(JOINED), tokens.flagged(HEADING)
     linked = ~tokens.flagged(SENTENCE_START) & (heading == tokens.before(heading))  # to the token before
-    noun, modifier, label = _roles(tokens, stoplist, linked)
+    acronym = _acronyms(tokens)
+    limits = cue_limits(tokens, acronym, in_notes, cues or {})
+    noun, modifier, label = (role & ~limits.left_out for role in _roles(tokens, stoplist, linked, acronym))
+    linked &= ~tokens.before(limits.cannot_go_on)
     member = noun | modifier
 
     # "Crohn's disease" is one phrase, and "patient's mother" is not.
@@ -60,16 +68,17 @@ def noun_phrases(tokens: Tokens, stoplist: Collection[str]) -> Spans:
     name = noun & (~case_says_nothing | ~tokens.commoner_than(COMMON_WORD))
     possessive = tokens.among({"'s"}) & tokens.before(name) & tokens.after(member & linked)
     preposition = tokens.among(word_list("terms.prepositions")) & ~member & tokens.before(noun) & linked
+    preposition &= ~limits.left_out
     article = tokens.among({"the"}) & tokens.before(preposition & tokens.among({"of"}))  # "base of the tongue"
 
     extends_left = tokens.before(member | possessive) & linked
     run_start, run_end = tokens.runs(~(member | possessive) | ~extends_left)
-    extends_right = count_in(noun, np.arange(1, len(tokens) + 1), run_end + 1) > 0
-    can_close = noun & ~tokens.after(joined)
+    extends_right = count_in(noun & ~limits.cannot_close, np.arange(1, len(tokens) + 1), run_end + 1) > 0
+    can_close = noun & ~tokens.after(joined) & ~limits.cannot_close
     goes_on = tokens.after((member | possessive | preposition | article) & linked)
 
     # Every phrase grows by a token in each round.
-    can_open = member & ~joined & ~label & ~tokens.among(word_list("terms.compound_endings"))
+    can_open = member & ~joined & ~label & ~tokens.among(word_list("terms.compound_endings")) & ~limits.cannot_open
     first = np.flatnonzero(can_open & (run_end - run_start < _LONGEST_RUN))
     prepositions = np.zeros(len(first), np.int8)
     found = []
@@ -82,7 +91,13 @@ def noun_phrases(tokens: Tokens, stoplist: Collection[str]) -> Spans:
     return Spans.joined(found)
 
 
-def _roles(tokens: Tokens, stoplist: Collection[str], linked: np.ndarray) -> _Roles:
+def _acronyms(tokens: Tokens) -> np.ndarray:
+    """Tokens that are no stop word or cue, whatever they spell: AS, but not "Dr"."""
+    unresolved = np.array([base.isupper() for base in tokens.lemmas], bool)[tokens.type]
+    return unresolved | (tokens.flagged(ABBREVIATION) & tokens.written(str.isupper))
+
+
+def _roles(tokens: Tokens, stoplist: Collection[str], linked: np.ndarray, acronym: np.ndarray) -> _Roles:
     tag, compound = compound_tags(tokens)
     tag[_nouns_taken_for_verbs(tokens) & linked] = tags.NN
     number = tokens.written(opens_with_digit)
@@ -90,8 +105,6 @@ def _roles(tokens: Tokens, stoplist: Collection[str], linked: np.ndarray) -> _Ro
     wordlike = tokens.written(lambda text: text[0].isalpha() and "." not in text and len(text) <= LONGEST_WORD)
     wordlike |= tokens.flagged(ABBREVIATION)
 
-    unresolved_acronym = np.array([base.isupper() for base in tokens.lemmas], bool)[tokens.type]
-    acronym = unresolved_acronym | (tokens.flagged(ABBREVIATION) & tokens.written(str.isupper))  # AS, but not "Dr"
     stopped = tokens.among(stoplist) & ~compound & ~acronym
     first, last = tokens.compounds
     placeholder = tokens.written(lambda text: text.isupper() and is_placeholder(text)) & ~tokens.flagged(ABBREVIATION)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -122,11 +122,27 @@ class Cues:
             for words, some in meanings.items()
         }
 
-    def find(self, hashes: np.ndarray, tokens: Tokens, unusable: np.ndarray) -> list[Cue]:
-        """In reading order. No cue starts at an `unusable` token."""
+    def matches(self, hashes: np.ndarray, tokens: Tokens, unusable: np.ndarray) -> Spans:
+        """The longest phrases in reading order, those to ignore too. None starts at an `unusable` token."""
         spans = self._phrases.find(hashes, tokens)
         spans = spans.where(~unusable[spans.first])
-        spans = spans.where(spans.longest())
+        return spans.where(spans.longest())
+
+    def are(self, matches: Spans, reaches: Collection[str], flag: str | None = None) -> np.ndarray:
+        """Which `matches` are in one of some lists, of one flag or of any."""
+        numbers, places = np.unique(matches.value, return_inverse=True)
+        meanings = (self._meanings[self._phrases.words[number]] for number in numbers.tolist())
+        listed = [any(reach in reaches and flag in (None, its) for its, reach in some) for some in meanings]
+        return np.array(listed, bool)[places]
+
+    def lone_words(self, *reaches: str) -> set[str]:
+        """The cues of one word in some lists."""
+        lone = ((words[0], some) for words, some in self._meanings.items() if len(words) == 1)
+        return {word for word, some in lone if any(reach in reaches for _, reach in some)}
+
+    def find(self, hashes: np.ndarray, tokens: Tokens, unusable: np.ndarray) -> list[Cue]:
+        """In reading order. No cue starts at an `unusable` token."""
+        spans = self.matches(hashes, tokens, unusable)
         return [
             Cue(first, stop, flag, reach)
             for first, stop, number in zip(*(array.tolist() for array in spans), strict=True)
