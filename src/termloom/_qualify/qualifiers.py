@@ -109,7 +109,7 @@ def _both_sides(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
 
 def _opened_phrase(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
     """As in "negative [fever]" and "after negative [aspiration]". But "a negative chest film" was taken."""
-    opens_item = text.role_before(cue.first) in (g.END, g.COMMA, g.COLON, g.BULLET, g.AND, g.PREPOSITION)
+    opens_item = text.role_before(cue.first) in (g.END, g.COMMA, g.COLON, g.BULLET, g.AND, g.PREPOSITION, g.VERB)
     opens = opens_item or text.tokens.tag[cue.first - 1] == tags.VBG  # "following negative aspiration"
     return forward.next_phrase(text, cue, rivals) if opens and text.role(cue.stop) in g.NOUNS else []
 
