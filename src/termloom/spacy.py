@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -30,9 +30,9 @@ class _TermMarker:
         from termloom._model import ATTRIBUTES
 
         self._path, self._spans_key, self._tagger = Path(run), spans_key, spacy
-        for name, kind in ATTRIBUTES.items():
+        for name in ATTRIBUTES:
             if not _spacy.tokens.Span.has_extension(name):
-                _spacy.tokens.Span.set_extension(name, default=False if kind.to_python() is bool else None)
+                _spacy.tokens.Span.set_extension(name, getter=partial(_attribute, name))
 
     @cached_property
     def _run(self) -> termloom.Run:
@@ -111,9 +111,17 @@ def _span(doc: Doc, mention: dict[str, Any]) -> Any:
 
     names = {"label": mention["term"], "span_id": str(mention["term_id"]), "kb_id": mention["concept_id"] or ""}
     span: Any = doc.char_span(mention["start"], mention["end"], alignment_mode="expand", **names)
-    for name in ATTRIBUTES:
-        span._.set(name, mention[name])
+    doc.user_data[_key_of(span)] = {name: mention[name] for name in ATTRIBUTES}
     return span
+
+
+def _key_of(span: Any) -> tuple[str, int, int, str]:
+    """spaCy's own storage goes by place alone, but an abbreviation shares its place with the terms inside it."""
+    return "termloom", span.start_char, span.end_char, span.id_
+
+
+def _attribute(name: str, span: Any) -> Any:
+    return span.doc.user_data.get(_key_of(span), {}).get(name)
 
 
 @_spacy.Language.factory("termloom", default_config={"spans_key": "termloom", "spacy": None}, assigns=["doc.spans"])

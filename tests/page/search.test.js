@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { NameSearch } from "../../src/termloom/_report/assets/search/names.js";
+import { documentsInRange, pairNumber, rangesOf } from "../../src/termloom/_report/assets/search/pairs.js";
 import { indexedWords, readingsOf, Vocabulary } from "../../src/termloom/_report/assets/search/spelling.js";
 import { looseKey, testCases } from "./helpers.js";
 

@@ -2,6 +2,8 @@ import polars as pl
 import pytest
 from helpers import sentences, term_id, terms_run
 
+from termloom._terms.keys import term_key
+
 SAME = [
     ("rectal hemorrhage", "rectal haemorrhage", "spelling"),
     ("esophageal stricture", "oesophageal stricture", "spelling"),
@@ -33,7 +35,6 @@ DIFFERENT = [
     ("small cell carcinoma", "non-small cell carcinoma"),
     ("postural hypotension", "postural hypertension"),
 ]
-from termloom._terms.keys import term_key
 
 
 @pytest.fixture(scope="module")

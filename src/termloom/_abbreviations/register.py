@@ -16,6 +16,11 @@ class Register(NamedTuple):
     british: float  # from 0 to 1
     research: bool  # papers coin their own acronyms, where notes use the customary ones
 
+    @property
+    def is_of_notes(self) -> bool:
+        """Whether the documents are clinical notes, and not papers or other technical text."""
+        return self.clinical and not self.research
+
 
 def register_of(words: pl.DataFrame) -> Register:
     """`words` has the corpus's `count` of each `lemma`."""

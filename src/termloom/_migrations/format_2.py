@@ -30,7 +30,9 @@ def migrated(run: Result) -> dict[str, Stage]:
 
     def convert(name: str, origin: Stage, sources: Mapping[str, Source], warns: bool = True, **figures: Any) -> None:
         kept = unchanged(origin, *filter(origin.holds, LAYOUT[name].tables))
-        warnings: list[list[str]] = [origin.record[kind] if warns else [] for kind in ("warnings", "private_warnings")]
+        warnings: list[list[str]] = [
+            origin.record.get(kind, []) if warns else [] for kind in ("warnings", "private_warnings")
+        ]
         path, summary = path_for(name, old.values()), origin.summary | figures
         stages[name] = Converted(path, origin, kept | dict(sources), summary, warnings[0], warnings[1], len(shards))
 

@@ -13,6 +13,7 @@ import polars as pl
 from termloom._abbreviations.contexts import Profiles
 from termloom._abbreviations.resolving import Resolver
 from termloom._abbreviations.senses import Senses
+from termloom._english.lists import word_list
 from termloom._errors import TermloomError
 from termloom._model.shard import Shard
 from termloom._model.steps import STEPS
@@ -119,6 +120,13 @@ class Model:
     def matcher(self) -> Matcher:
         reads_long_forms = self.parts["dictionary"].summary["reads_long_forms"]
         return Matcher(self.forms["form"], self.forms["key"], self.forms["words"] if reads_long_forms else None)
+
+    @cached_property
+    def hyphenated_denials(self) -> list[str]:
+        """The keys of the terms that open with a denial and a hyphen."""
+        entries = self.parts["dictionary"].read("entries")
+        opening = pl.col("term").str.to_lowercase().str.extract(r"^(\w+)-")
+        return entries.filter(opening.is_in(word_list("abbreviations.negations")))["key"].to_list()
 
     @cached_property
     def terms(self) -> pl.DataFrame:

@@ -58,7 +58,7 @@ def _qualify(model: Model, shard: Shard) -> Tables:
 
 
 def _mark_terms(model: Model, shard: Shard) -> Tables:
-    return {"spans": model.matcher.mark_up(shard.tokens)}
+    return {"spans": model.matcher.mark_up(shard.tokens, model.hyphenated_denials)}
 
 
 def _mark_added_phrases(model: Model, shard: Shard) -> Tables:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from termloom._abbreviations.register import register_of
 from termloom._model import with_attributes
 from termloom._pipeline.job import Job
 from termloom._pipeline.profiles import Profile, profile_of
@@ -129,7 +130,8 @@ def _terms(job: Job, earlier: Earlier | None, before: Profile, after: Profile) -
 def _phrases_that_the_model_lacks(job: Job, before: Profile) -> pl.DataFrame:
     """The new documents' whole noun phrases that are no term. None was in more documents than its rarest word."""
     stoplist = default_stoplist(job.settings.preset.terms)
-    spellings = add_up(job.map_shards("Looking for new terms", _noun_phrases, stoplist), "form", "written")
+    in_notes = register_of(job.word_counts).is_of_notes
+    spellings = add_up(job.map_shards("Looking for new terms", _noun_phrases, stoplist, in_notes), "form", "written")
     by_form = spellings.sort("count", descending=True, maintain_order=True).group_by("form", maintain_order=True)
     phrases = by_form.agg(pl.col("count").sum(), name=pl.col("written").first())
     phrases = phrases.filter(pl.col("count") >= FEWEST_DOCUMENTS)
@@ -151,9 +153,9 @@ def _phrases_that_the_model_lacks(job: Job, before: Profile) -> pl.DataFrame:
     return phrases.join(counts, on="form")
 
 
-def _noun_phrases(shard: StoredShard, stoplist: Collection[str]) -> pl.DataFrame:
+def _noun_phrases(shard: StoredShard, stoplist: Collection[str], in_notes: bool) -> pl.DataFrame:
     tokens = shard.counted_tokens
-    candidates = noun_phrases(tokens, stoplist)
+    candidates = noun_phrases(tokens, stoplist, in_notes, shard.model.rules["cues"])
     return count_spellings(tokens, candidates.where(candidates.value == OPENS | CLOSES))["form", "written", "count"]
 
 

@@ -27,7 +27,7 @@ from termloom._text.counts import Sums, add_up, base_counts
 
 def build_dictionary(job: Job) -> None:
     settings, method, splits = job.settings.terms, job.settings.preset.terms, splits_of(job.edits)
-    stage = job.stage("dictionary", job.model.rules["sections"], settings, method, splits)
+    stage = job.stage("dictionary", settings, method, splits)
     if stage.finished:
         return
     speller, sense_counts = job.model.speller, job.stages["abbreviations"].read("sense_counts")
@@ -35,7 +35,8 @@ def build_dictionary(job: Job) -> None:
     stoplist = read_words(settings.stoplist) if settings.stoplist else default_stoplist(method)
     words = job.word_counts
     frequency = base_counts(words, speller)
-    found = job.map_shards("Finding candidates", _find_candidates, settings.pattern, stoplist)
+    register = register_of(words)
+    found = job.map_shards("Finding candidates", _find_candidates, settings.pattern, stoplist, register.is_of_notes)
     spellings = add_up(found, "form", "written")
     in_use = sense_counts.drop_nulls("words").sort("frequency", descending=True, maintain_order=True)
     lexicon, warnings = entry_forms(
@@ -46,11 +47,10 @@ def build_dictionary(job: Job) -> None:
 
     job.progress("Grouping variants", 0, 0)
     groups = group_forms(spellings, senses, speller, frequency, stoplist, lexicon, splits, method)
-    register = register_of(words)
     forms = shortlist(groups, settings, method, _kind_finder(job, register))
     counts = add_up(job.map_shards("Counting terms", _count, Matcher(forms["form"], forms["group"])), "key")
     documents = job.stages["corpus"].summary["distinct"]
-    counts, in_notes = counts.rename({"key": "group"}), register.clinical and not register.research
+    counts, in_notes = counts.rename({"key": "group"}), register.is_of_notes
     dictionary = choose_terms(groups, forms, counts, frequency, documents, in_notes, settings, method)
 
     for table in stage.layout.tables:
@@ -69,10 +69,12 @@ def _kind_finder(job: Job, register: Register) -> Callable[[list[str]], pl.Serie
     return partial(kinds_of, sample=job.spelled_sample)
 
 
-def _find_candidates(shard: StoredShard, pattern: str | None, stoplist: Collection[str]) -> pl.DataFrame:
+def _find_candidates(
+    shard: StoredShard, pattern: str | None, stoplist: Collection[str], in_notes: bool
+) -> pl.DataFrame:
     tokens = shard.counted_tokens
     if pattern is None:
-        return count_spellings(tokens, noun_phrases(tokens, stoplist))
+        return count_spellings(tokens, noun_phrases(tokens, stoplist, in_notes, shard.model.rules["cues"]))
     return count_spellings(tokens, pattern_matches(tokens, pattern, stoplist))
 
 

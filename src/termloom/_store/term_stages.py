@@ -148,7 +148,7 @@ DICTIONARY = StageLayout(
     },
     summary=("reads_long_forms",),  # whether a term is also marked inside abbreviations
     in_model=True,
-    after=("abbreviations",),
+    after=("abbreviations", "rules"),
 )
 
 SPANS = Table(

@@ -62,9 +62,14 @@ class Matcher:
             pl.col("headings", "body").sum(), frequency=pl.len(), document_frequency=pl.col("document").n_unique()
         )
 
-    def mark_up(self, tokens: Tokens) -> pl.DataFrame:
-        """The matches as `describe_spans` gives them, in reading order, with each one's `key` and its `form`'s row."""
+    def mark_up(self, tokens: Tokens, hyphenated: Sequence[str] = ()) -> pl.DataFrame:
+        """The matches as `describe_spans` gives them, in reading order, with each one's `key` and its `form`'s row.
+
+        The terms with `hyphenated` keys need their first hyphen: "no-reflow" is a name, but "no reflow" a denial.
+        """
         found = self.find(tokens)
+        needs_hyphen = self.keys.is_in(hyphenated).to_numpy()[found.value] & (found.stop - found.first > 1)
+        found = found.where(~needs_hyphen | tokens.after(tokens.flagged(JOINED))[found.first])
         both = Spans.joined([found, self._inside_long_forms(tokens)])
         inside = np.arange(len(both.first)) >= len(found.first)
         order = np.argsort((both.first << 32) - both.stop, kind="stable")
