@@ -35,7 +35,7 @@ class Converted(Stage):
 
     @cached_property
     def record(self) -> dict[str, Any]:
-        summary = dict.fromkeys(self.layout.summary) | dict(self.figures)
+        summary = {name: self.figures.get(name) for name in self.layout.summary}
         return {"summary": summary, "warnings": self.warnings, "private_warnings": self.private_warnings}
 
     def holds(self, table: str) -> bool:
@@ -55,7 +55,7 @@ class Converted(Stage):
                 target.write(table, self.read(table, shard), shard)
         for name in self.layout.arrays:
             target.write_array(name, self.read_array(name))
-        target.finish({name: self.summary[name] for name in self.layout.summary}, self.warnings, self.private_warnings)
+        target.finish(**self.record)
 
 
 def unchanged(stage: Stage, *tables: str) -> dict[str, Source]:

@@ -53,7 +53,7 @@ def migrated(run: Result) -> dict[str, Stage]:
         stages[name] = Converted(path, stage, sources, summary, public, private, shards)
 
     model = _OldModel(old)
-    add("rules", "senses", {}, warns=False, cues={}, sections=[], screens_text=False)
+    add("rules", "senses", {}, warns=False, cues={}, sections=[])
     add("words", "senses", unchanged(old["senses"], "corrections"), warns=False)
     resolving: dict[str, Any] = {
         "glossary": False,

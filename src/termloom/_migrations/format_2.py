@@ -37,6 +37,7 @@ def migrated(run: Result) -> dict[str, Stage]:
         stages[name] = Converted(path, origin, kept | dict(sources), summary, warnings[0], warnings[1], len(shards))
 
     convert("rules", old["rules"], {}, screens_text=bool(old["words"].summary.get("screens_text")))
+    convert("words", old["words"], {})
     convert("dictionary", old["dictionary"], {}, reads_long_forms=False)
     if "corpus" in old:
         convert("corpus", old["corpus"], {}, sizes=[part.height for part in shards.parts("documents")])
