@@ -38,3 +38,9 @@ def edited_spans(spans: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
     longest = np.zeros(touched.height, bool)
     longest[written_out] = places.where(written_out).longest()
     return in_reading_order([spans.filter(~is_touched), touched.with_columns(longest=longest).filter(distinct)])
+
+
+def in_sentences_with(spans: pl.DataFrame, keys: pl.Series) -> pl.DataFrame:
+    """The spans that an edit of some keys can change."""
+    touched = spans["sentence"].filter(spans["key"].is_in(keys.implode()))
+    return spans.filter(pl.col("sentence").is_in(touched.implode()))

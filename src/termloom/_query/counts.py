@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from termloom._model import IS_PRESENT, Shard, edited_spans, mentions_in
+from termloom._model import IS_PRESENT, Shard, edited_spans, in_sentences_with, mentions_in
 from termloom._settings.cues import ABSENT
 from termloom._terms.variants import PREFERRED
 from termloom._text.spans import ranges
@@ -85,10 +85,7 @@ def count_patients(shards: Sequence[np.ndarray]) -> pl.DataFrame:
 
 def displaced_keys(shard: Shard, before: pl.DataFrame, changed: pl.Series) -> pl.Series:
     """The keys that have become or ceased to be the longest somewhere, now that the members are not as `before`."""
-    spans = shard.spans
-    spans = spans.filter(
-        pl.col("sentence").is_in(pl.col("sentence").filter(pl.col("key").is_in(changed.implode())).implode())
-    )
+    spans = in_sentences_with(shard.spans, changed)
     both = pl.concat(
         edited_spans(spans, some)["first", "stop", "key", "longest"] for some in (before, shard.model.members)
     )

@@ -100,13 +100,16 @@ def distinctive_terms(groups: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFram
     `groups` is a `Grouping`'s, and `counts` has `group`, `term_id` and `document_frequency`.
     The rows have the columns of both, and `z_score`.
     """
-    table = counts.join(groups.with_columns(everyone=pl.col("documents").sum().over("by")), on="group")
     here, size = pl.col("document_frequency"), pl.col("documents")
-    elsewhere, others = here.sum().over("by", "term_id") - here, pl.col("everyone") - size
-    table = table.with_columns(z_score=two_proportion_z(here, size, elsewhere, others).round(3))
-    table = table.filter(pl.col("z_score") > 0, here >= _FEWEST_DOCUMENTS)
+    sizes = groups.select("group", "documents", by=pl.col("by").rank("dense"), everyone=size.sum().over("by"))
+    table = counts.join(sizes, on="group")
+    totals = table.group_by("by", "term_id").agg(total=here.sum())
+    table = table.filter(here >= _FEWEST_DOCUMENTS).join(totals, on=["by", "term_id"])
+    z_score = two_proportion_z(here, size, pl.col("total") - here, pl.col("everyone") - size).round(3)
+    table = table.with_columns(z_score=z_score).filter(pl.col("z_score") > 0)
     table = table.sort("group", "z_score", "term_id", descending=[False, True, False])
-    return table.filter(pl.int_range(pl.len()).over("group") < _TERMS_SHOWN)
+    table = table.filter(pl.int_range(pl.len()).over("group") < _TERMS_SHOWN).drop("by")
+    return table.join(groups["group", "by", "value"], on="group", maintain_order="left")
 
 
 def two_proportion_z(first: pl.Expr, first_size: pl.Expr | int, second: pl.Expr, second_size: pl.Expr | int) -> pl.Expr:

@@ -33,10 +33,9 @@ class Documents:
 
     def chunks(self) -> Iterator[Chunk]:
         model, shards, index = self._result.model, self._result.shards, []
-        numbers = marks.key_numbers(model)
-        is_edited = not (numbers.height == model.terms.height and model.added_phrases.is_empty())
+        numbers, edited = marks.key_numbers(model), marks.edited_keys(model)
         for shard, start in zip(shards, shards.starts, strict=False):
-            if is_edited and (changed := marks.edited_marks(shard, numbers, self._ids)).height:
+            if len(edited) and (changed := marks.edited_marks(shard, edited, numbers, self._ids)).height:
                 yield f"edited-{shard.number}", json.dumps(dict(changed.rows()), separators=(",", ":"))
             if self._mapping is not None:
                 yield f"mixes-{shard.number}", by_column(self._mix(shard, start, self._mapping).to_frame("mix"))

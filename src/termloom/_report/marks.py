@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from termloom._abbreviations.names import name_of
-from termloom._model import ATTRIBUTES, IS_PRESENT, Model, Shard, edited_spans, with_attributes
+from termloom._model import ATTRIBUTES, IS_PRESENT, Model, Shard, edited_spans, in_sentences_with, with_attributes
 from termloom._query import Result
 from termloom._settings.cues import FLAGS
 
@@ -26,6 +26,12 @@ def key_numbers(model: Model) -> pl.DataFrame:
     return keys.to_frame().with_columns(id=pl.int_range(1, pl.len() + 1))
 
 
+def edited_keys(model: Model) -> pl.Series:
+    """The keys that were rejected, merged into another's term, or added."""
+    untouched = model.members.filter(~pl.col("merged"), pl.col("added").is_null())
+    return key_numbers(model).join(untouched, on="key", how="anti")["key"]
+
+
 def mention_marks(shard: Shard, numbers: pl.DataFrame) -> pl.DataFrame:
     """A shard's spans before any edit, each with its key's `id` and its bits as `flags`."""
     spans = with_attributes(shard.spans.join(numbers, on="key", maintain_order="left"), shard)
@@ -33,12 +39,15 @@ def mention_marks(shard: Shard, numbers: pl.DataFrame) -> pl.DataFrame:
     return spans.with_columns(flags=pl.sum_horizontal(pl.col(name).cast(pl.Int32) * bit for name, bit in BITS.items()))
 
 
-def edited_marks(shard: Shard, numbers: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
+def edited_marks(shard: Shard, keys: pl.Series, numbers: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
     """By `document`, the `marks` that edits change: each one's place there, its term's id, and the bits to flip.
 
-    `numbers` comes from `key_numbers`, and `ids` has the `id` of each `term_id`. A mark that is gone has the id 0.
+    `keys` come from `edited_keys`, `numbers` from `key_numbers`, and `ids` has the `id` of each `term_id`.
+    A mark that is gone has the id 0.
     """
-    spans = shard.spans.with_row_index().with_columns(place=pl.int_range(pl.len()).over("document"))
+    spans = shard.spans.with_row_index()
+    spans = spans.with_columns(place=pl.col("index") - np.searchsorted(*[spans["document"].to_numpy()] * 2))
+    spans = in_sentences_with(spans, keys)
     after = edited_spans(spans, shard.model.members).join(ids, on="term_id")["index", "id", "longest"]
     both = spans.join(numbers, on="key").join(after, on="index", how="left", suffix="_now").sort("index")
     changed = both.filter(pl.col("id").ne_missing(pl.col("id_now")) | (pl.col("longest") != pl.col("longest_now")))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import os
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from termloom._report.chunks import Chunk
@@ -39,6 +41,7 @@ def served(written: bytes) -> bytes:
     return marked.replace(b"default-src 'none';", b"default-src 'none'; connect-src 'self';", 1)
 
 
+@cache
 def _script() -> str:
     """Modules cannot be imported from file://, so they become one classic script, each after those that it imports."""
     bodies: dict[Path, str] = {}
@@ -47,7 +50,7 @@ def _script() -> str:
         if path not in bodies:
             source = _read(path)
             for name in _IMPORT.findall(source):
-                add((path.parent / name).resolve())
+                add(Path(os.path.normpath(path.parent / name)))
             bodies[path] = _EXPORT.sub("", _IMPORT.sub("", source))
 
     add(_ASSETS / "app.js")

@@ -98,13 +98,15 @@ def _content(result: Result, with_text: bool) -> Content:
 
 def _chunks(result: Result, content: Content, numbers: pl.DataFrame, documents: Documents | None) -> Iterator[Chunk]:
     """All that an edit may change."""
-    if documents:
-        yield from documents.chunks()
-        yield catalogue.token_chunk(content)
-        if result.has("groups"):
-            yield from catalogue.group_count_chunks(result, numbers)
-    yield from catalogue.term_chunks(content, numbers)
-    yield from catalogue.topic_chunks(content, documents.best if documents else None)
+    with ThreadPoolExecutor(1) as thread:
+        terms = thread.submit(list, catalogue.term_chunks(content, numbers))  # they take as long as all the rest
+        if documents:
+            yield from documents.chunks()
+            yield catalogue.token_chunk(content)
+            if result.has("groups"):
+                yield from catalogue.group_count_chunks(result, numbers)
+        yield from catalogue.topic_chunks(content, documents.best if documents else None)
+        yield from terms.result()
 
 
 class _DataFolder:

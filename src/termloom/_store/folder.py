@@ -63,7 +63,9 @@ class RunFolder:
     def adopt(self, name: str, stage: Stage) -> Stage:
         """A finished stage of any run or format, as one in this folder."""
         target = Stage(self.path / STAGES / stage.path.name)
-        if target.finished and _is_sound(target):  # it may be this folder's own, on which its last result rests
+        if stage == target:  # its files are checked as they are read
+            return stage
+        if target.finished and _is_sound(target):  # the folder's last result may rest on it
             return target
         copy = self.scratch(name)
         stage.copy_to(copy)

@@ -19,6 +19,7 @@ import polars as pl
 
 from termloom._errors import TermloomError
 from termloom._forks import refuse_if_stuck
+from termloom._lazy import lazy
 from termloom._store.layout import LAYOUT, STAGE_RECORD, TABLES, conform, table_file
 from termloom._store.schema import StageLayout
 
@@ -157,9 +158,24 @@ class Stage:
         shutil.copyfile(self.record_path, target.record_path)
 
     def read(self, table: str, shard: int | None = None) -> pl.DataFrame:
-        frame = pl.read_parquet(self.content(table_file(table, shard)))
-        stepwise = TABLES[table].stepwise if table in TABLES else ()  # an older format has other tables
-        return frame.with_columns(pl.col(stepwise).cum_sum()) if stepwise else frame
+        """A finished stage parses each of its whole tables once. It still checks the file each time."""
+        content = self.content(table_file(table, shard))
+        if table in self._parsed:
+            return self._parsed[table].clone()
+        frame = pl.read_parquet(content)
+        if table in TABLES and TABLES[table].stepwise:  # an older format has other tables
+            frame = frame.with_columns(pl.col(TABLES[table].stepwise).cum_sum())
+        if shard is None and self.finished:
+            self._parsed[table] = frame.clone()
+        return frame
+
+    @lazy
+    def _parsed(self) -> dict[str, pl.DataFrame]:
+        return {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker reads for itself what it needs."""
+        return {name: value for name, value in vars(self).items() if name != "_parsed"}
 
     def write_array(self, name: str, array: np.ndarray) -> None:
         assert name in self.layout.arrays
