@@ -39,7 +39,8 @@ Found = TypeVar("Found", Cohort, Comparison)
 
 def _table(name: str, about: str) -> Any:
     def read(run: Run) -> pl.DataFrame:
-        return Table(run._result.table(name))
+        with being_read(run.path):
+            return Table(run._result.table(name))
 
     return property(read, doc=about)
 
@@ -101,7 +102,8 @@ class Run:
 
         The phrase need not be a term. If it is one, its variants and abbreviations are found too.
         """
-        return Table(concordance(self._result, phrase))
+        with being_read(self.path):
+            return Table(concordance(self._result, phrase))
 
     def cohort(self, conditions: Location | Mapping[str, Any], out: Location | None = None) -> Cohort:
         """Which documents and patients have each condition, given a cohort file or a dict with its content.
@@ -133,7 +135,8 @@ class Run:
 
         Give each by its value in the groups table, or as ("group", value) or ("period", value) if it is both.
         """
-        return _with_tables(compare(self._result, first, second))
+        with being_read(self.path):
+            return _with_tables(compare(self._result, first, second))
 
     def report(self, path: Location | None = None, *, text: bool = True) -> Path:
         """Write the report into a folder, and return its page. `text=False` leaves out the notes and rare terms."""
@@ -281,12 +284,9 @@ def without_notes(run: Run, floor: int | None = None) -> Run:
     return _made(None, lambda folder: open_run(run.export(folder, "model", floor=floor)))
 
 
-def model_of(run: Run, tagger: str | None = None, encoder: str | None = None) -> Model:
-    """A run's model, to annotate texts in memory. A `tagger` or an `encoder` says where the run's own is now."""
-    from termloom._pipeline import fitted_encoder
-
-    model = run._result.model
-    return replace(model, tagger=tagger or model.tagger, encoder=fitted_encoder(run._result, encoder))
+def model_of(run: Run, tagger: str | None) -> Model:
+    """A run's model, to annotate texts in memory. A `tagger` says where the run's spaCy pipeline is now."""
+    return replace(run._result.model, tagger=tagger) if tagger else run._result.model
 
 
 def files_of(run: Run) -> dict[str, bytes]:

@@ -6,26 +6,35 @@ With a `floor`, it also holds nothing that looks like a name or that fewer of th
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_matrix, vstack
-from sklearn import get_config
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
 
 from termloom import _api
 from termloom._corpus.frames import is_missing
 from termloom._corpus.sources import batches_of
-from termloom._errors import TermloomError
+from termloom._errors import TermloomError, import_extra
 from termloom._model import Shard, mentions_in
+from termloom._pipeline import fitted_encoder
 from termloom._query import IS_PRESENT, Table
 from termloom._query.topic_edits import shown_shares
 
+try:
+    from sklearn import get_config
+    from sklearn.base import BaseEstimator, TransformerMixin
+    from sklearn.utils.validation import check_is_fitted
+except ImportError:
+    import_extra("sklearn", "sklearn", "termloom.sklearn")  # this says how to install it
+    raise
+
 __all__ = ["TermVectorizer", "TopicModel"]
+Value = TypeVar("Value")
 
 
 class _TextTransformer(TransformerMixin, BaseEstimator):
@@ -52,13 +61,22 @@ class _TextTransformer(TransformerMixin, BaseEstimator):
         self._model = _api.without_notes(run, self.floor)
         return run
 
-    def _read(self, texts: Iterable[str]) -> Iterator[Shard]:
-        """The texts with their annotations, a batch at a time and in memory."""
+    def _annotated(self, texts: Iterable[str], summarise: Callable[[Shard], Value]) -> list[Value]:
+        """Annotate the texts in memory, a batch at a time, and keep only each batch's summary."""
         check_is_fitted(self)
         settings = self.settings or {}
-        model = _api.model_of(self._model, settings.get("spacy"), settings.get("encoder"))
-        with ThreadPoolExecutor(settings.get("workers") or os.cpu_count()) as threads:
-            yield from threads.map(model.read, batches_of(_records(texts)))
+        model = _api.model_of(self._model, settings.get("spacy"))
+        if "vectors" in model.steps:
+            model = replace(model, encoder=fitted_encoder(self._model._result, settings.get("encoder")))
+
+        def annotate(batch: list[str]) -> Value:
+            shard = Shard(model, batch)
+            model.annotate(shard)
+            return summarise(shard)
+
+        # The limit is the whole process's, so the threads must not each set it and restore it.
+        with threadpool_limits(1), ThreadPoolExecutor(settings.get("workers") or os.cpu_count()) as threads:
+            return list(threads.map(annotate, batches_of(_records(texts))))
 
 
 class TermVectorizer(_TextTransformer):
@@ -99,8 +117,9 @@ class TermVectorizer(_TextTransformer):
 
     def transform(self, X: Iterable[str]) -> csr_matrix | np.ndarray:
         """Sparse counts; dense ones if `set_output` asks for frames, which scikit-learn makes of no others."""
+        check_is_fitted(self)
         columns = self.terms_.select("term_id").with_row_index("column")
-        counts = vstack([self._count(shard, columns) for shard in self._read(X)], format="csr")
+        counts = vstack(self._annotated(X, lambda shard: self._count(shard, columns)), format="csr")
         output = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
         return counts if output == "default" else counts.toarray()
 
@@ -143,7 +162,9 @@ class TopicModel(_TextTransformer):
         return self
 
     def transform(self, X: Iterable[str]) -> np.ndarray:
-        shares = (shown_shares(shard["mixtures"], self._model._result.table("topic_map")) for shard in self._read(X))
+        shares = self._annotated(
+            X, lambda shard: shown_shares(shard["mixtures"], self._model._result.table("topic_map"))
+        )
         return pl.concat(shares).select(r"^topic_\d+$").to_numpy(writable=True)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

@@ -6,7 +6,6 @@ spaCy imports this module whenever it builds a pipeline, so the rest of termloom
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -40,7 +39,9 @@ class _TermMarker:
 
     @cached_property
     def _model(self) -> Model:
-        return _model_of(self._run, self._tagger)
+        from termloom._api import model_of
+
+        return model_of(self._run, self._tagger)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -97,12 +98,10 @@ def _mentions(model: Model, texts: list[str]) -> dict[int, list[dict[str, Any]]]
     return dict(mentions.rows_by_key("document", named=True))
 
 
-def _model_of(run: termloom.Run, tagger: str | None) -> Model:
-    return replace(run._result.model, tagger=tagger or run._result.model.tagger)
-
-
 def _mentions_by_path(path: Path, texts: list[str], tagger: str | None) -> dict[int, list[dict[str, Any]]]:
-    return _mentions(_model_of(termloom.load(path), tagger), texts)
+    from termloom._api import model_of
+
+    return _mentions(model_of(termloom.load(path), tagger), texts)
 
 
 def _span(doc: Doc, mention: dict[str, Any]) -> Any:

@@ -10,7 +10,7 @@ from helpers import ROOT, sentences, terms_run
 from playwright.sync_api import expect
 
 import termloom
-from termloom._query.topic_map import NAME_WIDTH, WIDTH, topic_map
+from termloom._query.topic_layout import NAME_WIDTH, WIDTH, lay_out_topics
 from termloom._report.methods import methods
 
 
@@ -71,7 +71,7 @@ def test_figures_hold_awkward_names_as_text_and_need_no_topics(write, tmp_path):
 @pytest.mark.parametrize("count", [2, 30, 100])
 def test_names_on_the_map_stay_apart_and_inside_it(count):
     crowd = pl.select(share=pl.repeat(1 / count, count), x=pl.int_range(count) % 3 / 50, y=pl.int_range(count) % 7 / 50)
-    height, discs = topic_map(crowd)
+    height, discs = lay_out_topics(crowd)
     assert discs["left"].is_between(NAME_WIDTH / 2, WIDTH - NAME_WIDTH / 2).all()
     assert discs["top"].is_between(0, height).all()
     pairs = discs.with_row_index().join_where(discs.with_row_index(), pl.col("index") < pl.col("index_right"))

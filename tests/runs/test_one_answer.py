@@ -178,3 +178,10 @@ def test_the_index_changes_no_answer_and_opens_few_shards(monkeypatch):
     last = len(indexed._result.shards) - 1
     assert last > 4
     assert index.shards_with(indexed._result, ["pain in the left ear"]) == [last]
+
+
+def test_a_name_that_opens_with_a_denial_needs_its_hyphen_in_every_view():
+    texts = [*sentences("no-reflow phenomenon"), "There was no reflow phenomenon after stenting."]
+    run = terms_run(texts)
+    assert run.concordance("no-reflow phenomenon").height == 5
+    assert run.cohort({"c": ["no-reflow phenomenon"]}).documents["c"].to_list() == ["present"] * 5 + [None]

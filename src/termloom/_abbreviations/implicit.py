@@ -88,8 +88,7 @@ def _is_further_sense(like_first: pl.Series) -> pl.Expr:
 
 def infer_by_verbs(tokens: Tokens, acronyms: Sequence[str], frequency: Mapping[str, int]) -> pl.DataFrame:
     """The published rule: of the plain initialisms, the one whose sentences have the most similar verbs."""
-    from scipy.sparse import csr_array
-    from sklearn.preprocessing import normalize
+    from scipy.sparse import csr_array, diags_array
 
     acronyms = [acronym for acronym in acronyms if len(acronym) >= 3 and acronym.isupper()]
     uses, spans, candidates = _gather(tokens, acronyms, frequency)
@@ -102,7 +101,8 @@ def infer_by_verbs(tokens: Tokens, acronyms: Sequence[str], frequency: Mapping[s
 
     def profiles(some: Spans, count: int) -> csr_array:
         within = csr_array((np.ones(len(some.first)), (some.value, tokens.sentence[some.first])), (count, sentences))
-        return normalize(within @ verbs)
+        counts = within @ verbs
+        return csr_array(diags_array(1 / np.sqrt((counts * counts).sum(axis=1)).clip(1)) @ counts)
 
     theirs = profiles(uses, len(acronyms))[candidates["number"].to_numpy()]
     cosine = (profiles(spans, candidates.height) * theirs).sum(axis=1)

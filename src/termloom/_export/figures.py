@@ -10,7 +10,7 @@ import polars as pl
 
 from termloom._export import svg
 from termloom._export.tables import write_frames
-from termloom._query import Content, Result, read_content, topic_map
+from termloom._query import Content, Result, read_content, topic_layout
 from termloom._query.groups import NO_VALUE
 
 Chart = tuple[str, str, bytes]  # its file's name, its title, and the file
@@ -65,23 +65,23 @@ def _overall(content: Content) -> Iterator[Chart]:
 
 
 def _map(topics: pl.DataFrame) -> bytes:
-    laid_out, figure = topic_map.topic_map(topics), svg.Figure("Topic map", topic_map.WIDTH)
+    laid_out, figure = topic_layout.lay_out_topics(topics), svg.Figure("Topic map", topic_layout.WIDTH)
     for topic, label, x, y, radius, named in topics["topic_id", "label"].hstack(laid_out.discs).rows():
         figure.shape("circle", cx=x, cy=y, r=radius, fill=svg.PALE, stroke=svg.BLUE)
         if radius >= 8:
             figure.text(x, y + 4, str(topic), "middle", 11)
         for number, line in enumerate(_name_lines(label) if named else [], 1):
             figure.text(x, y + radius + 13 * number, line, "middle", 11)
-    return figure.finished(laid_out.height, topic_map.CAPTION)
+    return figure.finished(laid_out.height, topic_layout.CAPTION)
 
 
 def _name_lines(name: str) -> list[str]:
     """Two lines, broken at a comma if that is early enough, or else at a space."""
-    first = svg.fitted(name, topic_map.NAME_WIDTH, 11)
+    first = svg.fitted(name, topic_layout.NAME_WIDTH, 11)
     cut = first.rfind(", ") + 1 or first.rfind(" ")
     if first == name or cut <= 0:
         return [first]
-    return [name[:cut], svg.fitted(name[cut + 1 :], topic_map.NAME_WIDTH, 11)]
+    return [name[:cut], svg.fitted(name[cut + 1 :], topic_layout.NAME_WIDTH, 11)]
 
 
 def _of_topics(content: Content) -> Iterator[Chart]:

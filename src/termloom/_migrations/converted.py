@@ -1,4 +1,4 @@
-"""A stage whose tables are converted as they are read."""
+"""A stage as an older format wrote it, and one whose tables are converted as they are read."""
 
 from __future__ import annotations
 
@@ -13,9 +13,18 @@ import numpy as np
 import polars as pl
 
 from termloom._store import Stage
-from termloom._store.layout import TABLES, conform
+from termloom._store.layout import TABLES, conform, table_file
 
 Source = Callable[[Any], pl.DataFrame]  # takes the number of a shard, or None for a table that is not sharded
+
+
+class OldStage(Stage):
+    """Its files are decoded as formats 1 and 2 wrote them, whatever the layout says today."""
+
+    def read(self, table: str, shard: int | None = None) -> pl.DataFrame:
+        frame = pl.read_parquet(self.content(table_file(table, shard)))
+        stepwise = ["first", "stop", "start", "end", "sentence"] if table == "spans" else []
+        return frame.with_columns(pl.col(stepwise).cum_sum())
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -97,7 +97,7 @@ def migrated(run: Result) -> dict[str, Stage]:
     add("text", "text", text, sections={}, shard_keys=[])
     screen = {table: lambda _, table=table: empty(table) for table in ("passages", "noise", "copied_types")}
     add("screen", "text", screen | {"copied_sizes": notes.copied_sizes}, warns=False, words=0, documents=0)
-    add("abbreviations", "text", notes.read_again("uses") | {"sense_counts": notes.sense_counts}, warns=False)
+    add("abbreviations", "text", notes.read_again("uses") | {"sense_counts": cache(notes.sense_counts)}, warns=False)
     add("qualify", "text", {"scopes": notes.scopes}, warns=False)
     add("markup", "markup", {"spans": notes.spans, "found_variants": notes.variants}, warns=False)
     if run.kind != "apply":

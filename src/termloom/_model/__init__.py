@@ -2,7 +2,7 @@
 
 from termloom._model.attributes import ATTRIBUTES, IS_PRESENT, with_attributes
 from termloom._model.mentions import edited_spans, in_sentences_with, mentions_in
-from termloom._model.model import Model, Part
+from termloom._model.model import Model, Part, forget_outside_models
 from termloom._model.shard import Shard
 from termloom._model.steps import as_matrix, items_in
 
@@ -14,6 +14,7 @@ __all__ = [
     "Shard",
     "as_matrix",
     "edited_spans",
+    "forget_outside_models",
     "in_sentences_with",
     "items_in",
     "mentions_in",

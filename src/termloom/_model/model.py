@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
@@ -20,8 +20,10 @@ from termloom._model.steps import STEPS
 from termloom._terms.matching import Matcher
 from termloom._text.boilerplate import flag_boilerplate
 from termloom._text.headings import Headings
+from termloom._text.spacy_tags import load_pipeline
 from termloom._text.spelling import Speller
 from termloom._text.tokens import Tokens
+from termloom._topics.context.encoders import load_encoder
 
 if TYPE_CHECKING:
     from termloom._topics.inference import FittedTopics
@@ -58,12 +60,6 @@ class Model:
                 shard.keep(tables)
                 found |= tables
         return found
-
-    def read(self, texts: Sequence[str]) -> Shard:
-        """Annotate some texts in memory."""
-        shard = Shard(self, texts)
-        self.annotate(shard)
-        return shard
 
     @property
     def steps(self) -> list[str]:
@@ -119,14 +115,15 @@ class Model:
     @cached_property
     def matcher(self) -> Matcher:
         reads_long_forms = self.parts["dictionary"].summary["reads_long_forms"]
-        return Matcher(self.forms["form"], self.forms["key"], self.forms["words"] if reads_long_forms else None)
+        words = self.forms["words"] if reads_long_forms else None
+        return Matcher(self.forms["form"], self.forms["key"], words, self.hyphenated_denials["key"].to_list())
 
     @cached_property
-    def hyphenated_denials(self) -> list[str]:
-        """The keys of the terms that open with a denial and a hyphen."""
+    def hyphenated_denials(self) -> pl.DataFrame:
+        """The forms of the terms that open with a denial and a hyphen."""
         entries = self.parts["dictionary"].read("entries")
         opening = pl.col("term").str.to_lowercase().str.extract(r"^(\w+)-")
-        return entries.filter(opening.is_in(word_list("abbreviations.negations")))["key"].to_list()
+        return self.forms.join(entries.filter(opening.is_in(word_list("abbreviations.negations"))), "key", "semi")
 
     @cached_property
     def terms(self) -> pl.DataFrame:
@@ -166,3 +163,9 @@ class Model:
         if not (sound and (alpha > 0).all()):
             raise TermloomError("The saved run is damaged: its topics are altered. Restore it, or make the run again.")
         return FittedTopics(phi, alpha, guide)
+
+
+def forget_outside_models() -> None:
+    """Have the spaCy pipeline and the sentence encoder loaded afresh when they are next used."""
+    load_pipeline.cache_clear()
+    load_encoder.cache_clear()

@@ -85,7 +85,7 @@ class Shard:
         """For each row with a `document` and a `start`, whether it is in a passage that an earlier document has."""
         return in_passages(places["document"].to_numpy(), places["start"].to_numpy(), self["passages"])
 
-    def counts(self, places: pl.DataFrame) -> np.ndarray:
+    def is_counted(self, places: pl.DataFrame) -> np.ndarray:
         """For each such row, whether it counts in statistics: its document does, and it is not copied."""
         return self.counted[places["document"].to_numpy()] & ~self.copied(places)
 
@@ -97,7 +97,7 @@ class Shard:
     def counted_tokens(self) -> Tokens:
         """The tokens that count in statistics. Noise is flagged as boilerplate, which makes no term."""
         tokens = self.tokens.with_flag(BOILERPLATE, self.noise(self.tokens))
-        return tokens.where(self.counts(pl.DataFrame({"document": tokens.document, "start": tokens.start})))
+        return tokens.where(self.is_counted(pl.DataFrame({"document": tokens.document, "start": tokens.start})))
 
     @property
     def prose(self) -> Tokens:

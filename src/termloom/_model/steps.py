@@ -19,6 +19,7 @@ from termloom._text.noise import find_noise
 from termloom._text.sections import with_sections
 from termloom._text.spans import Spans
 from termloom._topics.bags import Bags
+from termloom._topics.context.encoders import load_encoder
 from termloom._topics.items import bags_of, items_of, listed_tokens
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def _qualify(model: Model, shard: Shard) -> Tables:
 
 
 def _mark_terms(model: Model, shard: Shard) -> Tables:
-    return {"spans": model.matcher.mark_up(shard.tokens, model.hyphenated_denials)}
+    return {"spans": model.matcher.mark_up(shard.tokens)}
 
 
 def _mark_added_phrases(model: Model, shard: Shard) -> Tables:
@@ -94,8 +95,6 @@ def items_in(shard: Shard, phrases: pl.Series, rules: Mapping[str, Any]) -> pl.D
 def _embed(model: Model, shard: Shard) -> Tables:
     """Give each document the sentence encoder's vector."""
     from threadpoolctl import threadpool_limits
-
-    from termloom._topics.context.encoders import load_encoder
 
     encoder, texts = load_encoder(str(model.encoder)), _prose(shard)
     with threadpool_limits(1):  # how BLAS splits a sum must not depend on the machine's cores

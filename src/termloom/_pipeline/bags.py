@@ -67,12 +67,12 @@ def build_vocabulary(job: Job) -> None:
 def _count_longest(shard: StoredShard, keys: pl.Series) -> pl.DataFrame:
     """The `frequency` with which each `key` is the longest of these terms."""
     spans = shard["spans"].filter(pl.col("key").is_in(keys.implode()), ~pl.col("in_abbreviation"))
-    return spans.filter(Spans.of(spans).longest() & shard.counts(spans)).group_by("key").agg(frequency=pl.len())
+    return spans.filter(Spans.of(spans).longest() & shard.is_counted(spans)).group_by("key").agg(frequency=pl.len())
 
 
 def _count(shard: StoredShard, phrases: pl.Series, rules: Mapping[str, Any]) -> pl.DataFrame:
     items = items_in(shard, phrases, rules)
-    return count_items(items.filter(shard.counts(items)))
+    return count_items(items.filter(shard.is_counted(items)))
 
 
 def fill_bags(job: Job) -> None:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from termloom._errors import TermloomError, import_extra
+from termloom._store import forget_reopened
 
 _PATIENCE = 10  # seconds
 _PATIENCE_FOR_WORKERS = 60  # a nanny or a batch system may be starting others
@@ -41,6 +42,7 @@ def cluster(scheduler: Any, folder: Path, versions: dict[str, str]) -> Iterator[
             raise TermloomError(
                 "Dask workers keep dying on one shard. Give each more memory, then run the same command again."
             ) from None
+        client.run(forget_reopened, on_error="ignore")
 
 
 @contextmanager
@@ -66,7 +68,7 @@ class _Cluster(Executor):
 
 @dataclass(frozen=True)
 class _Shard:
-    """As much of a future as `Job.map_shards` uses."""
+    """As much of a future as `Workers.map` uses."""
 
     client: Any
     future: Any

@@ -14,7 +14,7 @@ from typing import Any
 
 from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
-from termloom._model import Model
+from termloom._model import Model, forget_outside_models
 from termloom._pipeline import abbreviations, bags, changes, counts, names, profiles, terms, text, topics
 from termloom._pipeline.corpus import read_corpus
 from termloom._pipeline.earlier import settings_of
@@ -28,7 +28,6 @@ from termloom._settings.themes import parse_themes
 from termloom._store import RunFolder, Shards, Stage, writing
 from termloom._store.layout import LIVE_EDITS, MODEL_STAGES, TOPIC_STAGES
 from termloom._terms.splits import splits_of
-from termloom._text.spacy_tags import load_pipeline
 
 # Each stage after the corpus and the rules, with what makes it.
 _ORDER: dict[str, Callable[[Job], None]] = {
@@ -166,7 +165,7 @@ def _read_themes(settings: Settings, with_topics: bool) -> dict[str, list[str]]:
 @contextmanager
 def _working_in(out: Path, settings: Settings, client: Any) -> Iterator[tuple[RunFolder, Workers]]:
     with ExitStack() as resources:
-        resources.callback(load_pipeline.cache_clear)  # it may be trained again before the next run
+        resources.callback(forget_outside_models)  # they may be trained again before the next run
         folder = resources.enter_context(writing(out))
         yield folder, Workers(settings.machine.workers, client or settings.machine.scheduler, folder, resources)
 

@@ -70,7 +70,7 @@ def _mentions(shard: StoredShard, phrases: pl.DataFrame) -> pl.DataFrame:
     if phrases.is_empty():
         return pl.DataFrame(schema={"document": pl.Int32, "words": pl.String})
     found = find_phrases(shard.tokens, phrases)
-    found = with_attributes(found.filter(shard.counts(found)), shard)
+    found = with_attributes(found.filter(shard.is_counted(found)), shard)
     return found.filter(~pl.col("negated")).select("document", words="key")
 
 

@@ -100,5 +100,5 @@ def mark_up(job: Job) -> None:
 
 def _mark_up(shard: StoredShard) -> tuple[pl.DataFrame, pl.DataFrame]:
     spans = shard.model.annotate(shard, ["markup"])["spans"]
-    counted = with_text(spans.filter(shard.counts(spans)), shard.texts)
+    counted = with_text(spans.filter(shard.is_counted(spans)), shard.texts)
     return count_variants(counted), count_glosses(counted, shard.texts)

@@ -35,7 +35,7 @@ class ShardCounts(NamedTuple):
 def count_shard(shard: Shard, patients: pl.Series, members: pl.DataFrame, terms: pl.Series | None) -> ShardCounts:
     """Count all the terms, or those with some ids. `patients` and `members` are the shard's part of a `Grouping`."""
     mentions = mentions_in(shard, None if terms is None else pl.col("term_id").is_in(terms.implode()))
-    spellings = _count_spellings(mentions.filter(shard.counts(mentions)))
+    spellings = _count_spellings(mentions.filter(shard.is_counted(mentions)))
     # An acronym may take another sense in a copy than in the original. That term must still have its row.
     unlisted = mentions.filter(shard.copied(mentions)).join(spellings, on="term_id", how="anti")
     if unlisted.height:

@@ -98,7 +98,8 @@ def _found_in(shard: StoredShard, words: Mapping[str, list[str]]) -> pl.DataFram
     """The mentions of each phrase's `words`, with the phrase as `key`."""
     pairs = [(phrase, one) for phrase, some in words.items() for one in some]
     wanted = pl.DataFrame(pairs, {"phrase": pl.String, "words": pl.String}, orient="row")
-    found = find_phrases(shard.tokens, wanted.select("words", key="words").unique(maintain_order=True))
+    distinct = wanted.select("words", key="words").unique(maintain_order=True)
+    found = find_phrases(shard.tokens, distinct, shard.model.hyphenated_denials["words"].to_list())
     found = found.join(wanted, left_on="key", right_on="words", maintain_order="left").with_columns(key="phrase")
     # A phrase's variant may lie within another of its variants.
     found = found.filter(pl.col("stop") > pl.col("stop").cum_max().shift(fill_value=0).over("key"))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from termloom._query.result import Result
 
 OFFSETS = pl.col("start", "end").cast(pl.Int64)
-# Two flags stand before `longest`, where programs that go by a column's place expect them.
+# In the manual's order, in which two of the flags stand before `longest`.
 _MENTION_COLUMNS = dict.fromkeys(["term_id", "text", "negated", "uncertain", "longest", *ATTRIBUTES])
 _TERM_COLUMNS = """term_id term score c_value frequency document_frequency affirmed_frequency negated_frequency
 uncertain_frequency concept_id concept_group in_lexicon key present_frequency patient_frequency

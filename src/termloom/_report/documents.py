@@ -8,10 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from termloom._query import Result
+from termloom._query import Result, marks
 from termloom._query.groups import group_values
 from termloom._query.topic_edits import main_topics, shown_shares
-from termloom._report import marks
 from termloom._report.chunks import INDEX_ROWS, Chunk, by_column
 from termloom._store import StoredShard
 

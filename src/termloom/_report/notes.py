@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import polars as pl
 
-from termloom._query import Result, index
-from termloom._report import marks
+from termloom._query import Result, index, marks
 from termloom._report.chunks import Chunk, by_column
 from termloom._report.postings import Postings
 from termloom._store import StoredShard
+from termloom._store.layout import LAYOUT
 from termloom._text.spans import ranges
 
 # The stages that these chunks are made from.
-STAGES = "corpus", "text", "screen", "abbreviations", "senses", "qualify", "dictionary", "markup", "additions"
+STAGES = *list(LAYOUT)[: list(LAYOUT).index("markup") + 1], "additions"
 CONTENTS = "contents"  # the name of the last chunk, which says where to find what in the others
 _CHUNK_CHARACTERS = 120_000  # a concordance opens a chunk for each of its lines
 

@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from termloom._english.lists import data_file
-from termloom._query import Content, Result, index, topic_map
-from termloom._report import catalogue, marks
+from termloom._query import Content, Result, index, marks, topic_layout
+from termloom._report import catalogue
 from termloom._report.chunks import INDEX_ROWS
 from termloom._report.documents import Documents
 from termloom._report.methods import methods
@@ -19,7 +19,7 @@ _LEADING_TERMS, _LEADING_TOKENS, _NAMING_DOCUMENTS = 20, 10, 15
 def overview(result: Result, content: Content, documents: Documents | None) -> dict[str, Any]:
     """The page's `run`. `documents` has given its chunks, or is None for a report without text."""
     paragraph, references = methods(result)
-    laid_out = topic_map.topic_map(content.topics)
+    laid_out = topic_layout.lay_out_topics(content.topics)
     about_edits = [w for name, s in result.stages.items() if name != "corpus" for w in s.record["private_warnings"]]
     shown = {
         "kind": result.kind,
@@ -42,10 +42,10 @@ def overview(result: Result, content: Content, documents: Documents | None) -> d
         "leadingTerms": content.terms.head(_LEADING_TERMS).to_dicts(),
         "topics": _topics(content, documents).hstack(laid_out.discs).to_dicts(),
         "map": {
-            "width": topic_map.WIDTH,
+            "width": topic_layout.WIDTH,
             "height": laid_out.height,
-            "caption": topic_map.CAPTION,
-            "nameWidth": topic_map.NAME_WIDTH,
+            "caption": topic_layout.CAPTION,
+            "nameWidth": topic_layout.NAME_WIDTH,
         },
         "groups": content.groups.with_row_index("group").to_dicts(),
         "documents": 0,

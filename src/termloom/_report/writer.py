@@ -17,8 +17,8 @@ from pathlib import Path
 import polars as pl
 
 from termloom._errors import TermloomError
-from termloom._query import Content, Result, read_content, shareable
-from termloom._report import catalogue, marks, notes
+from termloom._query import Content, Result, marks, read_content, shareable
+from termloom._report import catalogue, notes
 from termloom._report.chunks import Chunk
 from termloom._report.documents import Documents
 from termloom._report.overview import overview

@@ -3,7 +3,7 @@
 from termloom._store.folder import RunFolder, being_read, model_key, program_digest, save_live_edits, writing
 from termloom._store.layout import empty
 from termloom._store.saved_run import SavedRun, is_run
-from termloom._store.shards import Shards, StoredShard
+from termloom._store.shards import Shards, StoredShard, forget_reopened
 from termloom._store.stage import Stage, damaged, write_atomically
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "being_read",
     "damaged",
     "empty",
+    "forget_reopened",
     "is_run",
     "model_key",
     "program_digest",

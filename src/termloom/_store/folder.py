@@ -26,7 +26,7 @@ from termloom._store.layout import EDITS, FORMAT, KEPT_FILES, LIVE_EDITS, LOCK, 
 from termloom._store.saved_run import SavedRun, check_format, is_run
 from termloom._store.stage import Stage, write_atomically
 
-_LIBRARIES = "termloom numpy scipy numba polars scikit-learn gensim simplemma pystemmer rapidfuzz".split()
+_LIBRARIES = "termloom numpy scipy numba polars gensim simplemma pystemmer rapidfuzz".split()
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from typing import Any
 import polars as pl
 
 from termloom._lazy import lazy
-from termloom._model import Model, Shard
+from termloom._model import Model, Shard, forget_outside_models
 from termloom._store.layout import STAGE_OF, TABLES
 from termloom._store.stage import Stage
 
@@ -92,7 +92,14 @@ def _reopen(name: str, stages: dict[str, Stage], bare_model: Model) -> Shards:
     shards = _reopened.get(name)
     if shards is None:
         shards = Shards(stages, replace(bare_model, parts=stages), fitting=True)
-        _reopened.clear()
+        forget_reopened()
         _reopened[name] = shards
-    shards.stages.update(stages)
+    for stage_name, stage in stages.items():
+        shards.stages.setdefault(stage_name, stage)
     return shards
+
+
+def forget_reopened() -> None:
+    """Drop a worker's notes, and the spaCy pipeline and encoder, which may be trained again before the next run."""
+    _reopened.clear()
+    forget_outside_models()

@@ -163,7 +163,7 @@ class Stage:
         if table in self._parsed:
             return self._parsed[table].clone()
         frame = pl.read_parquet(content)
-        if table in TABLES and TABLES[table].stepwise:  # an older format has other tables
+        if TABLES[table].stepwise:
             frame = frame.with_columns(pl.col(TABLES[table].stepwise).cum_sum())
         if shard is None and self.finished:
             self._parsed[table] = frame.clone()
@@ -174,8 +174,8 @@ class Stage:
         return {}
 
     def __getstate__(self) -> dict[str, Any]:
-        """A worker reads for itself what it needs."""
-        return {name: value for name, value in vars(self).items() if name != "_parsed"}
+        """A worker reads for itself what it needs. A record lists every shard, and so is too long for each task."""
+        return {"path": self.path}
 
     def write_array(self, name: str, array: np.ndarray) -> None:
         assert name in self.layout.arrays

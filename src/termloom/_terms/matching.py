@@ -16,16 +16,20 @@ from termloom._text.tokens import ABBREVIATION, BOILERPLATE, HEADING, JOINED, SE
 
 
 class Matcher:
-    def __init__(self, forms: pl.Series, keys: pl.Series, words: pl.Series | None = None) -> None:
+    def __init__(
+        self, forms: pl.Series, keys: pl.Series, words: pl.Series | None = None, hyphenated: Sequence[str] = ()
+    ) -> None:
         """Each of `forms` is some bases parted by spaces. `keys` says which term each stands for.
 
-        Given each form's `words`, with its abbreviations spelled out, `mark_up` also looks inside long forms.
+        Given each form's `words`, with its abbreviations spelled out, `mark_up` also looks inside long forms. The
+        terms with `hyphenated` keys need their first hyphen: "no-reflow" is a name, but "no reflow" a denial.
         """
         self._index = PhraseIndex([form.split(" ") for form in forms.to_list()])
         self._term_numbers = keys.rank("dense").to_numpy()
         self._row_of_words = (
             {} if words is None else dict(zip(words.reverse(), reversed(range(len(keys))), strict=True))
         )
+        self._needs_hyphen = keys.is_in(hyphenated).to_numpy()
         self.keys = keys
 
     def find(self, tokens: Tokens) -> Spans:
@@ -40,7 +44,8 @@ class Matcher:
         joint = tokens.among({",", "or", "nor", "no"})
         no_noun &= ~(tokens.tagged(tags.VB) & tokens.before(joint) & tokens.after(joint | tokens.among({".", ";"})))
         lone_word = spans.stop - spans.first == 1
-        spans = spans.where(~bound[spans.first] & ~(lone_word & no_noun[spans.first]))
+        unjoined = self._needs_hyphen[spans.value] & ~lone_word & ~tokens.after(tokens.flagged(JOINED))[spans.first]
+        spans = spans.where(~bound[spans.first] & ~(lone_word & no_noun[spans.first]) & ~unjoined)
         spans = spans.where(np.argsort((spans.first << 32) - spans.stop, kind="stable"))
         # "Knee joint" and the "knee" in it may be one term, by a lexicon: that is one mention.
         return spans.where(~spans._replace(value=self._term_numbers[spans.value]).repeated())
@@ -62,14 +67,9 @@ class Matcher:
             pl.col("headings", "body").sum(), frequency=pl.len(), document_frequency=pl.col("document").n_unique()
         )
 
-    def mark_up(self, tokens: Tokens, hyphenated: Sequence[str] = ()) -> pl.DataFrame:
-        """The matches as `describe_spans` gives them, in reading order, with each one's `key` and its `form`'s row.
-
-        The terms with `hyphenated` keys need their first hyphen: "no-reflow" is a name, but "no reflow" a denial.
-        """
+    def mark_up(self, tokens: Tokens) -> pl.DataFrame:
+        """The matches as `describe_spans` gives them, in reading order, with each one's `key` and its `form`'s row."""
         found = self.find(tokens)
-        needs_hyphen = self.keys.is_in(hyphenated).to_numpy()[found.value] & (found.stop - found.first > 1)
-        found = found.where(~needs_hyphen | tokens.after(tokens.flagged(JOINED))[found.first])
         both = Spans.joined([found, self._inside_long_forms(tokens)])
         inside = np.arange(len(both.first)) >= len(found.first)
         order = np.argsort((both.first << 32) - both.stop, kind="stable")

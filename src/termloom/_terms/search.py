@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,13 +18,14 @@ from termloom._text.tokens import ABBREVIATION, HEADING, JOINED, SENTENCE_START,
 _MOST_MODIFIERS, _MOST_FOLLOWING = 3, 2  # words of a wording, beside its phrase
 
 
-def find_phrases(tokens: Tokens, phrases: pl.DataFrame) -> pl.DataFrame:
+def find_phrases(tokens: Tokens, phrases: pl.DataFrame, hyphenated: Sequence[str] = ()) -> pl.DataFrame:
     """The spans of `phrases` (`key` and `words`), spelled out or abbreviated, with their `key` and `wording`.
 
     The wording is the noun phrase that the span stands in, as bases: "pulmonary hypertension" for "hypertension".
+    `hyphenated` is as for a `Matcher`.
     """
     spelled, origin = spelled_out_tokens(tokens)
-    matcher = Matcher(phrases["words"], phrases["key"])
+    matcher = Matcher(phrases["words"], phrases["key"], hyphenated=hyphenated)
     found = matcher.find(spelled)
     edge = np.diff(origin, prepend=-1, append=-1) != 0
     kept = np.ones(len(found.first), bool)

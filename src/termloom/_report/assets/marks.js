@@ -1,4 +1,4 @@
-// What is marked in a note: its mentions, abbreviations, sections, scopes and topics. _report/marks.py writes them.
+// What is marked in a note: its mentions, abbreviations, sections, scopes and topics. _query/marks.py writes them.
 //
 // `bits` is the run's table of the bit that stands for each flag.
 

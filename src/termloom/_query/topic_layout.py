@@ -23,7 +23,7 @@ class TopicMap(NamedTuple):
     discs: pl.DataFrame  # a row for each topic: `left`, `top` and `radius`, and whether it is `named`
 
 
-def topic_map(topics: pl.DataFrame) -> TopicMap:
+def lay_out_topics(topics: pl.DataFrame) -> TopicMap:
     """Lay out topics that have a `share`, and `x` and `y` in the unit square. The largest have room for a name."""
     shares = topics["share"].to_numpy()
     named = np.argsort(np.argsort(-shares, kind="stable")) < _MOST_NAMED

@@ -10,7 +10,7 @@ import polars as pl
 
 from termloom._abbreviations.names import name_of
 from termloom._model import ATTRIBUTES, IS_PRESENT, Model, Shard, edited_spans, in_sentences_with, with_attributes
-from termloom._query import Result
+from termloom._query.result import Result
 from termloom._settings.cues import FLAGS
 
 # A mention has one bit for each of these, and the page gets the same names. Postings keep those below `longest`.
