@@ -20,6 +20,7 @@ from termloom import _api
 from termloom._corpus.frames import is_missing
 from termloom._corpus.sources import batches_of
 from termloom._errors import TermloomError, import_extra
+from termloom._forks import refuse_if_stuck
 from termloom._model import Shard, mentions_in
 from termloom._pipeline import fitted_encoder
 from termloom._query import IS_PRESENT, Table
@@ -64,6 +65,7 @@ class _TextTransformer(TransformerMixin, BaseEstimator):
     def _annotated(self, texts: Iterable[str], summarise: Callable[[Shard], Value]) -> list[Value]:
         """Annotate the texts in memory, a batch at a time, and keep only each batch's summary."""
         check_is_fitted(self)
+        refuse_if_stuck()
         settings = self.settings or {}
         model = _api.model_of(self._model, settings.get("spacy"))
         if "vectors" in model.steps:
@@ -117,13 +119,12 @@ class TermVectorizer(_TextTransformer):
 
     def transform(self, X: Iterable[str]) -> csr_matrix | np.ndarray:
         """Sparse counts; dense ones if `set_output` asks for frames, which scikit-learn makes of no others."""
-        check_is_fitted(self)
-        columns = self.terms_.select("term_id").with_row_index("column")
-        counts = vstack(self._annotated(X, lambda shard: self._count(shard, columns)), format="csr")
+        counts = vstack(self._annotated(X, self._count), format="csr")
         output = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
         return counts if output == "default" else counts.toarray()
 
-    def _count(self, shard: Shard, columns: pl.DataFrame) -> csr_matrix:
+    def _count(self, shard: Shard) -> csr_matrix:
+        columns = self.terms_.select("term_id").with_row_index("column")
         wanted = IS_PRESENT if self.only_present else ~pl.col("negated") if self.drop_negated else pl.lit(True)
         cells = mentions_in(shard).filter(wanted).join(columns, on="term_id")
         places = cells["document"].to_numpy(), cells["column"].to_numpy()

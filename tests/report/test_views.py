@@ -185,7 +185,7 @@ def test_a_run_without_topics_or_terms_still_has_a_report(reader, tmp_path):
 
 def test_a_large_report_loads_from_its_folder_and_explains_when_that_is_missing(reader, demo, tmp_path, monkeypatch):
     monkeypatch.setattr("termloom._report.writer._LARGEST_SINGLE_FILE", 100_000)
-    monkeypatch.setattr("termloom._report.documents._CHUNK_CHARACTERS", 500)
+    monkeypatch.setattr("termloom._report.notes._CHUNK_CHARACTERS", 500)
     awkward = "It's a \\ back\\'slash, \u2028 </script> and 🙂 chest pain."
     long = "Filler words go here. " * 9000 + "Then atrial fibrillation."
     run = demo.apply([{"text": awkward}, {"text": long}, *recombined_notes(300)])

@@ -31,7 +31,7 @@ def test_offsets_slice_the_original_and_counts_agree(tmp_path_factory, texts, pr
         run.terms["term_id", "frequency", "document_frequency", "negated_frequency"].rows()
     )
     by_variant = run.variants.group_by("term_id").agg(pl.col("frequency").sum())
-    assert set(by_variant.rows()) == set(run.terms["term_id", "frequency"].rows())
+    assert set(by_variant.rows()) == set(distinct.filter(~pl.col("in_abbreviation")).group_by("term_id").len().rows())
 
     longest = run.mentions.filter("longest")
     assert longest.select((pl.col("start") >= pl.col("end").shift().over("document_id")).all()).item()
