@@ -148,11 +148,11 @@ def test_comparisons_and_slashes_are_not_noise(demo, tmp_path):
 
 def test_turns_of_speech_are_no_tokens(texts):
     formulas = [
-        f"{text} The pt complaint was noted in a pleasant male. We gave the patient-controlled pump." for text in texts[:8]
+        f"{text} The pt complaint was noted in the hospital clinic. We gave the patient-controlled pump." for text in texts[:8]
     ]
     run = termloom.fit(formulas + texts[8:], iterations=1, promotion="none", min_score=0)
-    assert {"pt complaint", "pleasant male"} <= set(run.terms["term"])
-    assert not {"pt_complaint", "pleasant_male"} & set(run.vocabulary["token"])
+    assert {"pt complaint", "hospital clinic"} <= set(run.terms["term"])
+    assert not {"pt_complaint", "hospital_clinic"} & set(run.vocabulary["token"])
     assert {"complaint", "patient_controlled_pump"} <= set(run.vocabulary["token"])
 
 

@@ -51,7 +51,7 @@ def keys_naming(entries: pl.DataFrame, listed: frozenset[str], speller: Speller)
 
 
 def turns_of_speech(entries: pl.DataFrame, stopwords: Collection[str]) -> list[str]:
-    """The keys of the phrases that are all stop words ("pleasant male"), or that name the patient ("pt received").
+    """The keys of the phrases that are all stop words ("medical history"), or that name the patient ("pt received").
 
     A compound such as "patient-controlled" does not name the patient.
     """
