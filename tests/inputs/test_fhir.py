@@ -4,6 +4,8 @@ import pytest
 from helpers import terms_run
 from inputs.saved import ANKLE, HIP, KNEE, encoded, json_lines, pdf, read, word
 
+import termloom
+
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 
@@ -94,6 +96,39 @@ def test_retracted_notes_are_left_out(write):
     )
     assert found.ids == ["n0"]
     assert "entered in error: 2" in found.warnings
+
+
+@pytest.mark.parametrize(
+    "relation",
+    [
+        {"code": "replaces", "target": {"reference": "DocumentReference/a"}},
+        {"code": "replaces", "target": {"reference": "https://example.org/DocumentReference/a/_history/2"}},
+        {"code": {"coding": [{"code": "replaces"}]}, "target": {"reference": "urn:uuid:a"}},
+    ],
+)
+def test_a_note_that_another_replaces_is_left_out(write, relation):
+    addendum = note(
+        "c", attachment(HIP), relatesTo=[{"code": "appends", "target": {"reference": "DocumentReference/b"}}]
+    )
+    notes = note("a", attachment(KNEE)), note("b", attachment(HIP), relatesTo=[relation]), addendum
+    run = termloom.fit(write("a.ndjson", json_lines(*notes)), topics=False)
+    assert run.documents["document_id"].to_list() == ["b", "c"]
+
+
+def test_an_update_takes_an_export_that_overlaps_the_last(write):
+    def export(name, **states):
+        notes = (note(one, attachment(f"{KNEE} Seen in bay {one}."), status=state) for one, state in states.items())
+        return write(name, json_lines(*notes))
+
+    run = termloom.fit(export("1.ndjson", a="current", b="current", c="current", d="superseded"), topics=False)
+    later = run.update(
+        export("2.ndjson", a="current", b="entered-in-error", c="superseded", d="superseded", e="current")
+    )
+    assert later.documents["document_id"].to_list() == ["a", "d", "e"]
+    assert "0 replaced, 2 withdrawn or superseded, 2 already in the run" in repr(later)
+    assert run.update(export("3.ndjson", a="entered-in-error")).documents.height == 3
+    unread = note("a", {"contentType": "text/plain", "url": "Binary/elsewhere"})
+    assert run.update(write("4.ndjson", json_lines(unread))).documents.equals(run.documents)
 
 
 def test_the_date_is_of_the_care_and_not_of_the_filing(write):

@@ -76,8 +76,9 @@ def test_pickled_estimators_transform_as_they_did():
 
 def test_running_over_a_curated_folder_keeps_its_edits(tmp_path):
     folder = shutil.copytree(CURATED / "model", tmp_path / "run")
-    assert "had edits" in termloom.fit(DEMO, folder, topics=False).warnings[-1]
-    assert "thoracic pain" in termloom.fit(DEMO, topics=False, edits=folder / "edits" / "edits-1.toml").terms["term"]
+    rerun = termloom.fit(DEMO, folder, topics=False)
+    assert "were kept" in rerun.warnings[-1]
+    assert "thoracic pain" in rerun.terms["term"]
 
 
 def test_a_run_answers_questions_with_the_flags_that_it_had(saved):

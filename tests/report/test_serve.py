@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import shutil
 import signal
 import socket
 import subprocess
@@ -21,8 +22,8 @@ DEMO_SETTINGS = {"group_by": "specialty", "date_column": "date"}
 
 
 class Server:
-    def __init__(self, run):
-        command = [*COMMAND, "serve", str(run), "--port", "0", "--no-browser"]
+    def __init__(self, run, port):
+        command = [*COMMAND, "serve", str(run), "--port", str(port), "--no-browser"]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
         self.address = self.process.stdout.readline().strip()
         assert self.address, self.process.stderr.read()
@@ -56,8 +57,8 @@ class Server:
 def serve():
     started = []
 
-    def start(run):
-        started.append(Server(run))
+    def start(run, port=0):
+        started.append(Server(run, port))
         return started[-1]
 
     yield start
@@ -133,9 +134,43 @@ def test_a_killed_server_loses_no_edit_and_a_rerun_does_not_drop_it_silently(ser
     notes = small.parent / "notes.csv"
     assert termloom.fit(notes, small, topics=False, edits=small / "edits" / "live.toml").warnings == []
     [warning] = termloom.fit(notes, small, topics=False, edits=write("old.toml", 'reject = ["hip fracture"]')).warnings
-    assert "saved with termloom serve" in warning
+    assert "no longer apply: 1" in warning
     assert tomllib.loads((small / warning.split()[-1].rstrip(".")).read_text()) == {"reject": ["chest pain"]}
     assert server.when_idle()["edits"] == {"reject": ["hip fracture"]}
+
+
+def test_an_edit_that_fails_holds_up_no_other_and_a_changed_lexicon_is_said(serve, small, write):
+    lexicon = write("lexicon.txt", "hip fracture\n")
+    termloom.fit(small.parent / "notes.csv", small, topics=False, lexicon=lexicon)
+    server = serve(small)
+    lexicon.unlink()  # which only the split needs
+    server.edit({"kind": "split", "value": "CXR"}, {"kind": "reject", "value": "chest pain"})
+    assert "--lexicon" in server.when_idle()["error"]
+    assert "chest pain" not in termloom.load(small).terms["term"]
+
+    lexicon.write_text("chest X-ray\n")
+    server.edit({"kind": "split", "value": "CXR", "remove": True}, {"kind": "reject", "value": "hip fracture"})
+    assert "error" not in server.when_idle()
+    assert "--lexicon names has changed since the run was made. Run the" in termloom.load(small).warnings[-1]
+    server.edit({"kind": "split", "value": "CXR"})
+    server.when_idle()
+    assert "follow it as it is now" in termloom.load(small).warnings[-1]
+
+
+def test_runs_that_are_served_in_turn_on_one_port_keep_their_picks_apart(reader, serve, small):
+    other, port = shutil.copytree(small, small.parent / "other"), 0
+    for run, picks in (small, 1), (other, 0), (small, 1):
+        server = serve(run, port)
+        if not port:
+            server.show(reader, term_view(termloom.load(small), "chest pain"))
+            reader.submit("Add to cohort", "angina")
+        page = server.show(reader, "cohort")
+        expect(page.locator("h1")).to_have_text("Cohort")
+        expect(page.get_by_role("button", name="Remove chest pain")).to_have_count(picks)
+        page.goto("about:blank")
+        port = urlsplit(server.address).port
+        server.process.kill()
+        server.process.wait()
 
 
 def test_only_its_own_page_with_the_token_is_answered(serve, small):

@@ -134,13 +134,17 @@ def test_new_notes_tag_only_their_own_shards(tmp_path, monkeypatch):
     assert 10 <= len(tagged) < 40
 
 
-def test_a_rerun_without_edits_says_how_to_get_them_back(source, used, write):
+def test_a_rerun_without_edits_keeps_them_and_an_empty_file_clears_them(source, used, write):
     edits = write("edits.toml", "\n".join(EDITS))
     curated = termloom.fit(source, edits=edits, **BASE)
     termloom.fit(source, used, edits=edits, **BASE)
     edits.unlink()
-    [warning] = termloom.fit(source, used, **BASE).warnings
-    assert "had edits" in warning
+    rerun = termloom.fit(source, used, **BASE)
+    assert f"were kept: {len(EDITS)}." in rerun.warnings[-1]
+    assert differences(rerun, curated) == []
+    cleared = termloom.fit(source, used, edits=write("none.toml", ""), **BASE)
+    assert "CP" not in cleared.terms["term"]
+    [warning] = cleared.warnings
     assert differences(termloom.fit(source, used, edits=used / warning.split()[-1].rstrip("."), **BASE), curated) == []
 
 

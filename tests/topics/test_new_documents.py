@@ -124,6 +124,12 @@ def test_an_update_keeps_its_topics_and_gives_a_new_theme_its_own(fitted, update
     assert updated.changes.filter(about="term", change="new")["name"].str.contains("fetal").any()
 
 
+def test_topics_keep_their_documents_when_earlier_ones_are_withdrawn(fitted, old):
+    run = fitted.update([note | {"text": ""} for note in old[:15]])
+    assert (shares(run).argmax(axis=1) == shares(fitted).argmax(axis=1)[15:]).mean() > 0.9
+    assert run.topics["new_share"].is_null().all()
+
+
 def test_more_of_the_same_adds_no_topic(fitted, new, unseen):
     run = fitted.update([note for note, strange in zip(new, unseen, strict=True) if not strange])
     assert run.topics.height == 5
@@ -163,14 +169,12 @@ def test_themes_and_hidden_topics_outlast_an_update(old, new, write, cli, tmp_pa
     assert after.warnings == []
 
 
-def test_an_update_says_what_it_cannot_do(fitted, applied, old, new, tmp_path, refused):
+def test_an_update_says_what_it_cannot_do(fitted, applied, new, tmp_path, refused):
     source = write_lines(tmp_path / "new.jsonl", new)
     assert "new folder" in refused("update", fitted.path, source, "-o", fitted.path)
     assert "fitted on its own notes" in refused("update", applied.path, source, "-o", tmp_path / "out")
     moved = shutil.copytree(fitted.path, tmp_path / "moved")
     assert "Give --lexicon again" in refused("update", moved, source, "-o", tmp_path / "out")
-    with pytest.raises(termloom.TermloomError, match="id is repeated"):
-        fitted.update(old[:1])
     with pytest.raises(termloom.TermloomError, match="no usable text"):
         fitted.update([])
     with pytest.raises(termloom.TermloomError, match="update cannot change it"):

@@ -58,6 +58,8 @@ def documents_of(
         parts = [text or "" for text in texts]
         if not verbatim:
             parts = _without_markup(parts, place, log)
+            if identifier and not any(map(str.strip, parts)) and any(text and text.strip() for text in texts):
+                log.unread.add(identifier)
         metadata = {key: (value or "").strip() or None for key, value in cells.items() if key not in used_up}
         yield number, Document(identifier, _joined(headings, parts), metadata, place)
 

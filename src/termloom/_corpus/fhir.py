@@ -64,10 +64,18 @@ def _note(resource: Resource, place: str, binaries: Binaries, log: Log) -> dict[
     attachments = [content.get("attachment", {}) for content in resource.get("content", [])]
     attachments += resource.get("presentedForm", [])
     binaries.wanted.update(binary_id(attachment["url"]) for attachment in attachments if attachment.get("url"))
-    # A superseded note is kept: some exports mark all but each patient's last that way.
+    subject = resource.get("subject") or {}
+    if isinstance(subject, list):  # as in a Composition of FHIR R5
+        subject = subject[0]
+    patient = subject.get("reference") or subject.get("identifier", {}).get("value")
+    identifier = _document_id(kind, resource.get("id") or place)
     if "entered-in-error" in (resource.get("status"), resource.get("docStatus")):
         log.skipped["FHIR notes that were entered in error"] += 1
+        log.withdrawn[identifier] = patient
         return None
+    # Only an update goes by this status alone, because some exports give it to all but each patient's last note.
+    if resource.get("status") == "superseded":
+        log.superseded[identifier] = patient
 
     text = attached_text(attachments, resource, place, binaries, log)
     if kind == "Composition":
@@ -77,20 +85,39 @@ def _note(resource: Resource, place: str, binaries: Binaries, log: Log) -> dict[
         if not (text or attachments):  # a panel of laboratory values
             log.skipped["FHIR resources that are not notes"] += 1
             return None
-    subject = resource.get("subject") or {}
-    if isinstance(subject, list):  # as in a Composition of FHIR R5
-        subject = subject[0]
-    identifier = resource.get("id") or place
+    if text.strip():
+        log.withdrawn |= {other: patient for other in _replaced_by(resource, kind) if other != identifier}
+    else:
+        log.unread.add(identifier)
     return {
-        # An id is unique only among resources of one type.
-        "id": identifier if kind == "DocumentReference" else f"{kind}/{identifier}",
+        "id": identifier,
         "text": text,
         "date": _date(resource, attachments),
         "type": _display(resource.get("type") or resource.get("code")),
         "category": _display(resource.get("category")),
         "status": resource.get("status"),
-        "subject": subject.get("reference") or subject.get("identifier", {}).get("value"),
+        "subject": patient,
     }
+
+
+def _document_id(kind: str, identifier: str) -> str:
+    """A resource's id is unique only among those of its type."""
+    return str(identifier) if kind == "DocumentReference" else f"{kind}/{identifier}"
+
+
+def _replaced_by(resource: Resource, kind: str) -> Iterator[str]:
+    """The ids of the notes that this one says it replaces, as FHIR R4 or R5 says that."""
+    for relation in resource.get("relatesTo", []):
+        code = relation.get("code") or relation.get("type")
+        codes = [coding.get("code") for coding in code.get("coding", [])] if isinstance(code, dict) else [code]
+        target = relation.get("target") or relation.get("targetReference") or relation.get("resourceReference") or {}
+        if "replaces" not in codes or not (reference := target.get("reference")):
+            continue
+        if reference.startswith("urn:"):  # an entry of a Bundle goes by its address, or by the id in that
+            yield from (_document_id(kind, name) for name in (reference, reference.rpartition(":")[2]))
+        else:
+            *path, identifier = reference.partition("/_history/")[0].split("/")
+            yield _document_id(path[-1] if path else kind, identifier)
 
 
 def _with_conclusion(report: str, conclusion: str) -> str:

@@ -57,6 +57,11 @@ class Log:
     text_columns: list[str] = field(default_factory=list)
     id_column: str | None = None
     patient_column: str | None = None  # the one that a format itself declares
+    # By id, with their patients: the notes that were entered in error or that another replaces, and the superseded.
+    withdrawn: dict[str, str | None] = field(default_factory=dict)
+    superseded: dict[str, str | None] = field(default_factory=dict)
+    unread: set[str] = field(default_factory=set)  # the ids of notes that are blank only because they could not be read
+    notices: list[str] = field(default_factory=list)  # whole sentences
     _names: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def skip(self, kind: str, name: str, count: int = 1) -> None:
@@ -82,7 +87,7 @@ class Log:
                 f"Rows with HTML, RTF, entities or escaped line breaks: {self.extracted:,}. "
                 "Their offsets are into the extracted text."
             )
-        return warnings
+        return warnings + self.notices
 
     def _counted(self, kind: str, count: int) -> str:
         names = self._names.get(kind, [])

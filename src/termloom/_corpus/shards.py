@@ -53,6 +53,17 @@ class Sharder:
         if rows:
             yield self._frames(rows, texts)
 
+    def recount(self, rows: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
+        """Take a shard that is cut already. Gives its `rows` with the `duplicate_of` that each now has."""
+        originals = pl.Series("duplicate_of", list(map(self._original, rows["document_id"], texts)), pl.String)
+        self.counts["documents"] += rows.height
+        self.digest.update(rows.write_ndjson().encode())
+        self._end_shard(rows.height)
+        return rows.insert_column(1, originals)
+
+    def has(self, identifier: str) -> bool:
+        return identifier in self._ids
+
     def _row(self, document: Document, text: str) -> dict[str, str | None]:
         self.counts["documents"] += 1
         identifier = self._storable(document.id or str(self.counts["documents"]))
@@ -62,19 +73,24 @@ class Sharder:
                 "or rename the column and the rows will be numbered."
             )
         self._ids.add(identifier)
+        row = {"document_id": identifier, "duplicate_of": self._original(identifier, text)}
+        for name, value in document.metadata.items():
+            row[self._column(name)] = value and self._storable(value)
+        if self.date_column and (date := row.get(self.columns.get(column_key(self.date_column), ""))):
+            self.date_places.setdefault(date, document.place)
+        self.digest.update(json.dumps(row).encode())
+        return row
+
+    def _original(self, identifier: str, text: str) -> str | None:
+        """Count a text, and give the id of the earlier document that it repeats, if there is one."""
         fingerprint = hashlib.blake2b(text.encode(), digest_size=16).digest()
         respaced = hashlib.blake2b(" ".join(text.split()).encode(), digest_size=16).digest()
         original = self._first_with.setdefault(respaced, identifier) if text.strip() else identifier
         kind = "empty" if not text.strip() else "distinct" if original == identifier else "duplicates"
         self.counts[kind] += 1
-        row = {"document_id": identifier, "duplicate_of": original if kind == "duplicates" else None}
-        for name, value in document.metadata.items():
-            row[self._column(name)] = value and self._storable(value)
-        if self.date_column and (date := row.get(self.columns.get(column_key(self.date_column), ""))):
-            self.date_places.setdefault(date, document.place)
-        self.digest.update(fingerprint + json.dumps(row).encode())
+        self.digest.update(fingerprint)
         self._text_digest.update(fingerprint + kind.encode())
-        return row
+        return original if kind == "duplicates" else None
 
     def _column(self, name: str) -> str:
         if name not in self._spellings:
@@ -93,10 +109,13 @@ class Sharder:
         self.counts["broken_characters"] += replaced
         return text
 
-    def _frames(self, rows: list[dict[str, str | None]], texts: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    def _end_shard(self, size: int) -> None:
         self.counts["shards"] += 1
-        self.sizes.append(len(rows))
+        self.sizes.append(size)
         self.text_digests.append(self._text_digest.hexdigest())
         self._text_digest = hashlib.blake2b()
+
+    def _frames(self, rows: list[dict[str, str | None]], texts: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+        self._end_shard(len(rows))
         documents = pl.DataFrame(rows, schema=dict.fromkeys([*_OWN_COLUMNS, *self.columns.values()], pl.String))
         return documents, documents.select("document_id", text=pl.Series(texts, dtype=pl.String))

@@ -40,7 +40,10 @@ def migrated(run: Result) -> dict[str, Stage]:
     convert("words", old["words"], {})
     convert("dictionary", old["dictionary"], {}, reads_long_forms=False)
     if "corpus" in old:
-        convert("corpus", old["corpus"], {}, sizes=[part.height for part in shards.parts("documents")])
+        sizes = [part.height for part in shards.parts("documents")]
+        numbered = [] if old["corpus"].summary["id_column"] else [[1, sum(sizes)]]
+        revisions = dict.fromkeys(("earlier_shards", "replaced", "unchanged", "withdrawn"), 0)
+        convert("corpus", old["corpus"], {}, sizes=sizes, numbered=numbered, **revisions)
         markup, present = old["markup"], old["present"]
         convert("markup", markup, {"spans": lambda at: markup.read("spans", at).with_columns(in_abbreviation=False)})
         if model.added_phrases.height:

@@ -33,9 +33,10 @@ class Earlier:
     keys: pl.Series
 
     @classmethod
-    def of(cls, run: Result) -> Earlier:
+    def of(cls, run: Result, shards: int) -> Earlier:
+        """`shards` is how many of the run's still have a document, once the replaced and withdrawn ones are out."""
         topics = run.summary["topics"]["topics"] if "topics" in run.stages else 0
-        return cls(len(run.shards), topics, run.table("entries")["key"])
+        return cls(shards, topics, run.table("entries")["key"])
 
     @classmethod
     def kept_by(cls, update: Result) -> Earlier:

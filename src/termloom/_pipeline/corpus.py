@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import shutil
-from itertools import chain
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import polars as pl
 
 from termloom._corpus.dates import When, parse_dates, with_dates
 from termloom._corpus.names import column_key, find_column, unique_names
-from termloom._corpus.records import Log
+from termloom._corpus.records import Document, Log
 from termloom._corpus.shards import Sharder
 from termloom._corpus.sources import read_source
 from termloom._errors import TermloomError
-from termloom._pipeline.earlier import after_earlier
+from termloom._pipeline.merging import Batch, batch_settings, merge
 from termloom._pipeline.workers import Progress
 from termloom._query import Result
 from termloom._query.groups import check_groups
@@ -38,47 +38,92 @@ def read_corpus(
 
     The `usual_patient_column`, that of an earlier run, is used if these documents have it too.
     """
-    log, sharder, incoming = Log(), Sharder(settings.date_column), folder.scratch("corpus")
+    log, sharder = Log(), Sharder(settings.date_column)
+    incoming, merged = folder.scratch("corpus"), folder.scratch("corpus-merged")
+    old = (
+        Batch.of(earlier.stages["corpus"], earlier.shards.parts("documents"), earlier.summary["corpus"])
+        if earlier
+        else None
+    )
     try:
         progress("Reading", 0, 0)
-        documents = read_source(source, settings, log, incoming.path, LOCK)
-        # An earlier run's shards keep their cuts, so that they need not be tagged again.
-        runs = after_earlier(earlier, documents) if earlier else [documents]
-        for shard, (rows, texts) in enumerate(chain.from_iterable(map(sharder.shards, runs))):
+        numbered: list[list[int]] = []
+        documents = _numbered_after(old, read_source(source, settings, log, incoming.path, LOCK), numbered)
+        for shard, (rows, texts) in enumerate(sharder.shards(documents)):
             progress(f"Reading ({sharder.counts['documents']:,} documents so far)", 0, 0)
             incoming.write("documents", rows, shard)
             incoming.write("texts", texts, shard)
-        adds_nothing = earlier and sharder.counts["shards"] == len(earlier.shards)
-        if adds_nothing or not sharder.counts["documents" if allow_empty else "distinct"]:
-            message = ["The input holds no usable text.", *log.skip_warnings(), "Check the path and --text-column."]
-            raise TermloomError(" ".join(message))
+        if not (sharder.counts["documents"] or (old and (log.withdrawn or log.superseded))):
+            raise _no_text(log)
         progress(f"Read {sharder.counts['documents']:,} documents", 0, 0)
-        metadata = list(sharder.columns.values())
-        dates = parse_dates(sharder.date_places, settings.date_order)
+        metadata, places = list(sharder.columns.values()), sharder.date_places
+        if earlier and old:
+            settings = batch_settings(settings, earlier.settings, old, metadata)
+            if settings.date_column and settings.date_column != sharder.date_column:
+                column = find_column(settings.date_column, metadata, "--date-column", "the metadata")
+                values = _values(incoming, column, len(sharder.sizes)).drop_nulls().sort()
+                places = dict.fromkeys(values, f"The new documents' column {column!r}")
+        dates = parse_dates(places, settings.date_order)
         log.patient_column = log.patient_column or usual_patient_column
         summary = _counts(sharder, log) | _column_roles(metadata, dates, settings, log)
+        summary |= {"sizes": sharder.sizes, "text_digests": sharder.text_digests, "may_be_empty": allow_empty}
+        summary |= {"numbered": numbered, "earlier_shards": 0, "replaced": 0, "unchanged": 0, "withdrawn": 0}
+
+        read, digest, parts = incoming, sharder.digest.hexdigest(), _typed_rows(incoming, metadata, dates, summary)
+        if old or any(map(sharder.has, log.withdrawn)):
+            summary, digest = merge(old, Batch.of(incoming, parts, summary), settings.date_order, log, merged)
+            read, parts = merged, (merged.read("documents", shard) for shard in range(summary["shards"]))
+        if not summary["documents" if allow_empty else "distinct"]:
+            raise _no_text(log)
         if summary["group_column"]:
-            check_groups(_values(incoming, summary["group_column"], summary["shards"]))
+            check_groups(_values(read, summary["group_column"], summary["shards"]))
 
         warnings = []
         if broken := sharder.counts["broken_characters"]:
             warnings.append(f"Broken characters (half a surrogate pair) were replaced: {broken:,}.")
-        summary |= {"sizes": sharder.sizes, "text_digests": sharder.text_digests, "may_be_empty": allow_empty}
-        stage = folder.stage("corpus", [sharder.digest.hexdigest(), summary, settings.date_order, log.warnings()])
+        stage = folder.stage("corpus", [digest, summary, settings.date_order, log.warnings()])
         if stage.finished:
             return stage
-        for shard in range(summary["shards"]):
-            rows = incoming.read("documents", shard)
-            rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in metadata if name not in rows)
-            if summary["date_column"]:
-                rows = with_dates(rows, dates, summary["date_column"], summary["precision_column"])
+        for shard, rows in enumerate(parts):
             stage.write("documents", rows, shard)
-            stage.take("texts", shard, incoming)
+            stage.take("texts", shard, read)
         # The log names files, which may be named after patients, so it goes with the warnings that are never shared.
         stage.finish(summary, warnings, private_warnings=log.warnings())
         return stage
     finally:
-        shutil.rmtree(incoming.path, ignore_errors=True)
+        for scratch in incoming, merged:
+            shutil.rmtree(scratch.path, ignore_errors=True)
+
+
+def _no_text(log: Log) -> TermloomError:
+    message = ["The input holds no usable text.", *log.skip_warnings(), "Check the path and --text-column."]
+    return TermloomError(" ".join(message))
+
+
+def _numbered_after(old: Batch | None, documents: Iterable[Document], ranges: list[list[int]]) -> Iterator[Document]:
+    """Documents with no ids of their own go on from the earlier run's highest number. `ranges` gets their range."""
+    last = 0
+    if old:
+        numbers = old.rows["document_id"].cast(pl.Int64, strict=False).drop_nulls()
+        last = int(numbers.to_numpy().max(initial=0))
+    for document in documents:
+        if document.id and document.numbered:
+            number = last + int(document.id)
+            ranges[:] = [[last + 1, number]]
+            document = document._replace(id=str(number))
+        yield document
+
+
+def _typed_rows(
+    incoming: Stage, metadata: list[str], dates: dict[str, When | None], summary: dict[str, Any]
+) -> Iterator[pl.DataFrame]:
+    """Each shard's documents, with every column of the metadata, and with dates in the date column."""
+    for shard in range(summary["shards"]):
+        rows = incoming.read("documents", shard)
+        rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in metadata if name not in rows)
+        if summary["date_column"]:
+            rows = with_dates(rows, dates, summary["date_column"], summary["precision_column"])
+        yield rows
 
 
 def _counts(sharder: Sharder, log: Log) -> dict[str, Any]:

@@ -1,18 +1,22 @@
-"""What an update or a revision takes from the run that it carries on: the documents and the settings."""
+"""What a run takes from the one that it applies, updates or revises, and how it knows that one and its files again."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from datetime import date
+import hashlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
-from termloom._corpus.records import Document
 from termloom._errors import TermloomError
 from termloom._query.result import Result
 from termloom._settings.resolve import options
+from termloom._store import RunFolder
+from termloom._store.layout import MANIFEST
+from termloom._store.stage import read_json
+
+TAGGING_FILES = "cues", "spacy"  # the settings whose files serve only the tagging, which no edit repeats
+_LARGEST_COMPARED = 8 << 20  # bytes
 
 
 def carried_settings(earlier: Result, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -37,7 +41,7 @@ def settings_of(result: Result, with_files: bool) -> dict[str, Any]:
     if not with_files:
         return settings
     try:
-        with_paths = carried_settings(result, dict.fromkeys(("cues", "spacy")))  # those only serve the tagging
+        with_paths = carried_settings(result, dict.fromkeys(TAGGING_FILES))
         return with_paths | {"themes": result.files_of("themes")[0] if "themes" in result.files else None}
     except TermloomError as error:
         raise TermloomError(
@@ -57,27 +61,50 @@ def check_revisable(result: Result) -> None:
         raise TermloomError(f"{result.path} was saved by an earlier release. Run it again, and then serve it.")
 
 
-def after_earlier(earlier: Result, new: Iterable[Document]) -> Iterator[Iterable[Document]]:
-    """Each of a run's shards, and then the `new` documents. Those with no ids of their own go on from its numbers."""
-    yield from _earlier_shards(earlier)
-    numbers = (part["document_id"].cast(pl.Int64, strict=False) for part in earlier.parts("documents"))
-    last = int(pl.concat(numbers).drop_nulls().to_numpy().max(initial=0))
-    yield (one._replace(id=str(last + int(one.id))) if one.id and one.numbered else one for one in new)
+def origin_of(run: Result, folder: RunFolder) -> dict[str, Any]:
+    """What a run that is made from `run` keeps, to know it again: where it is, and what it holds."""
+    stages = " ".join(stage.path.name for stage in run.stages.values())
+    return {"path": folder.way_to(run.path), "digest": hashlib.sha256(stages.encode()).hexdigest()[:16]}
 
 
-def _earlier_shards(earlier: Result) -> Iterator[list[Document]]:
-    """A run's documents as they would be read again, shard by shard."""
-    corpus = earlier.summary["corpus"]
-    for rows, texts in zip(earlier.parts("documents"), earlier.parts("texts"), strict=True):
-        documents = []
-        for row, text in zip(rows.drop("duplicate_of").iter_rows(named=True), texts["text"], strict=True):
-            identifier, precision = row.pop("document_id"), row.pop(corpus["precision_column"], None)
-            if day := row.get(corpus["date_column"]):
-                row[corpus["date_column"]] = _spelled(day, precision)
-            documents.append(Document(identifier, text, row, "the earlier run"))
-        yield documents
+def check_replaceable(folder: RunFolder, command: str, source: Result) -> None:
+    """Refuse a folder that holds a run, unless the same `command` made that from the same `source`."""
+    if not (folder.path / MANIFEST).exists():
+        return
+    with suppress(TermloomError):
+        manifest = read_json(folder.path / MANIFEST)
+        # The source may have been edited where it is, or moved as it is.
+        made_from = manifest.get("origin", {})
+        if manifest.get("kind") == command and any(made_from.get(k) == v for k, v in origin_of(source, folder).items()):
+            return
+    raise TermloomError(
+        f"{folder.path} holds a run that `termloom {command}` did not make from {source.path}, so it is left alone. "
+        "Give -o a new folder, or delete that one."
+    )
 
 
-def _spelled(day: date, precision: str | None) -> str:
-    spellings = {"year": f"{day.year}", "quarter": f"{day.year}-Q{(day.month + 2) // 3}", "month": day.isoformat()[:7]}
-    return spellings.get(precision or "day", day.isoformat())
+def digest_of(paths: Iterable[Path]) -> str:
+    """What changes when any of some files or folders does. A large file goes by its size and time, to be quick."""
+    digest = hashlib.sha256()
+    for path in paths:
+        for file in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
+            status = file.stat()
+            is_large = status.st_size > _LARGEST_COMPARED
+            digest.update(f"{status.st_size} {int(status.st_mtime)}".encode() if is_large else file.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def changed_files(run: Result) -> dict[str, str]:
+    """By setting, the present digest of the files that have changed since the run read them."""
+    changed = {}
+    for name, digest in run.file_digests.items():
+        with suppress(TermloomError, OSError):  # files that are gone are asked for when they are needed
+            if (now := digest_of(run.files_of(name))) != digest:
+                changed[name] = now
+    return changed
+
+
+def changed_file_warning(setting: str, is_used: bool) -> str:
+    flag = "--" + setting.replace("_", "-")
+    outcome = "These results follow it as it is now." if is_used else "Run the command again for that to take effect."
+    return f"What {flag} names has changed since the run was made. {outcome}"

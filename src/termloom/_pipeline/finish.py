@@ -3,63 +3,62 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
-from termloom._corpus.config import read_toml
 from termloom._corpus.given_values import is_given
 from termloom._errors import TermloomError
 from termloom._migrations import open_run
+from termloom._pipeline.earlier import digest_of
 from termloom._pipeline.job import Job
+from termloom._pipeline.kept_edits import live_edits
 from termloom._query import Result
 from termloom._report import replacing_report
-from termloom._settings.edits import parse_edits
+from termloom._store import RunFolder
 from termloom._store.layout import LAYOUT, LIVE_EDITS, REPORT, REPORT_WITHOUT_TEXT
 
 
-def finish(
-    job: Job, kind: str, settings: dict[str, Any], edits: dict[str, Any], warnings: list[str], report: bool
-) -> Result:
-    """Publish the job's result. The edits that it supersedes are kept, and a warning says where."""
-    folder, live = job.folder, job.folder.path / LIVE_EDITS
-    served = _served_edits(job) if live.exists() else edits
-    superseded = live.read_bytes() if served != edits else None
-    lost = None
-    if earlier := _earlier_edits(job):
-        kept_as = folder.keep_edits(earlier)
-        if not edits and not job.settings.method.edits:
-            lost = "The last run in this folder had edits, and this one has none."
-    if superseded is not None and (served is None or _lacks_some(edits, served)):
-        kept_as = folder.keep_edits_file(superseded)
-        lost = "This run lacks edits that were saved with termloom serve."
-    if lost:
-        warnings = [*warnings, f"{lost} To get them back, run again with --edits and the run folder's file {kept_as}."]
+def live_content(folder: RunFolder) -> bytes | None:
+    live = folder.path / LIVE_EDITS
+    return live.read_bytes() if live.exists() else None
 
+
+def finish(job: Job, run: Result, report: bool, live_at_start: bytes | None) -> Result:
+    """Publish a new `run`, with the files that it was made with. It takes the place of the server's edits too."""
+    folder, given = job.folder, job.settings.files()
     files = {
         name: [folder.way_to(folder.keep_file(path) if is_given(path) else path) for path in paths]
-        for name, paths in job.settings.files().items()
+        for name, paths in given.items()
     }
-    result = publish(job, kind, settings, edits, warnings, files, report)
-    if superseded is not None and live.read_bytes() == superseded:  # or the next server would undo this run's edits
-        live.unlink()
+    run = replace(run, files=files, file_digests={name: digest_of(paths) for name, paths in given.items()})
+    live = live_content(folder)
+    is_superseded = live is not None and not _states(folder, run.edits)
+    if live is not None and is_superseded:
+        kept_as = folder.keep_edits_file(live)
+        if live != live_at_start:
+            lost = (
+                f"Edits were saved with termloom serve while this run was being made. They are in its file {kept_as}."
+            )
+            run = replace(run, own_warnings=[*run.own_warnings, lost])
+    result = publish(job, run, report)
+    if is_superseded and live_content(folder) == live:  # or the next server would undo this run's edits
+        (folder.path / LIVE_EDITS).unlink()
     return result
 
 
-def publish(
-    job: Job,
-    kind: str,
-    settings: dict[str, Any],
-    edits: dict[str, Any],
-    warnings: list[str],
-    files: dict[str, list[str]],
-    report: bool,
+def draft(
+    job: Job, kind: str, settings: dict[str, Any], edits: dict[str, Any], warnings: list[str], **more: Any
 ) -> Result:
-    """Commit the job's stages. However this is interrupted, no report stands beside another run's tables."""
-    folder = job.folder
-    if edits:
-        folder.keep_edits(edits)
-
+    """The run that a job's stages make. `more` has its other fields."""
     stages = {name: job.stages[name] for name in LAYOUT if name in job.stages}
-    result = Result(folder.path, kind, settings, edits, folder.versions, stages, warnings, files)
+    return Result(job.folder.path, kind, settings, edits, job.folder.versions, stages, warnings, **more)
+
+
+def publish(job: Job, result: Result, report: bool) -> Result:
+    """Commit a run. However this is interrupted, no report stands beside another run's tables."""
+    folder = job.folder
+    if result.edits:
+        folder.keep_edits(result.edits)
     with ExitStack() as reports:
         if report:
             job.progress("Writing the report", 0, 0)
@@ -71,23 +70,9 @@ def publish(
     return open_run(folder.path)
 
 
-def _earlier_edits(job: Job) -> dict[str, Any]:
+def _states(folder: RunFolder, edits: dict[str, Any]) -> bool:
+    """Whether the server's file has just these edits. One that was spoilt by hand has not."""
     try:
-        return open_run(job.folder.path).edits
-    except TermloomError:  # there is no earlier run, or a damaged one, whose edits are in the folder already
-        return {}
-
-
-def _served_edits(job: Job) -> dict[str, Any] | None:
-    """What the file of live edits states, or None if it has been spoilt by hand."""
-    try:
-        return parse_edits(read_toml(job.folder.path / LIVE_EDITS), LIVE_EDITS).stated()
+        return live_edits(folder.path) == edits
     except TermloomError:
-        return None
-
-
-def _lacks_some(edits: dict[str, Any], others: dict[str, Any]) -> bool:
-    def entries(stated: Any) -> list[Any]:
-        return list(stated.items()) if isinstance(stated, dict) else stated
-
-    return any(entry not in entries(edits.get(kind, [])) for kind, some in others.items() for entry in entries(some))
+        return False

@@ -46,6 +46,8 @@ def keep_baseline(job: Job) -> None:
 
 def profile_of(job: Job, shards: Sequence[int]) -> Profile:
     documents, words, terms, topics = 0, Sums("word"), Sums("key"), Sums("topic_id")
+    if not shards:  # an update may withdraw notes and add none, or replace them all
+        return Profile(0, 0.0, *map(empty, ("word_documents", "term_documents", "topic_documents")))
     for count, *counted in job.map_shards("Profiling", _profile, only=shards):
         documents += count
         for sums, more in zip((words, terms, topics), counted, strict=True):

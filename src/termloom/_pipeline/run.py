@@ -17,9 +17,17 @@ from termloom._errors import TermloomError
 from termloom._model import Model
 from termloom._pipeline import abbreviations, bags, changes, counts, names, profiles, terms, text, topics
 from termloom._pipeline.corpus import read_corpus
-from termloom._pipeline.earlier import settings_of
-from termloom._pipeline.finish import finish, publish
+from termloom._pipeline.earlier import (
+    TAGGING_FILES,
+    changed_file_warning,
+    changed_files,
+    check_replaceable,
+    origin_of,
+    settings_of,
+)
+from termloom._pipeline.finish import draft, finish, live_content, publish
 from termloom._pipeline.job import Job
+from termloom._pipeline.kept_edits import edits_for, saved_edits, waiting_edits
 from termloom._pipeline.workers import Progress, Workers
 from termloom._query import Result
 from termloom._settings.edits import Edits, parse_edits
@@ -88,8 +96,14 @@ def fit(
     if with_topics:
         topics.check_gensim(settings.context)
     path = settings.method.edits
-    edits = parse_edits(read_toml(path), path.name) if path else Edits(**earlier.edits if earlier else {})
+    given = parse_edits(read_toml(path), path.name) if path else None
     with _working_in(out, settings, client) as (folder, workers):
+        origin = {}
+        if earlier:
+            check_replaceable(folder, "update", earlier)
+            origin = origin_of(earlier, folder) | {"edits": saved_edits(earlier.path, earlier.edits, [])}
+        live = live_content(folder)
+        edits, warnings = edits_for(folder, given, earlier)
         stages = {"rules": text.settle_rules(folder, settings)}
         patient_column = earlier.summary["corpus"]["patient_column"] if earlier else None
         stages["corpus"] = read_corpus(folder, source, settings.reading, progress, patient_column, earlier=earlier)
@@ -100,10 +114,15 @@ def fit(
         recorded = ["reading", "method", "notes", "terms"]
         record = settings.record([*recorded, "topics", "bags", "context"] if "topics" in stages else recorded)
         if earlier:
-            changes.compare(job, changes.Earlier.of(earlier))
+            changes.compare(job, changes.Earlier.of(earlier, stages["corpus"].summary["earlier_shards"]))
             record |= {name: earlier.settings.get(name) for name in ("edits", "themes") if not record.get(name)}
-        warnings = [_TOO_SMALL] if with_topics and "topics" not in stages else []
-        return finish(job, "update" if earlier else "fit", record, edits.stated(), warnings, report)
+            again = settings.files()
+            warnings += [changed_file_warning(name, is_used=True) for name in changed_files(earlier) if name in again]
+        if edits.stated() and not record.get("edits"):
+            record["edits"] = Path(folder.keep_edits(edits.stated())).name
+        warnings += [_TOO_SMALL] if with_topics and "topics" not in stages else []
+        run = draft(job, "update" if earlier else "fit", record, edits.stated(), warnings, origin=origin)
+        return finish(job, run, report, live)
 
 
 def apply(
@@ -114,6 +133,7 @@ def apply(
         raise TermloomError("-o names the run that is being applied. Give a new folder.")
     encoder = topics.fitted_encoder(model, settings.context.encoder)
     with _working_in(out, settings, client) as (folder, workers):
+        check_replaceable(folder, "apply", model)
         patient_column = model.settings.get("patient_column")
         stages = {"corpus": read_corpus(folder, source, settings.reading, progress, patient_column, allow_empty=True)}
         stages |= {name: folder.adopt(name, stage) for name, stage in model.stages.items() if name in MODEL_STAGES}
@@ -121,7 +141,9 @@ def apply(
         job = Job(folder, workers, progress, settings, Edits(), shards)
         _complete(job, without={*MODEL_STAGES, "lexicon", *{"bags", "vectors", "shares"}.difference(job.model.steps)})
         changes.compare(job, None)
-        return finish(job, "apply", model.settings | settings.record(["reading"]), model.model_edits, [], report)
+        record, origin = model.settings | settings.record(["reading"]), origin_of(model, folder)
+        run = draft(job, "apply", record, model.model_edits, waiting_edits(model), origin=origin)
+        return finish(job, run, report, None)
 
 
 def revise(result: Result, edits: Edits, progress: Progress) -> Result:
@@ -142,7 +164,11 @@ def revise(result: Result, edits: Edits, progress: Progress) -> Result:
             changes.compare(job, changes.Earlier.kept_by(result))
         record = result.settings | {"edits": Path(LIVE_EDITS).name if edits.stated() else None}
         warnings = [_TOO_SMALL] if with_topics and "topics" not in stages else []
-        return publish(job, result.kind, record, edits.stated(), warnings, result.files, report=True)
+        changed = changed_files(result)
+        reread = {name: digest for name, digest in changed.items() if refits and name not in TAGGING_FILES}
+        warnings += [changed_file_warning(name, is_used=name in reread) for name in changed]
+        same = {"files": result.files, "file_digests": result.file_digests | reread, "origin": result.origin}
+        return publish(job, draft(job, result.kind, record, edits.stated(), warnings, **same), report=True)
 
 
 def _found_with(edits: Edits) -> list[Any]:

@@ -75,12 +75,17 @@ def _mentions(shard: StoredShard, phrases: pl.DataFrame) -> pl.DataFrame:
 
 
 def carried_topics(job: Job, earlier: Result, sample: Sample) -> Steering:
-    """An earlier run's topics hold on to their documents and their best tokens. Its shards are this run's first."""
+    """An earlier run's topics hold on to their documents and their best tokens."""
     best = earlier.table("best_tokens")
-    claims = [np.full(len(rows), UNCLAIMED) for rows in sample.rows]
-    for some, rows, shares in zip(claims, sample.rows, earlier.parts("mixtures"), strict=False):
-        main = shares.select(r"^topic_\d+$").to_numpy().argmax(axis=1)
-        some[:] = np.where(shares["no_known_tokens"].to_numpy(), UNCLAIMED, main)[rows]
+    mains = []
+    for documents, shares in zip(earlier.shards.parts("documents"), earlier.parts("mixtures"), strict=True):
+        main = pl.Series(shares.select(r"^topic_\d+$").to_numpy().argmax(axis=1))
+        mains.append(documents.select("document_id", main=main).filter(~shares["no_known_tokens"]))
+    # Documents are matched by id, since those that were replaced or withdrawn have left their places.
+    fitted = pl.concat(
+        part.select("document_id")[rows] for part, rows in zip(job.shards.parts("documents"), sample.rows, strict=True)
+    )
+    claims = fitted.join(pl.concat(mains), on="document_id", how="left", maintain_order="left")["main"]
 
     ids = job.model.items.with_row_index("id").select("id", *IDENTITY)
     best = best.join(earlier.table("items").select("token", *IDENTITY), on="token", maintain_order="left")
@@ -90,4 +95,6 @@ def carried_topics(job: Job, earlier: Result, sample: Sample) -> Steering:
     )
     summary = earlier.summary["topics"]
     themes = {name: topic - 1 for name, topic in summary["themes"].items()}
-    return Steering(themes, anchors, carried=summary["topics"], claims=np.concatenate(claims))
+    return Steering(
+        themes, anchors, carried=summary["topics"], claims=claims.fill_null(UNCLAIMED).to_numpy(writable=True)
+    )

@@ -13,6 +13,7 @@ from termloom._query.cohort import Cohort, assemble, judge
 from termloom._query.index import shards_with
 from termloom._query.lookup import Meanings, TermLookup
 from termloom._query.result import Result
+from termloom._query.summary import gaps
 from termloom._query.tables import OFFSETS
 from termloom._settings.conditions import Condition
 from termloom._store import StoredShard
@@ -66,7 +67,7 @@ def find_cohort(result: Result, conditions: Sequence[Condition]) -> Cohort:
     column = result.summary["corpus"]["patient_column"]
     patient = pl.col(column) if column else pl.lit(None)
     documents = result.table("documents").select("document_id", patient_id=patient.cast(pl.String))
-    warnings = [warning for condition in conditions for warning in _unmatched(condition, seen)]
+    warnings = gaps(result) + [warning for condition in conditions for warning in _unmatched(condition, seen)]
     if column and (unknown := documents["patient_id"].null_count()):
         warnings.append(f"Documents with no patient, which the table of patients leaves out: {unknown:,}.")
     mentions = pl.concat(judged).with_columns(OFFSETS)

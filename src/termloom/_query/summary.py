@@ -4,6 +4,16 @@ from __future__ import annotations
 
 from termloom._query.result import Result
 
+# Kinds of skipped input that hold no note, or none that should count.
+_NO_NOTES = (
+    "hidden files",
+    "logs and manifests",
+    "records that repeat",
+    "FHIR resources",
+    "FHIR Binary",
+    "FHIR notes that were",
+)
+
 
 def describe(result: Result) -> list[tuple[str, str]]:
     summary, rows = result.summary, []
@@ -14,6 +24,9 @@ def describe(result: Result) -> list[tuple[str, str]]:
             rows.append(("Input", ", ".join(corpus["inputs"]) + files + added))
         counts = f"{corpus['distinct']:,} distinct, {corpus['duplicates']:,} repeated, {corpus['empty']:,} empty"
         rows.append(("Documents", f"{corpus['documents']:,} ({counts}); {summary['text']['words']:,} words"))
+        revised = {"replaced": "replaced", "withdrawn": "withdrawn or superseded", "unchanged": "already in the run"}
+        if any(corpus[kind] for kind in revised):
+            rows.append(("Revised", ", ".join(f"{corpus[kind]:,} {what}" for kind, what in revised.items())))
         if (copies := summary.get("screen")) and copies["words"]:
             amount = f"{copies['words']:,} words ({copies['words'] / summary['text']['words']:.1%})"
             rows.append(("Copied", f"{amount} in {copies['documents']:,} documents; each passage counts once"))
@@ -58,6 +71,13 @@ def describe(result: Result) -> list[tuple[str, str]]:
     if result.has("changes"):
         rows.append(("New", _changes(result)))
     return rows
+
+
+def gaps(result: Result) -> list[str]:
+    """A warning if some of the input was not read, for answers that would otherwise pass for complete."""
+    skipped = result.summary["corpus"]["skipped"] or {}
+    counts = [f"{kind}: {count:,}" for kind, count in skipped.items() if not kind.startswith(_NO_NOTES)]
+    return [f"The run skipped some of its input, which is not counted here ({'; '.join(counts)})."] if counts else []
 
 
 def _changes(result: Result) -> str:

@@ -27,7 +27,7 @@ def overview(result: Result, content: Content, documents: Documents | None) -> d
         "warnings": content.warnings,
         "settings": content.settings,
         "edits": content.edits,
-        "editWarnings": [warning for warning in content.warnings if warning in about_edits],
+        "editWarnings": [warning for warning in content.warnings if warning in about_edits + result.own_warnings],
         "methods": paragraph,
         "references": references,
         "withText": documents is not None,

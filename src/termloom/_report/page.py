@@ -33,9 +33,9 @@ def page(chunks: Iterable[Chunk]) -> str:
     return re.sub(r"\{\{(\w+)\}\}", lambda found: parts[found[1]], _read(_ASSETS / "page.html"))
 
 
-def served(written: bytes) -> bytes:
-    """A page as a server gives it: it knows that it is served, and may talk to that server alone."""
-    marked = written.replace(MARK.encode(), MARK.encode() + b'<meta name="termloom-served">', 1)
+def served(written: bytes, place: str) -> bytes:
+    """A page as a server gives it: it knows the `place` of its run, and may talk to that server alone."""
+    marked = written.replace(MARK.encode(), f'{MARK}<meta name="termloom-served" content="{place}">'.encode(), 1)
     return marked.replace(b"default-src 'none';", b"default-src 'none'; connect-src 'self';", 1)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 import secrets
@@ -62,11 +63,13 @@ class _Guard:
 
 def build_app(editor: Editor, token: str) -> Starlette:
     report = editor.path / REPORT
+    # Runs that are served in turn on one port share the browser's storage, so each tells the page which it is.
+    place = hashlib.sha256(bytes(editor.path.resolve())).hexdigest()[:16]
 
     def page(request: Request) -> Response:
         for _ in range(_PAGE_TRIES):
             try:
-                return HTMLResponse(served((report / "index.html").read_bytes()))
+                return HTMLResponse(served((report / "index.html").read_bytes(), place))
             except FileNotFoundError:
                 time.sleep(_PAGE_WAIT)
         return PlainTextResponse("The run has no report now. Start the server again.", 503)

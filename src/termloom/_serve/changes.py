@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import copy
 from typing import Any
 
 from termloom._errors import TermloomError
-from termloom._settings.edits import parse_edits
+from termloom._settings.edits import Change, parse_edits, with_changes_made
 
 _MALFORMED = "That is not a list of changes."
 
@@ -15,27 +14,15 @@ def with_changes(edits: dict[str, Any], changes: Any) -> dict[str, Any]:
     """The content of an edits file after some changes, as JSON gave them. Making a change twice does no more."""
     if not isinstance(changes, list):
         raise TermloomError(_MALFORMED)
-    edits = copy.deepcopy(edits)
-    for change in changes:
-        kind, stated = _checked(change)
-        if isinstance(stated, dict):
-            table = edits.setdefault(kind, {})
-            table.update(stated)
-            if change.get("remove"):
-                del table[change["name"]]
-        elif change.get("remove"):
-            edits[kind] = [value for value in edits.get(kind, []) if value != change["value"]]
-        elif change["value"] not in edits.setdefault(kind, []):
-            edits[kind].append(change["value"])
-    return parse_edits(edits, "The edit").stated()
+    return with_changes_made(edits, map(_checked, changes))
 
 
-def _checked(change: Any) -> tuple[str, dict[str, Any] | list[Any]]:
-    """A change's kind, and what an edits file with only this entry would have under it."""
+def _checked(change: Any) -> Change:
+    """A change, if an edits file with only this entry would be valid."""
     if not isinstance(change, dict) or "value" not in change:
         raise TermloomError(_MALFORMED)
     if not isinstance(change.get("kind"), str) or not isinstance(change.get("name", ""), str):
         raise TermloomError(_MALFORMED)
     stated = {change["name"]: change["value"]} if "name" in change else [change["value"]]
     parse_edits({change["kind"]: stated}, "The edit")
-    return change["kind"], stated
+    return Change(change["kind"], change.get("name"), change["value"], bool(change.get("remove")))

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
 from termloom._migrations import open_run
-from termloom._pipeline import revise
+from termloom._pipeline import live_edits, revise
 from termloom._query import Result
 from termloom._report import report_key
 from termloom._serve.changes import with_changes
-from termloom._settings.edits import parse_edits
+from termloom._settings.edits import changes_between, parse_edits, with_changes_made
 from termloom._store import save_live_edits
 from termloom._store.layout import LIVE_EDITS, MANIFEST
 
@@ -61,10 +61,8 @@ class Editor:
             manifest = (self.path / MANIFEST).read_bytes()
             if self._opened is None or self._opened[0] != manifest:
                 self._opened = manifest, open_run(self.path)
-            result, live = self._opened[1], self.path / LIVE_EDITS
-            if not live.exists():
-                return result, result.edits
-            return result, parse_edits(read_toml(live), live.name).stated()
+            result, live = self._opened[1], live_edits(self.path)
+            return result, result.edits if live is None else live
 
     def state(self) -> dict[str, Any]:
         """What the page needs to know: the report's `key`, the wanted `edits`, and any `activity` or `error`."""
@@ -102,17 +100,36 @@ class Editor:
                 continue
             if wanted == result.edits or self._error(result, wanted):
                 self._wake.wait(_LOOK_AGAIN)
-            else:
+                continue
+            with suppress(_Stopped, TermloomError, OSError):
                 self._apply(result, wanted)
 
     def _apply(self, result: Result, wanted: dict[str, Any]) -> None:
+        """Apply the waiting edits together. If that fails, apply each alone, so that only those at fault wait."""
+        error = self._attempt(result, wanted)
+        if error and len(changes := changes_between(result.edits, wanted)) > 1:
+            error = None
+            for change in changes:
+                if self.current() != (result, wanted):  # the next round begins with what is there now
+                    return
+                if failed := self._attempt(result, with_changes_made(result.edits, [change])):
+                    error = error or failed
+                else:
+                    result = self.current()[0]
+        if error:
+            self._failure = _Failure(result, wanted, error)
+
+    def _attempt(self, result: Result, edits: dict[str, Any]) -> str | None:
+        """Revise the run. Gives the reason if that fails, in which case the old result stands."""
         try:
-            revise(result, parse_edits(wanted, LIVE_EDITS), self._note_progress)
+            revise(result, parse_edits(edits, LIVE_EDITS), self._note_progress)
         except _Stopped:
-            pass
-        except Exception as error:  # the old result stands, and the edit can still be undone
-            self._failure = _Failure(result, wanted, explained(error))
-        self._progress = _STARTING
+            raise
+        except Exception as error:
+            return explained(error)
+        finally:
+            self._progress = _STARTING
+        return None
 
     def _note_progress(self, activity: str, done: int, total: int) -> None:
         if self._stopping:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import copy
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from termloom._errors import TermloomError
 from termloom._settings.shapes import is_text, is_texts, list_of, table_of
@@ -76,6 +77,50 @@ def parse_edits(content: Mapping[str, Any], name: str) -> Edits:
         if not fits(value):
             raise TermloomError(f"{name}: write {key} like this: {example}.")
     return Edits(**content)
+
+
+class Change(NamedTuple):
+    """One entry of an edits file, put in or taken out. An entry of a table has a `name`, and one of a list has none."""
+
+    kind: str
+    name: str | None
+    value: Any
+    remove: bool = False
+
+
+def _entries(stated: Mapping[str, Any]) -> list[Change]:
+    return [
+        Change(kind, name, value)
+        for kind, some in stated.items()
+        for name, value in (some.items() if isinstance(some, dict) else ((None, one) for one in some))
+    ]
+
+
+def changes_between(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[Change]:
+    """What turns the content of one edits file into another's. A new value under a name is one change."""
+    old, new = _entries(before), _entries(after)
+    gone = (one for one in old if one not in new and (one.name is None or one.name not in after.get(one.kind, {})))
+    return [one._replace(remove=True) for one in gone] + [one for one in new if one not in old]
+
+
+def count_lacking(edits: Mapping[str, Any], others: Mapping[str, Any]) -> int:
+    """How many entries of `others` are not among `edits`."""
+    return sum(not change.remove for change in changes_between(edits, others))
+
+
+def with_changes_made(stated: Mapping[str, Any], changes: Iterable[Change]) -> dict[str, Any]:
+    """The content of an edits file after some changes. Making a change twice does no more."""
+    edits = copy.deepcopy(dict(stated))
+    for kind, name, value, remove in changes:
+        if name is not None:
+            edits.setdefault(kind, {})[name] = value
+            if remove:
+                del edits[kind][name]
+        elif remove:
+            edits[kind] = [one for one in edits.get(kind, []) if one != value]
+        elif value not in edits.setdefault(kind, []):
+            edits[kind].append(value)
+    return Edits(**edits).stated()
 
 
 def spelling_key(phrase: str) -> str:

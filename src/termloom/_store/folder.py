@@ -105,6 +105,8 @@ class RunFolder:
             "settings": result.settings,
             "edits": result.edits,
             "files": result.files,
+            "file_digests": result.file_digests,
+            "origin": result.origin,
             "versions": result.versions,
             "warnings": result.own_warnings,
             "stages": {name: stage.path.name for name, stage in result.stages.items()},

@@ -30,6 +30,8 @@ class SavedRun:
     stages: dict[str, Stage]
     own_warnings: list[str]
     files: dict[str, list[str]] = field(default_factory=dict)  # by setting, relative to the run; a model has none
+    file_digests: dict[str, str] = field(default_factory=dict)  # by setting: of its `files`, as they were read
+    origin: dict[str, Any] = field(default_factory=dict)  # of the run that was applied or updated
 
     @classmethod
     def as_written(cls, path: Path) -> tuple[Self, int]:
@@ -49,7 +51,9 @@ class SavedRun:
         settings, edits, versions, files = (
             dict(manifest.get(name, {})) for name in ("settings", "edits", "versions", "files")
         )
-        saved = cls(path, manifest["kind"], settings, edits, versions, stages, list(manifest["warnings"]), files)
+        digests, origin = dict(manifest.get("file_digests", {})), dict(manifest.get("origin", {}))
+        warnings = list(manifest["warnings"])
+        saved = cls(path, manifest["kind"], settings, edits, versions, stages, warnings, files, digests, origin)
         return saved, manifest["format"]
 
     @property

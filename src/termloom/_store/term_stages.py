@@ -33,6 +33,11 @@ CORPUS = StageLayout(
         "group_column",
         "date_column",
         "precision_column",  # says "day", "month", "quarter" or "year", if any date lacks a month
+        "numbered",  # the first and last of each range of ids that are only the numbers of rows
+        "earlier_shards",  # in an update, the shards that hold the earlier run's documents
+        "replaced",  # earlier documents, by a new one with their id
+        "unchanged",  # new documents that the earlier run had already
+        "withdrawn",  # documents that were withdrawn or superseded
     ),
 )
 

@@ -10,14 +10,18 @@ import { entriesOf, entryId, sameEntry } from "./entries.js";
 const CHANGES = "termloom-change ";
 const OPENED_AT = Date.now();
 
-export const reportPlace = () => ({ place: location.pathname, corpus: run.corpus });
+// A server gives every run the same path, so it names the run's place itself. No other run shares what is kept for it.
+const SERVED_PLACE = document.querySelector("meta[name=termloom-served]")?.content;
+const PLACE = SERVED_PLACE ?? location.pathname;
 
-export const isOurs = (record) => record.place === location.pathname || (run.corpus && record.corpus === run.corpus);
+export const reportPlace = () => ({ place: PLACE, corpus: SERVED_PLACE ?? run.corpus });
+
+export const isOurs = (record) => record.place === PLACE || (run.corpus && record.corpus === reportPlace().corpus);
 
 function waitingRecords() {
   // A tab that was opened before the rerun must still count the change.
   const isSettled = ({ place, settled }) => {
-    const times = place === location.pathname ? [settled[place]] : Object.values(settled);
+    const times = place === PLACE ? [settled[place]] : Object.values(settled);
     return times.some((time) => time <= OPENED_AT);
   };
   const records = storedUnder(CHANGES).filter(([, record]) => isOurs(record) && !isSettled(record));
@@ -30,7 +34,7 @@ export function storeChanges(changes) {
   let order = storedUnder(CHANGES).reduce((last, [, record]) => Math.max(last, record.order), 0);
   for (const change of changes) {
     const record = { change, ...reportPlace(), madeIn: run.key, order: ++order, settled: {} };
-    store(`${CHANGES}${location.pathname} ${entryId(change)}`, record);
+    store(`${CHANGES}${PLACE} ${entryId(change)}`, record);
   }
 }
 
@@ -40,7 +44,7 @@ export function settleChanges() {
     const entry = inEffect.get(entryId(record.change));
     const isDone = record.change.remove ? !entry : entry && sameEntry(entry, record.change);
     if (isDone && record.madeIn !== run.key) {
-      store(key, { ...record, settled: { ...record.settled, [location.pathname]: OPENED_AT } });
+      store(key, { ...record, settled: { ...record.settled, [PLACE]: OPENED_AT } });
     }
   }
 }

@@ -1,7 +1,6 @@
 // Picking terms into the file that `termloom cohort` reads.
 
 import { address, link } from "../address.js";
-import { run } from "../data.js";
 import { download, h } from "../dom.js";
 import { isOurs, reportPlace } from "../edits/browser.js";
 import { announce, editButton } from "../edits/controls.js";
@@ -29,7 +28,7 @@ export function cohortForm(term) {
   const pick = (condition) => {
     if (RESERVED.test(condition)) return "A cohort file keeps that name for itself. Choose another.";
     const record = { condition, role, phrase: term.term, ...reportPlace(), time: Date.now() };
-    store(PICKS + JSON.stringify([run.corpus, condition, term.term]), record);
+    store(PICKS + JSON.stringify([record.corpus, condition, term.term]), record);
     announce(
       `“${term.term}” ${new Map(ROLES).get(role)} ${condition}, in `,
       link(address("cohort"), "your cohort file"),

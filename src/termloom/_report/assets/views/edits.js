@@ -21,7 +21,7 @@ function nextRunAdvice() {
   const code = (text) => h("code", {}, text);
   if (isServed)
     return [
-      "They are saved in the run. To keep them in a later run, give it ",
+      "They are saved in the run, and a rerun or an update keeps them. For another run, give it ",
       code("--edits RUN/edits/live.toml"),
       ".",
     ];
