@@ -42,7 +42,7 @@ def migrated(run: Result) -> dict[str, Stage]:
     if "corpus" in old:
         sizes = [part.height for part in shards.parts("documents")]
         numbered = [] if old["corpus"].summary["id_column"] else [[1, sum(sizes)]]
-        revisions = dict.fromkeys(("earlier_shards", "replaced", "unchanged", "withdrawn"), 0)
+        revisions: dict[str, Any] = dict.fromkeys(("earlier_shards", "replaced", "unchanged", "withdrawn"), 0)
         convert("corpus", old["corpus"], {}, sizes=sizes, numbered=numbered, **revisions)
         markup, present = old["markup"], old["present"]
         convert("markup", markup, {"spans": lambda at: markup.read("spans", at).with_columns(in_abbreviation=False)})

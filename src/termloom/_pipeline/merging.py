@@ -108,10 +108,7 @@ def merge(old: Batch | None, new: Batch, date_order: str | None, log: Log, targe
                 continue
             texts = batch.stage.read("texts", shard).filter(stays)
             target.write("documents", sharder.recount(kept.select(shown), texts["text"]), number)
-            if kept.height == rows.height and batch.stage.finished:
-                target.borrow("texts", number, batch.stage, shard)
-            else:
-                target.write("texts", texts, number)
+            target.write("texts", texts, number)
     counts = {kind: sharder.counts[kind] for kind in ("documents", "distinct", "duplicates", "empty", "shards")}
     summary |= counts | {"sizes": sharder.sizes, "text_digests": sharder.text_digests}
     return summary | {"precision_column": precision, "withdrawn": len(withdrawn)}, sharder.digest.hexdigest()
@@ -141,10 +138,10 @@ def _with_same_columns(old: Batch, new: Batch, date_order: str | None, log: Log)
         if theirs and not ours and theirs not in old.rows:
             log.notices.append(f"The earlier documents have no column {theirs!r}, so they have no {what}.")
         # A column that both batches have takes over the role. Any other is the same column under another name.
-        is_renamed = bool(ours and theirs and theirs not in old.rows)
-        roles[role] = ours if is_renamed or not theirs else theirs
-        if is_renamed:
-            moved[ours] = theirs
+        if ours and theirs and theirs not in old.rows:
+            moved[ours], roles[role] = theirs, ours
+        else:
+            roles[role] = theirs or ours
     if old.summary["id_column"] and new.summary["numbered"]:
         log.notices.append(
             f"The new documents have no column {old.summary['id_column']!r}, so they are numbered and replace none. "
