@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from termloom._corpus.markup import cell_text
-from termloom._corpus.names import ID_NAMES, SURE_TEXT_NAMES, TEXT_NAMES, column_key, find_column, listed
+from termloom._corpus.names import ID_NAMES, PATIENT_NAMES, SURE_TEXT_NAMES, TEXT_NAMES, column_key, find_column, listed
 from termloom._corpus.records import Document, Log, Row, Unreadable
 from termloom._corpus.selection import Selection
 from termloom._errors import TermloomError
@@ -29,16 +29,17 @@ def documents_of(
     columns = list(dict.fromkeys(column for row in start for column in row.cells))
     id_column = _id_column(columns, settings, name)
     text_columns = [find_column(column, columns, "--text-column", name) for column in settings.text_columns]
-    text_columns = list(dict.fromkeys(text_columns)) or [_obvious_text(columns, id_column, start, name)]
+    patient_columns = _patient_columns([column for column in columns if column not in text_columns], settings, start)
+    others = [column for column in columns if column != id_column and column not in patient_columns]
+    if patient_columns and not others and not text_columns:
+        raise TermloomError(f"{name} has ids and no column of text. Its columns: {listed(columns)}.")
+    text_columns = list(dict.fromkeys(text_columns)) or [_obvious_text(others, start, name)]
     log.text_columns = log.text_columns or text_columns
     log.id_column = log.id_column or id_column
     # Every table's blocks get the same headings, however it spells the columns.
     headings = log.text_columns
-    if "personid" in map(column_key, columns):  # OMOP's
-        log.patient_column = log.patient_column or "person_id"
     used_up = list(text_columns)  # the other columns are metadata
-    patient_key = column_key(settings.patient_column or "person_id")
-    if id_column and column_key(id_column) != patient_key:  # one column may name both the note and its patient
+    if id_column and id_column not in patient_columns[:1]:  # one column may name both the note and its patient
         used_up.append(id_column)
 
     for number, (place, cells) in enumerate(chain(start, rows), 1):
@@ -55,6 +56,8 @@ def documents_of(
             raise TermloomError(
                 f"{place}: the id in column {id_column!r} is empty. Fill it, or choose another --id-column."
             )
+        if patient_columns and not log.likely_patient_column and (cells.get(patient_columns[0]) or "").strip():
+            log.likely_patient_column = patient_columns[0]
         parts = [text or "" for text in texts]
         if not verbatim:
             parts = _without_markup(parts, place, log)
@@ -87,6 +90,20 @@ def _id_column(columns: list[str], settings: ReadSettings, name: str) -> str | N
     return next((column for key in ID_NAMES for column in columns if column_key(column) == key), None)
 
 
+def _patient_columns(columns: list[str], settings: ReadSettings, rows: list[Row]) -> list[str]:
+    """The columns that may say whose note each is, the likeliest first. In a dialogue, "Patient" is prose instead."""
+    by_key = {column_key(column): column for column in columns}
+    usual = [by_key[key] for key in PATIENT_NAMES if key in by_key and _mean_words(by_key[key], rows) < _PROSE_WORDS]
+    usual.sort(key=lambda column: not _mean_words(column, rows))  # empty ones last
+    chosen = by_key.get(column_key(settings.patient_column or ""))
+    return [chosen, *usual] if chosen else usual
+
+
+def _mean_words(column: str, rows: list[Row]) -> float:
+    values = [value[:2000] for row in rows if (value := row.cells.get(column))]
+    return sum(len(value.split()) for value in values) / max(len(values), 1)
+
+
 def _cell(cells: dict[str, str | None], column: str) -> str | None:
     """A row's cell. JSON records may spell a key differently from line to line, so it is respelled in `cells`."""
     if column not in cells:
@@ -96,22 +113,16 @@ def _cell(cells: dict[str, str | None], column: str) -> str | None:
     return cells.get(column)
 
 
-def _obvious_text(all_columns: list[str], id_column: str | None, rows: list[Row], name: str) -> str:
+def _obvious_text(columns: list[str], rows: list[Row], name: str) -> str:
     """The one column that must be the text, by its name or by the words in its cells. A doubt is an error."""
-
-    def mean_words(column: str) -> float:
-        values = [value[:2000] for row in rows if (value := row.cells.get(column))]
-        return sum(len(value.split()) for value in values) / max(len(values), 1)
-
-    columns = [column for column in all_columns if column != id_column]
     for key in SURE_TEXT_NAMES:
         if sure := [column for column in columns if column_key(column) == key]:
             return sure[0]
-    prose = [column for column in columns if mean_words(column) >= _PROSE_WORDS]
+    prose = [column for column in columns if _mean_words(column, rows) >= _PROSE_WORDS]
     named = [column for column in columns if column_key(column) in TEXT_NAMES]
     if named and all(column_key(column).endswith(_LABEL_ENDINGS) for column in prose):
         prose = []  # a long title does not outdo a short note
-    choices = prose or named or [column for column in columns if mean_words(column) > 1] or columns
+    choices = prose or named or [column for column in columns if _mean_words(column, rows) > 1] or columns
     if len(choices) != 1:
         raise TermloomError(
             f"{name}: which column holds the text? "

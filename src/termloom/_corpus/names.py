@@ -11,6 +11,16 @@ from termloom._errors import TermloomError
 SURE_TEXT_NAMES = ("text", "notetext", "reporttext")
 TEXT_NAMES = frozenset([*SURE_TEXT_NAMES, *"note notes report abstract body content narrative transcription".split()])
 ID_NAMES = ("documentid", "docid", "noteid", "reportid", "id", "pmid")
+# The surest come first. A bare "subject" is as often what a message is about.
+PATIENT_NAMES = (
+    *(
+        who + number
+        for who in ("person", "patient", "pat", "pt", "subject", "subj", "participant")
+        for number in ("id", "identifier", "key", "number", "num", "nbr", "no", "code", "ref", "uuid", "mrn", "mrnid")
+    ),
+    *"mrn medicalrecordnumber medicalrecordno medrecno empi usubjid patientdurablekey".split(),
+    *"nhsnumber nhsno chinumber hospitalnumber hospitalno patient participant".split(),
+)
 
 
 def column_key(name: str) -> str:

@@ -57,6 +57,7 @@ class Log:
     text_columns: list[str] = field(default_factory=list)
     id_column: str | None = None
     patient_column: str | None = None  # the one that a format itself declares
+    likely_patient_column: str | None = None  # the first that is named as patients' ids usually are
     _names: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def skip(self, kind: str, name: str, count: int = 1) -> None:

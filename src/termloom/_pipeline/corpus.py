@@ -97,8 +97,8 @@ def _column_roles(
         return find_column(wanted, metadata, flag, "the metadata") if wanted else None
 
     patient_column = named(settings.patient_column, "--patient-column")
-    if not patient_column and log.patient_column:
-        patient_column = next((name for name in metadata if column_key(name) == column_key(log.patient_column)), None)
+    for usual in filter(None, (log.patient_column, log.likely_patient_column)):
+        patient_column = patient_column or next((n for n in metadata if column_key(n) == column_key(usual)), None)
     lacks_months = any(when and when.precision in ("quarter", "year") for when in dates.values())
     return {
         "text_column": log.text_columns[0] if len(log.text_columns) == 1 else None,

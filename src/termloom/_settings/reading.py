@@ -68,7 +68,7 @@ class ReadSettings:
     )
     id_column: str | None = setting(None, "The column that names each document.", metavar="COLUMN")
     patient_column: str | None = setting(
-        None, "The column that says whose note each is. Found by itself in OMOP and FHIR.", metavar="COLUMN"
+        None, "The column that says whose note each is. Found by itself if it has a usual name.", metavar="COLUMN"
     )
     where: dict[str, list[str]] | None = setting(
         None,
