@@ -6,8 +6,6 @@ import copy
 import html
 import inspect
 import os
-import shutil
-import tempfile
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -27,7 +25,7 @@ from termloom._report import write_report
 from termloom._settings.conditions import parse_conditions
 from termloom._settings.keywords import ApplySettings, FitSettings, UpdateSettings
 from termloom._settings.resolve import Settings, help_text, options, resolve
-from termloom._store import being_read
+from termloom._store import Scratch, being_read, remove_abandoned
 from termloom._store.layout import REPORT, REPORT_WITHOUT_TEXT
 
 if TYPE_CHECKING:
@@ -211,8 +209,8 @@ def fit_with(source: Any, out: Location | None, given: dict[str, Any], progress:
     refuse_if_stuck()
     given = _with_config(given)
     with_topics = given.get("topics") is not False
-    with tempfile.TemporaryDirectory(prefix="termloom-") as lists:
-        settings, client = _resolved(as_files(given if with_topics else given | {"topics": None}, Path(lists)))
+    with Scratch() as lists:
+        settings, client = _resolved(as_files(given if with_topics else given | {"topics": None}, lists))
         report = out is not None
         return _made(out, lambda folder: _pipeline.fit(source, folder, settings, with_topics, report, progress, client))
 
@@ -239,8 +237,8 @@ def update_with(earlier: Run, source: Any, out: Location | None, given: dict[str
     given = {name: value for name, value in _with_config(given).items() if name not in fixed}
     result = earlier._result
     with_topics, report = "topics" in result.stages, out is not None
-    with tempfile.TemporaryDirectory(prefix="termloom-") as lists:
-        settings, client = _resolved(_pipeline.carried_settings(result, as_files(given, Path(lists))))
+    with Scratch() as lists:
+        settings, client = _resolved(_pipeline.carried_settings(result, as_files(given, lists)))
         return _made(
             out, lambda folder: _pipeline.fit(source, folder, settings, with_topics, report, progress, client, result)
         )
@@ -264,15 +262,16 @@ def _resolved(given: dict[str, Any]) -> tuple[Settings, Any]:
 
 def _made(out: Location | None, make: Callable[[Path], Result]) -> Run:
     if out is not None:
+        remove_abandoned()
         return _wrapping(make(Path(out)))
-    folder = Path(tempfile.mkdtemp(prefix="termloom-"))
+    scratch = Scratch()
     try:
-        run = _wrapping(make(folder))
+        run = _wrapping(make(scratch.path))
     except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
+        scratch.close()
         raise
     run._temporary = True
-    weakref.finalize(run._result, _remove, folder, os.getpid())
+    weakref.finalize(run._result, scratch.close)
     return run
 
 
@@ -307,11 +306,6 @@ def _unpacked(files: dict[str, bytes]) -> Run:
         return open_run(folder)
 
     return _made(None, unpack)
-
-
-def _remove(folder: Path, owner: int) -> None:
-    if os.getpid() == owner:  # not when a forked child exits
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _wrapping(result: Result) -> Run:

@@ -2,7 +2,7 @@
 
 import pytest
 from helpers import terms_run
-from saved import ANKLE, HIP, KNEE, read
+from inputs.saved import ANKLE, HIP, KNEE, read
 
 import termloom
 

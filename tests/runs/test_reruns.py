@@ -160,7 +160,7 @@ def test_no_interruption_leaves_a_report_beside_other_tables(source, used, write
     replace = type(used).replace
 
     def interrupt(*arguments):
-        if step.endswith("replace") and arguments[0].suffix != ".ready":
+        if step.endswith("replace") and arguments[0].name != "index.html":
             return replace(*arguments)
         raise KeyboardInterrupt
 

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 from termloom._corpus.files import File
 from termloom._corpus.formats import Format
+from termloom._corpus.guards import check_xml
 from termloom._corpus.markup import html_text, rtf_text
 from termloom._corpus.pdf import pdf_text
 from termloom._corpus.records import Log, Unreadable
@@ -25,8 +26,9 @@ def document_text(file: File, kind: Format, log: Log) -> str:
     if kind == "rtf":
         return rtf_text(text, file.name)
     if kind == "html":
-        return html_text(text)
+        return html_text(text, file.name)
     if kind == "xml":
+        check_xml(text, file.name)
         try:
             text = "\n".join(_passages(ElementTree.fromstring(text.lstrip())))
         except (ElementTree.ParseError, RecursionError):

@@ -7,6 +7,7 @@ import re
 from html.entities import html5
 from typing import Any
 
+from termloom._corpus.guards import check_html, check_rtf
 from termloom._corpus.records import Unreadable
 
 _UNSEEN = frozenset(["head", "script", "style", "template", "noscript", "svg"])
@@ -41,7 +42,7 @@ def cell_text(cell: str, place: str) -> str:
     if _HTML.search(text):  # also when the tags themselves were written as entities
         # A page's line breaks are its tags. A plain note with a tag or two in it keeps its own as well.
         is_page = text.lstrip().startswith("<") and _LINE_TAG.search(text)
-        text = html_text(_BREAK_AT_LINE_END.sub("<br>", text), keep_lines=not is_page)
+        text = html_text(_BREAK_AT_LINE_END.sub("<br>", text), place, keep_lines=not is_page)
     return text
 
 
@@ -54,6 +55,7 @@ def rtf_text(source: str, name: str) -> str:
     """The text of an RTF document. Raises Unreadable if it is cut short or malformed."""
     from striprtf.striprtf import rtf_to_text
 
+    check_rtf(source, name)
     damaged = Unreadable(f"{name} is damaged or incomplete RTF. Save it again.")
     if not source.rstrip("\0\x1a \t\r\n").endswith("}"):
         raise damaged
@@ -64,10 +66,11 @@ def rtf_text(source: str, name: str) -> str:
     return text.replace("\xa0", " ").strip()
 
 
-def html_text(source: str, keep_lines: bool = False) -> str:
+def html_text(source: str, name: str = "A note's HTML", keep_lines: bool = False) -> str:
     """The text that a browser would show. `keep_lines` keeps the source's own line breaks, as <pre> does."""
     from selectolax.lexbor import LexborHTMLParser
 
+    check_html(source, name)
     page = _Page()
     # Nodes still to visit, last first, each with whether it is being left and whether its line breaks count.
     pending: list[tuple[Any, bool, bool]] = [(LexborHTMLParser(_LESS_THAN.sub("&lt;", source)).body, False, keep_lines)]

@@ -16,7 +16,9 @@ from urllib.parse import unquote
 from termloom._corpus.files import File
 from termloom._corpus.header import expected_names
 from termloom._corpus.names import keys_in_line
+from termloom._corpus.own_outputs import OwnOutputs
 from termloom._corpus.records import Log
+from termloom._disk import move
 from termloom._errors import TermloomError
 from termloom._settings.reading import ReadSettings
 
@@ -71,20 +73,34 @@ def _matches(path: Path) -> list[Path]:
 
 
 def find_inputs(given: Iterable[Path], settings: ReadSettings, log: Log, spool: Path, run_marker: str) -> list[Input]:
-    """The files under these paths, in order. A pipe is copied into the private folder `spool`, to be read twice."""
+    """The files under these paths, in order. A pipe is copied into the private folder `spool`, to be read twice.
+
+    termloom's own exports and reports are read only if there is nothing else.
+    """
     paths = [path for pattern in given for path in _existing(pattern)]
     several = len(paths) > 1
-    inputs = []
+    runs = {path for path in paths if several and os.path.lexists(path / run_marker)}
+    inputs, passed_over = [], list(runs)
     for number, path in enumerate(paths):
+        if runs and not runs.isdisjoint([path, *path.parents]):
+            continue
         if path.is_dir():
-            for inner in _walk(path, log, run_marker):
+            for inner in _walk(path, log, run_marker, passed_over):
                 name = (inner if several else inner.relative_to(path)).as_posix()
                 inputs.append(Input(File(inner, name, settings.encoding), True, _partitions(inner.relative_to(path))))
         elif str(path) == "-" or not path.is_file():
             inputs.append(Input(_copied_pipe(path, spool / f"piped-{number}", settings), several, {}))
         else:
             inputs.append(Input(File(path, path.as_posix() if several else path.name, settings.encoding), several, {}))
-    return inputs
+
+    # The run that is being made holds the spool, and is not worth a mention.
+    if others := sum(not spool.resolve().is_relative_to(run.resolve()) for run in passed_over):
+        log.skipped["termloom's own runs"] += others
+    own = OwnOutputs()
+    notes = [one for one in inputs if one.file.path not in own] or inputs
+    if len(notes) < len(inputs):
+        log.skipped["files of termloom's own exports and reports"] += len(inputs) - len(notes)
+    return notes
 
 
 def _existing(path: Path) -> list[Path]:
@@ -99,8 +115,8 @@ def _existing(path: Path) -> list[Path]:
     raise TermloomError(f"There is {named}.{hint}")
 
 
-def _walk(folder: Path, log: Log, run_marker: str) -> Iterator[Path]:
-    """A folder's files in name order. Linked folders are not entered, nor are termloom's own runs."""
+def _walk(folder: Path, log: Log, run_marker: str, runs: list[Path]) -> Iterator[Path]:
+    """A folder's files in name order. Linked folders are not entered, nor are termloom's own runs, which join `runs`."""
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         path = Path(entry.path)
         if _HIDDEN.fullmatch(entry.name):
@@ -109,8 +125,10 @@ def _walk(folder: Path, log: Log, run_marker: str) -> Iterator[Path]:
             yield path
         elif not entry.is_dir(follow_symlinks=False):
             log.skipped["links and special files"] += 1
-        elif not (path / run_marker).exists():
-            yield from _walk(path, log, run_marker)
+        elif os.path.lexists(path / run_marker):
+            runs.append(path)
+        else:
+            yield from _walk(path, log, run_marker, runs)
 
 
 def _partitions(path: Path) -> dict[str, str | None]:
@@ -126,7 +144,7 @@ def _copied_pipe(path: Path, copy: Path, settings: ReadSettings) -> File:
     with copy.open("wb") as target, sys.stdin.buffer if str(path) == "-" else path.open("rb") as pipe:
         shutil.copyfileobj(pipe, target)
     suffix = _likely_suffix(File(copy, "stdin", settings.encoding), settings)
-    return File(copy.rename(copy.with_suffix(suffix)), "stdin", settings.encoding)
+    return File(move(copy, copy.with_suffix(suffix)), "stdin", settings.encoding)
 
 
 def _likely_suffix(file: File, settings: ReadSettings) -> str:

@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from termloom._corpus.files import File
+from termloom._corpus.guards import check_pdf
 from termloom._corpus.records import LARGEST_DOCUMENT, MOST_PAGES, Log, Unreadable
 from termloom._errors import TermloomError
 
@@ -19,6 +20,7 @@ def pdf_text(file: File, log: Log) -> str:
     import pypdfium2
 
     content = file.read_bytes(LARGEST_DOCUMENT)
+    check_pdf(content, file.name)
     try:
         with _ONE_AT_A_TIME, closing(pypdfium2.PdfDocument(content)) as document:
             if len(document) > MOST_PAGES:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from termloom._corpus.files import File
+from termloom._corpus.guards import DEEPEST_XML, check_word, too_deep
 from termloom._corpus.markup import CELL_BREAK
 from termloom._corpus.records import LARGEST_DOCUMENT, Log, Unreadable
 from termloom._errors import TermloomError
@@ -28,6 +29,7 @@ def word_text(file: File, log: Log) -> str:
     content = file.read_bytes(LARGEST_DOCUMENT)
     try:
         file.check_archive(content, LARGEST_DOCUMENT)
+        check_word(content, file.name)
         document = docx.Document(io.BytesIO(content))
         links = [link for link in document.part.rels.values() if not link.is_external]
         kinds = [link.reltype.rpartition("/")[2] for link in links]
@@ -38,7 +40,18 @@ def word_text(file: File, log: Log) -> str:
             ]
     except TermloomError:
         raise
-    except (OpcError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, EOFError, RuntimeError):
+    except (
+        OpcError,
+        zipfile.BadZipFile,
+        zlib.error,
+        KeyError,
+        ValueError,
+        SyntaxError,
+        EOFError,
+        RuntimeError,
+    ) as error:
+        if "Excessive depth" in str(error):
+            raise too_deep(file.name, DEEPEST_XML) from None
         raise Unreadable(f"{file.name} is damaged or no Word document. Save it again as .docx or plain text.") from None
     # python-docx's own `text` leaves out tracked insertions, form fields and text boxes, so its tree is walked.
     body, *margins = [_text(part).strip() for part in parts]

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import io
 import zipfile
+import zlib
 from collections.abc import Collection, Iterator
 
 from termloom._corpus.files import File
+from termloom._corpus.guards import check_sheets
 from termloom._corpus.header import Grid, expected_names, under_header
 from termloom._corpus.names import column_key
 from termloom._corpus.records import LARGEST_UNSTREAMED, Log, Row, Unreadable
@@ -24,6 +26,7 @@ def read_sheets(file: File, log: Log) -> Iterator[tuple[str, Grid]]:
     try:
         if zipfile.is_zipfile(io.BytesIO(content)):
             file.check_archive(content, LARGEST_UNSTREAMED)
+            check_sheets(content, file.name)
         book = fastexcel.read_excel(content)
         for name in book.sheet_names:
             sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
@@ -32,7 +35,7 @@ def read_sheets(file: File, log: Log) -> Iterator[tuple[str, Grid]]:
                 continue
             rows = enumerate(map(list, sheet.to_polars().fill_null("").iter_rows()), 1)
             yield name, ((number, cells) for number, cells in rows if any(map(str.strip, cells)))
-    except (fastexcel.FastExcelError, zipfile.BadZipFile):
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         if _ENCRYPTED in content:
             raise Unreadable(f"{file.name} is encrypted. Save a copy without a password.", "encrypted files") from None
         raise Unreadable(f"{file.name} is damaged, protected or no workbook. Save it again as .xlsx.") from None

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import json
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import filelock
-
+from termloom._corpus.own_outputs import EXPORT_RECORD, Record, read_export_record
+from termloom._disk import check_path_length, make_folder, move, restrict, write_atomically
 from termloom._errors import TermloomError
-from termloom._store import write_atomically
+from termloom._store import Scratch
 
-_RECORD = ".termloom-exports.json"  # by kind of export and file name: the digests that the file may have if it is ours
-_STAGING = ".termloom-exporting"
-Record = dict[str, dict[str, list[str]]]
+_FOR_SHARING = frozenset(["figures"])  # every other kind is for its owner alone
+_PURPOSE = "export"
 
 
 @contextmanager
@@ -24,22 +22,20 @@ def replacing(folder: Path, kind: str) -> Iterator[Path]:
     """Gives an empty folder to write into. Its files then replace those of the last export of this `kind`."""
     if folder.exists() and not folder.is_dir():
         raise TermloomError(f"{folder} is a file. Give -o a folder.")
-    created = not folder.exists()
-    staging = folder / _STAGING
-    staging.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(staging / "lock", blocking=False)
+    check_path_length(folder)
+    created, private = not folder.exists(), kind not in _FOR_SHARING
+    make_folder(folder, private)
     try:
-        lock.acquire()
-    except filelock.Timeout:
-        raise TermloomError(f"Another termloom is exporting to {folder}. Wait for it.") from None
-    try:
-        shutil.rmtree(staging / "new", ignore_errors=True)  # left by an export that was killed
-        (staging / "new").mkdir()
-        yield staging / "new"
-        _publish(staging / "new", folder, kind)
+        scratch = Scratch(folder, private, _PURPOSE)
+        with scratch as new:
+            if scratch.has_rival(_PURPOSE):
+                raise TermloomError(f"Another termloom is exporting to {folder}. Wait for it.")
+            yield new
+            if private:
+                for path in new.iterdir():
+                    restrict(path)
+            _publish(new, folder, kind)
     finally:
-        lock.release()
-        shutil.rmtree(staging, ignore_errors=True)
         if created:
             with suppress(OSError):
                 folder.rmdir()  # only if it is still empty
@@ -47,7 +43,7 @@ def replacing(folder: Path, kind: str) -> Iterator[Path]:
 
 def _publish(new: Path, folder: Path, kind: str) -> None:
     """Move the files of `new` into `folder`, and remove those that the last export of this kind left unchanged."""
-    record = _read_record(folder)
+    record = read_export_record(folder)
     earlier = record.get(kind, {})
     written = {path.name: _digest(path) for path in sorted(new.iterdir())}
     present = {name: _digest(folder / name) for name in {*earlier, *written} if (folder / name).exists()}
@@ -60,37 +56,51 @@ def _publish(new: Path, folder: Path, kind: str) -> None:
     # Both versions are on record while they change places. The old files all go before any new one comes,
     # so that even a killed export leaves no mixture of two runs.
     either = earlier | {name: [*earlier.get(name, []), digest] for name, digest in written.items()}
-    _write_record(folder, record | {kind: either})
+    _write_record(folder, new, record | {kind: either})
+    old = new.with_name("old")
+    old.mkdir()
+    _move_all(
+        [(folder / name, old / name) for name in ours] + [(new / name, folder / name) for name in written], folder
+    )
+    _write_record(folder, new, record | {kind: {name: [digest] for name, digest in written.items()}})
+
+
+def _move_all(moves: list[tuple[Path, Path]], folder: Path) -> None:
+    """Make every move into or out of `folder`, or else undo those that were made."""
+    begun = []
     try:
-        for name in ours:
-            (folder / name).unlink()
-        for name in written:
-            (new / name).replace(folder / name)
-    except BaseException:
-        for name in {*ours, *written}:
-            (folder / name).unlink(missing_ok=True)
+        for source, target in moves:
+            begun.append((source, target))
+            move(source, target)
+    except BaseException as error:
+        for source, target in reversed(begun):
+            if not source.exists():
+                move(target, source)
+        if isinstance(error, PermissionError):
+            raise _in_use(folder / begun[-1][0].name) from None
         raise
-    _write_record(folder, record | {kind: {name: [digest] for name, digest in written.items()}})
+
+
+def _in_use(path: Path) -> TermloomError:
+    return TermloomError(
+        f"{path} is open in another program, such as Excel, or is protected. The last export is left as it was. "
+        "Close the file and export again, or give -o another folder."
+    )
 
 
 def _digest(path: Path) -> str:
     if path.is_dir():
         return "a folder"
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _read_record(folder: Path) -> Record:
-    """A record that is missing or damaged claims no file."""
     try:
-        record = json.loads((folder / _RECORD).read_bytes())
-        return {
-            kind: {name: list(digests) for name, digests in files.items() if Path(name).name == name}
-            for kind, files in record.items()
-        }
-    except (FileNotFoundError, ValueError, TypeError, AttributeError):
-        return {}
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except PermissionError:
+        raise _in_use(path) from None
 
 
-def _write_record(folder: Path, record: Record) -> None:
-    write_atomically(folder / _RECORD, json.dumps(record, indent=1, sort_keys=True).encode())
+def _write_record(folder: Path, new: Path, record: Record) -> None:
+    """It is written beside `new`, so that a kill leaves no part of it in `folder`."""
+    private = not record.keys() <= _FOR_SHARING  # files may be named after documents
+    draft = new.with_name("record")
+    write_atomically(draft, json.dumps(record, indent=1, sort_keys=True).encode(), private)
+    move(draft, folder / EXPORT_RECORD)

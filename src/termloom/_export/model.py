@@ -31,7 +31,7 @@ def write_model(result: Result, folder: Path, floor: int | None) -> None:
         withheld = _Withheld(result, None if floor is None else Floor(result, floor))
     if withheld and result.has("items") and not withheld.kept_tokens.any():
         raise TermloomError("No token of the topics would be left in the model. Give a lower floor.")
-    with writing(folder) as copy:
+    with writing(folder, private=False) as copy:
         stages = {}
         for name in MODEL_STAGES:
             if name not in result.stages:

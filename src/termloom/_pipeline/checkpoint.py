@@ -9,7 +9,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from termloom._store.stage import Stage, write_atomically
+from termloom._store import Stage, write_atomically
 from termloom._topics.sampler import State
 
 _SECONDS = 2.0

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from termloom._disk import remove
 from termloom._errors import TermloomError, import_extra
 
 _PATIENCE = 10  # seconds
@@ -132,7 +133,7 @@ def _check_workers(client: Any, folder: Path, versions: dict[str, str]) -> None:
             "The Dask workers cannot run termloom's code. Give them this machine's Python and packages."
         ) from None
     finally:
-        probe.unlink()
+        remove(probe)
     for worker, (visible, theirs) in answers.items():
         for name in (name for name in versions if theirs[name] != versions[name]):
             raise TermloomError(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from itertools import chain
 from typing import Any
 
@@ -13,6 +12,7 @@ from termloom._corpus.names import column_key, find_column, unique_names
 from termloom._corpus.records import Log
 from termloom._corpus.shards import Sharder
 from termloom._corpus.sources import read_source
+from termloom._disk import discard
 from termloom._errors import TermloomError
 from termloom._pipeline.earlier import after_earlier
 from termloom._pipeline.workers import Progress
@@ -78,7 +78,7 @@ def read_corpus(
         stage.finish(summary, warnings, private_warnings=log.warnings())
         return stage
     finally:
-        shutil.rmtree(incoming.path, ignore_errors=True)
+        discard(incoming.path)
 
 
 def _counts(sharder: Sharder, log: Log) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from termloom._corpus.config import read_toml
 from termloom._corpus.given_values import is_given
+from termloom._disk import remove
 from termloom._errors import TermloomError
 from termloom._migrations import open_run
 from termloom._pipeline.job import Job
@@ -40,7 +41,7 @@ def finish(
     }
     result = publish(job, kind, settings, edits, warnings, files, report)
     if superseded is not None and live.read_bytes() == superseded:  # or the next server would undo this run's edits
-        live.unlink()
+        remove(live)
     return result
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from termloom._disk import remove
 from termloom._model import as_matrix
 from termloom._pipeline.bags import Sample
 from termloom._pipeline.checkpoint import Checkpoint
@@ -62,7 +63,7 @@ def fit_topics(job: Job, stage: Stage, sample: Sample) -> None:
     stage.write("quality", quality)
     stage.write("best_tokens", best)
     _write_fit(job, stage, fit)
-    checkpoint.path.unlink(missing_ok=True)
+    remove(checkpoint.path)
 
     total = job.stages["bags"].summary["documents"]
     summary = {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import importlib
 import os
 import signal
 import threading
@@ -13,6 +14,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecu
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
+from termloom import _disk
 from termloom._pipeline.cluster import cluster
 from termloom._store import RunFolder
 from termloom._store.layout import STAGES
@@ -70,10 +72,24 @@ class Workers:
 
 def _serve(parent: int) -> None:
     def leave_when_orphaned() -> None:
-        while os.getppid() == parent or os.name == "nt":  # there, a launcher stands between the two
-            time.sleep(0.5)
+        _wait_for_end_of(parent)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     gc.set_threshold(200_000)
     threading.Thread(target=leave_when_orphaned, daemon=True).start()
+
+
+def _wait_for_end_of(parent: int) -> None:
+    if not _disk.WINDOWS:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        return
+    # Windows never changes a process's parent id, and in a virtual environment that is a launcher's.
+    windows: Any = importlib.import_module("_winapi")
+    try:
+        windows.WaitForSingleObject(windows.OpenProcess(windows.SYNCHRONIZE, False, parent), windows.INFINITE)
+    except PermissionError:  # it lives, and may not be watched
+        threading.Event().wait()
+    except OSError:  # it has ended already
+        return

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from termloom._corpus.own_outputs import MARK
 from termloom._report.chunks import Chunk
 
-MARK = '<meta name="generator" content="termloom">'
 _ASSETS = Path(__file__).parent / "assets"
 _STYLES = "colours", "page", "controls", "tables", "notes", "charts", "narrow", "print"  # the later ones override
 _IMPORT = re.compile(r'^import [^"]*"([^"]+)";\n', re.MULTILINE)

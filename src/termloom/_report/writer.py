@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
-import shutil
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -16,18 +15,20 @@ from pathlib import Path
 
 import polars as pl
 
+from termloom._corpus.own_outputs import REPORT_DATA, REPORT_PAGE, is_report
+from termloom._disk import check_path_length, make_folder, move, remove, restrict
 from termloom._errors import TermloomError
 from termloom._query import Content, Result, read_content, shareable
 from termloom._report import catalogue, marks, notes
 from termloom._report.chunks import Chunk
 from termloom._report.documents import Documents
 from termloom._report.overview import overview
-from termloom._report.page import MARK, page
-from termloom._store import program_digest, write_atomically
+from termloom._report.page import page
+from termloom._store import Scratch, program_digest, write_atomically
 
-DATA_FOLDER = "termloom-data-"
 _LARGEST_SINGLE_FILE = 8_000_000  # characters
 _CHARACTERS_A_WORD, _CHARACTERS_A_TERM = 14, 500  # about, in a report's data
+_LONGEST_INNER_PATH = 85  # characters
 _MOST_WAITING, _PACKING_LEVEL = 32, 5  # chunks; and a level that packs nearly as well as the slowest
 
 
@@ -40,23 +41,41 @@ def write_report(result: Result, folder: Path, with_text: bool) -> Path:
 @contextmanager
 def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[Path]:
     """Prepare a report, and publish it when the block ends. The old one opens until the block starts, but not in it."""
-    target = folder / "index.html"
-    if target.exists():
-        with target.open("rb") as file:
-            if MARK.encode() not in file.read(1000):
-                raise TermloomError(f"{target} is not a termloom report, so it is left alone. Give -o another folder.")
+    target = folder / REPORT_PAGE
+    if target.exists() and not is_report(target):
+        raise TermloomError(f"{target} is not a termloom report, so it is left alone. Give -o another folder.")
+    check_path_length(folder, _LONGEST_INNER_PATH)
+    make_folder(folder, private=with_text)
+    with Scratch(folder, private=with_text) as new:
+        data, versions = _prepare(result, folder, new, with_text)
+        remove(target)
+        yield target
+        # The old data goes first, so that a page without text never stands beside notes.
+        for stale in folder.glob(f"{REPORT_DATA}*"):
+            if data and stale == data.path:
+                data.remove_all_but(versions)
+            else:
+                remove(stale)
+        for path in sorted(new.iterdir(), key=lambda path: path.name == REPORT_PAGE):
+            if with_text:
+                restrict(path)
+            move(path, folder / path.name)
+
+
+def _prepare(result: Result, folder: Path, new: Path, with_text: bool) -> tuple[_DataFolder | None, dict[str, str]]:
+    """Write the page into `new`, and any data too, unless `folder` has data to add to. Gives the chunks' versions."""
     numbers = marks.key_numbers(result.model)
     ids = result.model.terms["term_id", "key"].join(numbers, on="key")
     content = catalogue.with_page_ids(_content(result, with_text), ids)
     documents = Documents(result, ids) if with_text else None
     chunks = _chunks(result, content, numbers, documents)
 
-    folder.mkdir(parents=True, exist_ok=True)
     size = _CHARACTERS_A_TERM * content.terms.height + with_text * _CHARACTERS_A_WORD * result.summary["text"]["words"]
     data = None
     if size > _LARGEST_SINGLE_FILE:
         # A text-free report stays readable, so that it can be checked before it is shared.
-        data = _DataFolder(folder / f"{DATA_FOLDER}{_key(result, with_text, notes.STAGES)}", packed=with_text)
+        name = f"{REPORT_DATA}{_key(result, with_text, notes.STAGES)}"
+        data = _DataFolder((folder if (folder / name).is_dir() else new) / name, packed=with_text)
         held, contents = {}, data.lasting(notes.note_chunks(result)) if with_text else "{}"
         versions = data.changing(chunks)
     else:
@@ -64,16 +83,8 @@ def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[
         contents, versions = held.pop(notes.CONTENTS, "{}"), dict.fromkeys(held, "")
     where = {"key": report_key(result, with_text), "folder": data and data.path.name, "versions": versions}
     run = overview(result, content, documents) | json.loads(contents) | where
-    ready = target.with_suffix(".ready")
-    write_atomically(ready, page([("run", json.dumps(run)), *sorted(held.items())]).encode())
-    target.unlink(missing_ok=True)
-    yield target
-    ready.replace(target)
-    for stale in folder.glob(f"{DATA_FOLDER}*"):
-        if data and stale == data.path:
-            data.remove_all_but(versions)
-        else:
-            shutil.rmtree(stale)
+    write_atomically(new / REPORT_PAGE, page([("run", json.dumps(run)), *sorted(held.items())]).encode())
+    return data, versions
 
 
 def report_key(result: Result, with_text: bool) -> str:
@@ -138,7 +149,7 @@ class _DataFolder:
         current = {f"{name}{version}.js" for name, version in versions.items()}
         for path in self.path.glob("*.*.*"):
             if path.name not in current:
-                path.unlink()
+                remove(path)
 
     def _write(self, chunks: Iterable[Chunk]) -> str:
         """Pack and write some chunks while the next are being made. Gives the data of the last."""
@@ -160,4 +171,4 @@ class _DataFolder:
             script = f"termloomData({json.dumps(data, ensure_ascii=False)});".encode()
         partial = self.path / f"{name}.js.partial"
         partial.write_bytes(script)
-        partial.replace(self.path / f"{name}.js")
+        move(partial, self.path / f"{name}.js")

@@ -17,13 +17,14 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from termloom._corpus.own_outputs import REPORT_DATA
 from termloom._errors import TermloomError
-from termloom._report import DATA_FOLDER, served
+from termloom._report import served
 from termloom._serve.editor import Editor, explained
 from termloom._store.layout import REPORT
 
 _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)  # any port, as a tunnel changes it
-_DATA_FILE = re.compile(rf"{DATA_FOLDER}[0-9a-f]+/[a-z0-9-]+(\.[0-9a-f]+)?\.js")
+_DATA_FILE = re.compile(rf"{REPORT_DATA}[0-9a-f]+/[a-z0-9-]+(\.[0-9a-f]+)?\.js")
 _LARGEST_REQUEST = 1 << 20  # bytes
 _PAGE_TRIES, _PAGE_WAIT = 100, 0.05  # a rerun takes the page away for a moment
 _HEADERS = {

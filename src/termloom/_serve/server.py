@@ -6,7 +6,6 @@ import errno
 import os
 import secrets
 import socket
-import tempfile
 import threading
 import webbrowser
 from collections.abc import Callable
@@ -22,7 +21,7 @@ from termloom._pipeline import check_revisable
 from termloom._report import write_report
 from termloom._serve.app import build_app
 from termloom._serve.editor import Editor
-from termloom._store import writing
+from termloom._store import Scratch, writing
 from termloom._store.layout import LOCK, REPORT, STAGES
 
 _LOOPBACK = "127.0.0.1"
@@ -46,7 +45,7 @@ def serve(path: Path, port: int | None, open_browser: bool, announce: Callable[[
         address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
         announce(address)
         if open_browser:
-            _open_privately(address, Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="termloom-"))))
+            _open_privately(address, stack.enter_context(Scratch()))
         app = build_app(editor, token)
         # A log of requests would hold the token.
         config = uvicorn.Config(app, lifespan="off", ws="none", access_log=False, log_level="critical")

@@ -1,14 +1,17 @@
 """The run folder: its format, atomic writes, and reuse of finished stages."""
 
+from termloom._disk import write_atomically
 from termloom._store.folder import RunFolder, being_read, model_key, program_digest, save_live_edits, writing
 from termloom._store.layout import empty
 from termloom._store.saved_run import SavedRun, is_run
+from termloom._store.scratch import Scratch, remove_abandoned
 from termloom._store.shards import Shards, StoredShard
-from termloom._store.stage import Stage, damaged, write_atomically
+from termloom._store.stage import Stage, damaged
 
 __all__ = [
     "RunFolder",
     "SavedRun",
+    "Scratch",
     "Shards",
     "Stage",
     "StoredShard",
@@ -18,6 +21,7 @@ __all__ = [
     "is_run",
     "model_key",
     "program_digest",
+    "remove_abandoned",
     "save_live_edits",
     "write_atomically",
     "writing",

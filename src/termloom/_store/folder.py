@@ -6,7 +6,6 @@ import hashlib
 import itertools
 import json
 import os
-import shutil
 import uuid
 import zlib
 from collections.abc import Iterator, Mapping
@@ -20,11 +19,22 @@ from typing import Any
 import filelock
 import tomli_w
 
+from termloom._disk import (
+    PARTIAL_FILES,
+    check_path_length,
+    discard,
+    make_folder,
+    move,
+    remove,
+    restrict,
+    write_atomically,
+)
 from termloom._errors import TermloomError
 from termloom._forks import refuse_if_stuck
-from termloom._store.layout import EDITS, FORMAT, KEPT_FILES, LIVE_EDITS, LOCK, MANIFEST, READERS, STAGES
+from termloom._store.layout import EDITS, FORMAT, KEPT_FILES, LIVE_EDITS, LOCK, MANIFEST, READERS, REPORT, STAGES
 from termloom._store.saved_run import SavedRun, check_format, is_run
-from termloom._store.stage import Stage, write_atomically
+from termloom._store.scratch import remove_abandoned
+from termloom._store.stage import Stage
 
 _LIBRARIES = "termloom numpy scipy numba polars scikit-learn gensim simplemma pystemmer rapidfuzz".split()
 
@@ -33,6 +43,7 @@ _LIBRARIES = "termloom numpy scipy numba polars scikit-learn gensim simplemma py
 class RunFolder:
     path: Path
     versions: dict[str, str]
+    private: bool = True
 
     def digest(self, key: Any) -> str:
         """A short hash of `key` (stages, files, settings, plain values), this program and its libraries."""
@@ -43,7 +54,7 @@ class RunFolder:
         """The stage that a key determines. One that is damaged starts afresh."""
         stage = Stage(self.path / STAGES / f"{name}-{self.digest(key)}")
         if stage.finished and not _is_sound(stage):
-            shutil.rmtree(stage.path)
+            remove(stage.path)
             stage = Stage(stage.path)
         stage.path.mkdir(exist_ok=True)
         return stage
@@ -56,7 +67,7 @@ class RunFolder:
     def scratch(self, name: str) -> Stage:
         """An empty stage, for files whose key is known only once they are written."""
         path = self.path / STAGES / f"{name}-incoming"
-        shutil.rmtree(path, ignore_errors=True)
+        remove(path)
         path.mkdir()
         return Stage(path)
 
@@ -67,8 +78,8 @@ class RunFolder:
             return target
         copy = self.scratch(name)
         stage.copy_to(copy)
-        shutil.rmtree(target.path, ignore_errors=True)
-        return Stage(copy.path.rename(target.path))
+        remove(target.path)
+        return Stage(move(copy.path, target.path))
 
     def keep_edits(self, edits: Mapping[str, Any]) -> str:
         """Have an edits file with this content in the folder, and give its path there. None is ever replaced."""
@@ -76,7 +87,7 @@ class RunFolder:
         return self.keep_edits_file(content)
 
     def keep_edits_file(self, content: bytes) -> str:
-        (self.path / EDITS).mkdir(exist_ok=True)
+        make_folder(self.path / EDITS, self.private)
         paths = (self.path / EDITS / f"edits-{number}.toml" for number in itertools.count(1))
         path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
         if not path.exists():
@@ -86,6 +97,7 @@ class RunFolder:
     def keep_file(self, path: Path) -> Path:
         """A copy in this folder of a file that will not last, under the same name and in a folder of the same name."""
         copy = self.path / KEPT_FILES / self.digest(path) / path.parent.name / path.name
+        make_folder(self.path / KEPT_FILES, self.private)
         copy.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(copy, path.read_bytes())
         return copy
@@ -109,7 +121,7 @@ class RunFolder:
             "warnings": result.own_warnings,
             "stages": {name: stage.path.name for name, stage in result.stages.items()},
         }
-        write_atomically(self.path / MANIFEST, json.dumps(manifest, indent=1).encode())
+        write_atomically(self.path / MANIFEST, json.dumps(manifest, indent=1).encode(), self.private)
 
     def remove_other_stages(self, result: SavedRun) -> None:
         """Unless a command is reading them. The next run here then removes them."""
@@ -118,7 +130,7 @@ class RunFolder:
         kept = {stage.path.name for stage in result.stages.values()}
         for path in (self.path / STAGES).iterdir():
             if path.name not in kept:
-                shutil.rmtree(path, ignore_errors=True)
+                discard(path)
 
 
 def version(library: str) -> str:
@@ -127,7 +139,7 @@ def version(library: str) -> str:
 
 
 def save_live_edits(run: Path, edits: Mapping[str, Any]) -> None:
-    (run / EDITS).mkdir(exist_ok=True)
+    make_folder(run / EDITS, private=True)
     header = "# termloom serve writes this file again at each edit. Give it to --edits to keep them in a later run.\n"
     write_atomically(run / LIVE_EDITS, (header + tomli_w.dumps(edits)).encode())
 
@@ -151,15 +163,20 @@ def program_digest() -> int:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[RunFolder]:
-    """Become a run folder's only writer. The system drops the lock when a process dies."""
+def writing(path: Path, private: bool = True) -> Iterator[RunFolder]:
+    """Become a run folder's only writer. The system drops the lock when a process dies.
+
+    The folder is left to its owner alone, unless it is for a model and so not `private`.
+    """
     refuse_if_stuck()
+    check_path_length(path)
+    remove_abandoned(path)
     ours = (path / LOCK).exists() or (path / MANIFEST).exists()
     if path.exists() and not ours and (not path.is_dir() or any(path.iterdir())):
         raise TermloomError(f"{path} exists and is not a termloom run, so it is left alone. Give -o a new folder.")
     check_format(path)
     created = not path.exists()
-    path.mkdir(parents=True, exist_ok=True)
+    make_folder(path, private)
     lock = filelock.FileLock(path / f"{LOCK}.held", blocking=False)
     (path / LOCK).touch()
     try:
@@ -167,12 +184,18 @@ def writing(path: Path) -> Iterator[RunFolder]:
     except filelock.Timeout:
         raise TermloomError(f"Another termloom is writing to {path}. Wait for it, or give -o another folder.") from None
     try:
-        (path / STAGES).mkdir(exist_ok=True)
-        yield RunFolder(path.absolute(), {name: version(name) for name in _LIBRARIES})
+        make_folder(path / STAGES, private)
+        if private:
+            restrict(path)
+            restrict(path / STAGES)  # in case the folder itself is another user's
+        remove_abandoned(path / REPORT)
+        for leftover in path.glob(PARTIAL_FILES):
+            discard(leftover)
+        yield RunFolder(path.absolute(), {name: version(name) for name in _LIBRARIES}, private)
     finally:
         lock.release()
         if created and not any((path / STAGES).glob("corpus-*")) and not is_run(path):  # the input was refused
-            shutil.rmtree(path, ignore_errors=True)
+            discard(path)
 
 
 @contextmanager
@@ -186,8 +209,8 @@ def being_read(path: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-        with suppress(OSError):
-            Path(lock.lock_file).unlink(missing_ok=True)
+        if os.path.lexists(lock.lock_file):
+            discard(Path(lock.lock_file))
 
 
 def _has_readers(path: Path) -> bool:
@@ -197,7 +220,7 @@ def _has_readers(path: Path) -> bool:
                 pass
         except filelock.Timeout:
             return True
-        lease.unlink(missing_ok=True)  # its reader was killed
+        discard(lease)  # its reader was killed
     return False
 
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import io
 import json
-import os
 import shutil
-import uuid
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,24 +15,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from termloom._disk import PARTIAL_FILES, move, remove, write_atomically
 from termloom._errors import TermloomError
 from termloom._forks import refuse_if_stuck
 from termloom._store.layout import LAYOUT, STAGE_RECORD, TABLES, conform, table_file
 from termloom._store.schema import StageLayout
-
-PARTIAL = ".partial"
-
-
-def write_atomically(path: Path, data: bytes | memoryview) -> None:
-    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}{PARTIAL}")
-    try:
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def damaged(path: Path) -> TermloomError:
@@ -94,8 +79,8 @@ class Stage:
         """Seal the stage. `warnings` hold only counts, and may be shared; `private_warnings` quote the user's edits."""
         summary = summary or {}
         assert summary.keys() == set(self.layout.summary), f"{self.path.name} must have its declared summary"
-        for leftover in self.path.glob(f"*{PARTIAL}"):
-            leftover.unlink()
+        for leftover in self.path.glob(PARTIAL_FILES):
+            remove(leftover)
         files = {path.name: _checksum(path) for path in sorted(self.path.iterdir())}
         record = {
             "summary": summary,
@@ -144,7 +129,7 @@ class Stage:
 
     def take(self, table: str, shard: int, other: Stage) -> None:
         """Move a shard here from an unfinished stage."""
-        (other.path / table_file(table, shard)).replace(self.path / table_file(table, shard))
+        move(other.path / table_file(table, shard), self.path / table_file(table, shard))
 
     def borrow(self, table: str, shard: int, other: Stage, other_shard: int) -> None:
         """Copy a shard here from a finished stage."""
