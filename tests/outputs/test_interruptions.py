@@ -85,7 +85,7 @@ def test_a_killed_export_leaves_no_mixture_and_can_be_repeated(runs, tmp_path):
     script = (
         "import os, sys, termloom\n"
         "def die(event, arguments):\n"
-        "    if event == 'os.rename' and str(arguments[1]).endswith('terms.csv'):\n"
+        "    if event == 'os.rename' and str(arguments[1]) == os.path.join(sys.argv[2], 'terms.csv'):\n"
         "        os.kill(os.getpid(), 9)\n"
         "sys.addaudithook(die)\n"
         "termloom.load(sys.argv[1]).export(sys.argv[2])\n"

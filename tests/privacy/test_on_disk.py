@@ -113,6 +113,7 @@ def test_our_outputs_among_the_notes_are_passed_over_and_counted(run, write, tmp
         write(f"note-{number}.txt", note)
     terms_run(tmp_path, out=tmp_path / "run")
     run.export(tmp_path / "texts", "texts")
+    run.export(tmp_path / "brat", "brat")
     run.cohort(COHORT, tmp_path)
     run.report(tmp_path / "page")
     for source in tmp_path, tmp_path / "*", tmp_path / "**":

@@ -116,7 +116,7 @@ def _existing(path: Path) -> list[Path]:
 
 
 def _walk(folder: Path, log: Log, run_marker: str, runs: list[Path]) -> Iterator[Path]:
-    """A folder's files in name order. Linked folders are not entered, nor are termloom's own runs, which join `runs`."""
+    """A folder's files in name order. Links are not entered, nor are termloom's own runs, which join `runs`."""
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         path = Path(entry.path)
         if _HIDDEN.fullmatch(entry.name):

@@ -17,7 +17,7 @@ _LOCK, _CONTENT = "lock", "new"
 
 
 class _Lease(filelock.FileLock):
-    def __del__(self) -> None:
+    def __del__(self, *_: object) -> None:
         """A forked child shares the lock, and must not release it for its parent by dropping this object."""
 
 
