@@ -114,7 +114,7 @@ def _span(doc: Doc, mention: dict[str, Any]) -> Any:
     return span
 
 
-def _key_of(span: Any) -> tuple[str, int, int, str]:
+def _key_of(span: Any) -> Any:
     """spaCy's own storage goes by place alone, but an abbreviation shares its place with the terms inside it."""
     return "termloom", span.start_char, span.end_char, span.id_
 

@@ -62,6 +62,7 @@ class Log:
     superseded: dict[str, str | None] = field(default_factory=dict)
     unread: set[str] = field(default_factory=set)  # the ids of notes that are blank only because they could not be read
     notices: list[str] = field(default_factory=list)  # whole sentences
+    likely_patient_column: str | None = None  # the first that is named as patients' ids usually are
     _names: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def skip(self, kind: str, name: str, count: int = 1) -> None:

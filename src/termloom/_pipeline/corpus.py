@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -13,6 +12,7 @@ from termloom._corpus.names import column_key, find_column, unique_names
 from termloom._corpus.records import Document, Log
 from termloom._corpus.shards import Sharder
 from termloom._corpus.sources import read_source
+from termloom._disk import discard
 from termloom._errors import TermloomError
 from termloom._pipeline.merging import Batch, batch_settings, merge
 from termloom._pipeline.workers import Progress
@@ -92,7 +92,7 @@ def read_corpus(
         return stage
     finally:
         for scratch in incoming, merged:
-            shutil.rmtree(scratch.path, ignore_errors=True)
+            discard(scratch.path)
 
 
 def _no_text(log: Log) -> TermloomError:
@@ -142,8 +142,8 @@ def _column_roles(
         return find_column(wanted, metadata, flag, "the metadata") if wanted else None
 
     patient_column = named(settings.patient_column, "--patient-column")
-    if not patient_column and log.patient_column:
-        patient_column = next((name for name in metadata if column_key(name) == column_key(log.patient_column)), None)
+    for usual in filter(None, (log.patient_column, log.likely_patient_column)):
+        patient_column = patient_column or next((n for n in metadata if column_key(n) == column_key(usual)), None)
     lacks_months = any(when and when.precision in ("quarter", "year") for when in dates.values())
     return {
         "text_column": log.text_columns[0] if len(log.text_columns) == 1 else None,

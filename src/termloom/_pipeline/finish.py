@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from termloom._corpus.given_values import is_given
+from termloom._disk import remove
 from termloom._errors import TermloomError
 from termloom._migrations import open_run
 from termloom._pipeline.earlier import digest_of
@@ -42,7 +43,7 @@ def finish(job: Job, run: Result, report: bool, live_at_start: bytes | None) -> 
             run = replace(run, own_warnings=[*run.own_warnings, lost])
     result = publish(job, run, report)
     if is_superseded and live_content(folder) == live:  # or the next server would undo this run's edits
-        (folder.path / LIVE_EDITS).unlink()
+        remove(folder.path / LIVE_EDITS)
     return result
 
 

@@ -46,7 +46,8 @@ def edited_marks(shard: Shard, keys: pl.Series, numbers: pl.DataFrame, ids: pl.D
     A mark that is gone has the id 0.
     """
     spans = shard.spans.with_row_index()
-    spans = spans.with_columns(place=pl.col("index") - np.searchsorted(*[spans["document"].to_numpy()] * 2))
+    documents = spans["document"].to_numpy()
+    spans = spans.with_columns(place=pl.col("index") - np.searchsorted(documents, documents))
     spans = in_sentences_with(spans, keys)
     after = edited_spans(spans, shard.model.members).join(ids, on="term_id")["index", "id", "longest"]
     both = spans.join(numbers, on="key").join(after, on="index", how="left", suffix="_now").sort("index")
