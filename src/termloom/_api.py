@@ -18,11 +18,20 @@ import polars as pl
 
 from termloom._corpus.config import read_config, read_toml
 from termloom._errors import TermloomError
-from termloom._export import export, export_cohort, words_of_model, words_of_report
+from termloom._export import (
+    checked_floor,
+    export,
+    export_cohort,
+    shared_content,
+    withheld_words,
+    words_of_model,
+    words_of_report,
+    write_model,
+)
 from termloom._forks import refuse_if_stuck
 from termloom._migrations import open_run
 from termloom._model import Model
-from termloom._query import Cohort, Comparison, Result, Table, compare, concordance, describe, find_cohort
+from termloom._query import Cohort, Comparison, Result, Table, compare, concordance, describe, find_cohort, floor_of
 from termloom._report import write_report
 from termloom._settings.conditions import parse_conditions
 from termloom._settings.keywords import ApplySettings, FitSettings, UpdateSettings
@@ -135,31 +144,34 @@ class Run:
         """
         return _with_tables(compare(self._result, first, second))
 
-    def report(self, path: Location | None = None, *, text: bool = True) -> Path:
-        """Write the report into a folder, and return its page. `text=False` leaves out the notes and rare terms."""
-        folder = Path(path) if path is not None else self.path / (REPORT if text else REPORT_WITHOUT_TEXT)
-        with being_read(self.path):
-            return write_report(self._result, folder, with_text=text)
+    def report(self, path: Location | None = None, *, text: bool = True, floor: int | None = None) -> Path:
+        """Write the report into a folder, and return its page.
+
+        `text=False` is for sharing: it leaves out the notes, names, and what fewer than `floor` patients have (5).
+        """
+        return report_with(self, path, text, floor)[0]
 
     def export(self, path: Location, format: str = "csv", *, floor: int | None = None) -> Path:
         """Write into a folder, in one of the formats of `termloom export`. A "model" is the run without its notes.
 
-        With a `floor`, a model has nothing that looks like a name or that fewer patients (or else notes) have.
+        The "model" and the "figures" leave out names, and what fewer than `floor` patients have (5; 1 keeps all).
         """
-        with being_read(self.path):
-            export(self._result, Path(path), format, floor)
+        export_with(self, path, format, floor)
         return Path(path)
 
-    def words(self, of: Literal["model", "report"] = "model") -> pl.DataFrame:
+    def words(self, of: Literal["model", "report", "withheld"] = "model", *, floor: int | None = None) -> pl.DataFrame:
         """Every word of this run's model, or of its report without text, to read before sharing that.
 
         The columns are `word`, `doubtful` (capitalised, or in no dictionary), and an `example`.
+        "withheld" gives instead each `word` or term that stays behind, and `why`.
         """
-        if of not in ("model", "report"):
-            raise TermloomError('The words are those of the "model" or of the "report".')
+        if of not in ("model", "report", "withheld"):
+            raise TermloomError('The words are those of the "model" or of the "report", or those "withheld".')
+        if of == "withheld":
+            return Table(withheld_words(floor_of(self._result, checked_floor(floor, self._result))))
         if of == "report":
-            return Table(words_of_report(self._result))
-        model = self if self._result.kind == "model" else without_notes(self)
+            return Table(words_of_report(shared_content(self._result, floor)))
+        model = self if self._result.kind == "model" else without_notes(self, floor)
         return Table(words_of_model(model._result))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -276,9 +288,31 @@ def _made(out: Location | None, make: Callable[[Path], Result]) -> Run:
     return run
 
 
-def without_notes(run: Run, floor: int | None = None) -> Run:
-    """A temporary copy of all that `apply` needs."""
-    return _made(None, lambda folder: open_run(run.export(folder, "model", floor=floor)))
+def report_with(run: Run, path: Location | None, text: bool, floor: int | None) -> tuple[Path, str | None]:
+    """Write a report, and give its page and how much it withheld."""
+    if text and floor is not None:
+        raise TermloomError("--floor is for a report with --no-text. One with text holds the whole notes.")
+    folder = Path(path) if path is not None else run.path / (REPORT if text else REPORT_WITHOUT_TEXT)
+    with being_read(run.path):
+        shared = None if text else shared_content(run._result, floor)
+        return write_report(run._result, folder, text, shared), dict(shared.summary)["Withheld"] if shared else None
+
+
+def export_with(run: Run, path: Location, format: str, floor: int | None) -> str | None:
+    """Write an export, and give how much it withheld if it is made for sharing."""
+    with being_read(run.path):
+        return export(run._result, Path(path), format, floor)
+
+
+def without_notes(run: Run, floor: int | None = None, keeps_rare: bool = False) -> Run:
+    """A temporary copy of all that `apply` needs. With `keeps_rare`, known vocabulary stays at any count."""
+
+    def write(folder: Path) -> Result:
+        with being_read(run.path):
+            write_model(floor_of(run._result, checked_floor(floor, run._result), keeps_rare), folder)
+        return open_run(folder)
+
+    return _made(None, write)
 
 
 def model_of(run: Run, tagger: str | None = None, encoder: str | None = None) -> Model:

@@ -1,6 +1,7 @@
 """scikit-learn transformers over lists of texts. A fitted one holds no text.
 
-With a `floor`, it also holds nothing that looks like a name or that fewer of the texts have.
+It is held to the floor of an exported model as it is fitted, so that its pickle is safe and transforms as it does.
+Fitted on under 100 texts with no `floor`, it keeps known vocabulary at any count, or little would be left.
 """
 
 from __future__ import annotations
@@ -26,6 +27,7 @@ from termloom._query import IS_PRESENT, Table
 from termloom._query.topic_edits import shown_shares
 
 __all__ = ["TermVectorizer", "TopicModel"]
+_SMALL_CORPUS = 100  # texts
 
 
 class _TextTransformer(TransformerMixin, BaseEstimator):
@@ -49,7 +51,8 @@ class _TextTransformer(TransformerMixin, BaseEstimator):
     def _fit(self, texts: Iterable[str], **named: Any) -> _api.Run:
         given = {name: value for name, value in named.items() if value is not None}
         run = _api.fit(_records(texts), **((self.settings or {}) | given))
-        self._model = _api.without_notes(run, self.floor)
+        is_small = run._result.summary["corpus"]["distinct"] < _SMALL_CORPUS
+        self._model = _api.without_notes(run, self.floor, keeps_rare=is_small and self.floor is None)
         return run
 
     def _read(self, texts: Iterable[str]) -> Iterator[Shard]:
@@ -93,8 +96,9 @@ class TermVectorizer(_TextTransformer):
         if self.max_terms is not None and self.max_terms < 1:
             raise TermloomError("max_terms must be at least 1.")
         run = self._fit(X, topics=False, min_frequency=self.min_frequency, single_words=self.single_words)
-        kept = self._model._result.table("named_terms")["term_id"]
-        self.terms_ = Table(run.terms.filter(pl.col("term_id").is_in(kept.implode()))[: self.max_terms])
+        kept = self._model._result.table("named_terms")["term_id", "term"]  # a name of the user's may be withheld
+        terms = run.terms.update(kept, on="term_id", how="inner").sort("term_id")
+        self.terms_ = Table(terms[: self.max_terms])
         return self
 
     def transform(self, X: Iterable[str]) -> csr_matrix | np.ndarray:

@@ -26,10 +26,10 @@ _spacy = import_extra("spacy", "spacy", "The spaCy component")
 
 
 class _TermMarker:
-    def __init__(self, run: str, spans_key: str, spacy: str | None) -> None:
+    def __init__(self, run: str, spans_key: str, spacy: str | None, floor: int | None) -> None:
         from termloom._model import ATTRIBUTES
 
-        self._path, self._spans_key, self._tagger = Path(run), spans_key, spacy
+        self._path, self._spans_key, self._tagger, self._floor = Path(run), spans_key, spacy, floor
         for name in ATTRIBUTES:
             if not _spacy.tokens.Span.has_extension(name):
                 _spacy.tokens.Span.set_extension(name, getter=partial(_attribute, name))
@@ -57,9 +57,9 @@ class _TermMarker:
                 yield doc
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
-        """A saved pipeline holds the model, and none of the notes."""
+        """A saved pipeline holds the model as it is exported, and none of the notes."""
         if Path(path).resolve() != self._run.path.resolve():
-            self._run.export(path, "model")
+            self._run.export(path, "model", floor=self._floor)
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Self:
         self._path = Path(path)
@@ -73,7 +73,7 @@ class _TermMarker:
 
         from termloom._api import files_of, without_notes
 
-        return srsly.msgpack_dumps(files_of(without_notes(self._run)))
+        return srsly.msgpack_dumps(files_of(without_notes(self._run, self._floor)))
 
     def from_bytes(self, content: bytes, exclude: Iterable[str] = ()) -> Self:
         import srsly
@@ -124,6 +124,8 @@ def _attribute(name: str, span: Any) -> Any:
     return span.doc.user_data.get(_key_of(span), {}).get(name)
 
 
-@_spacy.Language.factory("termloom", default_config={"spans_key": "termloom", "spacy": None}, assigns=["doc.spans"])
-def _make_component(nlp: Any, name: str, run: str, spans_key: str, spacy: str | None) -> _TermMarker:
-    return _TermMarker(run, spans_key, spacy)
+@_spacy.Language.factory(
+    "termloom", default_config={"spans_key": "termloom", "spacy": None, "floor": None}, assigns=["doc.spans"]
+)
+def _make_component(nlp: Any, name: str, run: str, spans_key: str, spacy: str | None, floor: int | None) -> _TermMarker:
+    return _TermMarker(run, spans_key, spacy, floor)

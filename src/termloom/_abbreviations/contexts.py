@@ -139,15 +139,22 @@ class Profiles:
 
     def without(self, bases: Collection[str], senses: int) -> Profiles:
         """Without some words' features, whose hashes anyone could test a guess against. `senses` counts the rows."""
+        return Profiles(self.table.filter(~self._are_of(bases, senses)))
+
+    def only(self, bases: Collection[str], senses: int) -> Profiles:
+        """With no features but those of some words."""
+        return Profiles(self.table.filter(self._are_of(bases, senses)))
+
+    def _are_of(self, bases: Collection[str], senses: int) -> np.ndarray:
         hashes = hash_strings(sorted(bases))
         if not len(hashes):
-            return self
+            return np.zeros(self.table.height, bool)
         # Dividing by _ODD, in the arithmetic of 64 bits, leaves a key its feature's quotient plus its row.
         inverse = np.uint64(pow(int(_ODD), -1, 1 << 64))
         features = np.sort(np.concatenate([hashes + np.uint64(side) for side in range(3)]) * inverse)
         keys = self.table["key"].to_numpy() * inverse
         rows = keys - features[np.searchsorted(features, keys, "right") - 1]
-        return Profiles(self.table.filter(rows >= senses))
+        return rows < senses
 
     def fit(self, tokens: Tokens, spans: Spans, owner: np.ndarray, row: np.ndarray) -> np.ndarray:
         """The cosine between the context of span `owner[i]` and the profile of sense `row[i]`."""

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import polars as pl
 
-from termloom._api import Run, apply_with, fit_with, load, update_with
+from termloom._api import Run, apply_with, export_with, fit_with, load, report_with, update_with
 from termloom._cli.terminal import printable, progress_display
 from termloom._errors import TermloomError
 from termloom._query import STATUSES, Cohort, describe, shown_topics
@@ -61,8 +61,11 @@ def update(run: Path, inputs: list[Path], out: Path, quiet: bool, **settings: An
     _conclude(result, out, quiet)
 
 
-def show(run: Path, neighbours: str | None, words: Literal["model", "report"] | None) -> None:
+def show(run: Path, neighbours: str | None, words: Literal["model", "report", "withheld"] | None) -> None:
     result = load(run)
+    if words == "withheld":
+        _print_rows("", result.words(words).rows())
+        return
     if words is not None:
         rows = result.words(words).rows()
         _print_rows("", [(word, "?" if doubtful else " ", example) for word, doubtful, example in rows])
@@ -75,10 +78,10 @@ def show(run: Path, neighbours: str | None, words: Literal["model", "report"] | 
     _print_rows("Warnings", [(warning,) for warning in result.warnings])
 
 
-def report(run: Path, no_text: bool, out: Path | None) -> None:
-    _print_report(load(run).report(out, text=not no_text))
-    if no_text:
-        print(printable(f"This is not de-identification. Read its words first: termloom show {run} --words report"))
+def report(run: Path, no_text: bool, out: Path | None, floor: int | None) -> None:
+    page, withheld = report_with(load(run), out, not no_text, floor)
+    _print_report(page)
+    _print_withheld(run, withheld, "report")
 
 
 def serve(run: Path, port: int | None, no_browser: bool) -> None:
@@ -92,7 +95,15 @@ def serve(run: Path, port: int | None, no_browser: bool) -> None:
 
 
 def export(run: Path, format: str, out: Path, floor: int | None) -> None:
-    print(printable(f"Exported to {load(run).export(out, format, floor=floor)}"))
+    withheld = export_with(load(run), out, format, floor)
+    print(printable(f"Exported to {out}"))
+    _print_withheld(run, withheld, "model" if format == "model" else "report")
+
+
+def _print_withheld(run: Path, withheld: str | None, words: str) -> None:
+    if withheld:
+        print(printable(f"Withheld: {withheld}. To see what and why: termloom show {run} --words withheld"))
+        print(printable(f"This is not de-identification. Read its words first: termloom show {run} --words {words}"))
 
 
 def _warn(warnings: list[str]) -> None:

@@ -98,8 +98,8 @@ def build_parser() -> argparse.ArgumentParser:
     instead.add_argument("--neighbours", metavar="TOKEN", help="List the tokens that this one promotes, instead.")
     instead.add_argument(
         "--words",
-        choices=("model", "report"),
-        help="List every word of its model, or of its --no-text report, instead. ? marks those to check first.",
+        choices=("model", "report", "withheld"),
+        help="List the words of its model or its --no-text report (? marks those to check first), or those withheld.",
     )
 
     report = command("report", "Write a run's report again.", "RUN")
@@ -114,9 +114,13 @@ def build_parser() -> argparse.ArgumentParser:
     export.add_argument(
         "--format", choices=FORMATS, default="csv", help="Default: csv. A model is the run without its notes."
     )
-    export.add_argument(
-        "--floor", metavar="N", type=int, help="Leave names, and what under N patients or notes have, out of a model."
-    )
+    for sharing in report, export:
+        sharing.add_argument(
+            "--floor",
+            metavar="N",
+            type=int,
+            help="What is made for sharing omits names, and what under N patients have. Default: 5. 1 keeps all.",
+        )
     return parser
 
 

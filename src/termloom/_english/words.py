@@ -67,6 +67,16 @@ def in_dictionary(word: str) -> bool:
         return len(word) <= LONGEST_WORD and simplemma.is_known(word, lang="en")
 
 
+def is_proper_noun(word: str) -> bool:
+    """Whether the dictionary has a folded word with a capital, as it has Smith and London."""
+    import simplemma
+
+    if not in_dictionary(word.title()):
+        return False
+    with _LOADING:
+        return simplemma.lemmatize(word.title(), lang="en")[0].isupper()
+
+
 def zipf(word: str) -> float:
     """log10 of a folded word's occurrences per billion words of general English; 0 if it is not listed."""
     return general_frequencies().get(word, 0.0)

@@ -10,7 +10,7 @@ import polars as pl
 
 from termloom._export import svg
 from termloom._export.tables import write_frames
-from termloom._query import Content, Result, read_content, topic_map
+from termloom._query import Content, Result, topic_map
 from termloom._query.groups import NO_VALUE
 
 Chart = tuple[str, str, bytes]  # its file's name, its title, and the file
@@ -20,10 +20,9 @@ _FEWEST_IN_PERIOD = 5  # documents, as in the report's topic-groups.js
 _MEAN_SHARES = "Mean share of a document, with 95% intervals."
 
 
-def write_figures(result: Result, folder: Path) -> None:
-    """Write each chart as SVG, and `figures.csv` with their titles."""
-    result.require("terms")
-    content, titles = read_content(result), []
+def write_figures(result: Result, content: Content, folder: Path) -> None:
+    """Write each chart of the content that may be shared as SVG, and `figures.csv` with their titles."""
+    titles = []
     for charts in (_overall(content), _of_topics(content), _of_groups(content), _of_fitting(result)):
         for name, title, drawing in charts:
             (folder / f"{name}.svg").write_bytes(drawing)

@@ -1,7 +1,8 @@
-"""A run as a model: only what `apply` needs, without the rejected terms and, given a floor, without what is rare."""
+"""A run as a model: only what `apply` needs, without the rejected terms and what its floor withholds."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,23 +13,28 @@ import polars as pl
 
 from termloom._abbreviations.contexts import Profiles
 from termloom._errors import TermloomError
-from termloom._query import Result
-from termloom._query.floor import Floor, bases_in, without_any
+from termloom._query import Floor, Result
+from termloom._query.floor import Phrases, bases_in, without_any
 from termloom._query.labels import label_topics
 from termloom._query.merged_topics import merged_quality
+from termloom._query.sharing import given_topic_names, how_much_withheld
 from termloom._query.topic_tree import topic_tree
+from termloom._settings.resolve import options
 from termloom._store import RunFolder, SavedRun, Stage, is_run, writing
 from termloom._store.layout import MODEL_STAGES, TABLES
+from termloom._store.schema import Reference
 from termloom._text.hashing import hash_strings
+from termloom._topics.vocabulary import denied
+
+_NEEDED_BY_NAME = "spacy", "encoder"  # the settings by which a model loads others
 
 
-def write_model(result: Result, folder: Path, floor: int | None) -> None:
-    """Write a run's model stages to `folder`. With a `floor`, what fewer patients or notes have stays behind."""
+def write_model(floor: Floor, folder: Path) -> str:
+    """Write the model stages of a floor's run to `folder`, and say how much was withheld."""
+    result, fitted = floor.result, floor.fitted
     if folder.resolve() == result.path.resolve() or (is_run(folder) and SavedRun.as_written(folder)[0].kind != "model"):
         raise TermloomError(f"{folder} holds a run with its notes. Give the model a new folder.")
-    withheld = None
-    if floor is not None or result.edits.get("reject"):
-        withheld = _Withheld(result, None if floor is None else Floor(result, floor))
+    withheld = _Withheld(result, fitted) if not fitted.keeps_all or result.edits.get("reject") else None
     if withheld and result.has("items") and not withheld.kept_tokens.any():
         raise TermloomError("No token of the topics would be left in the model. Give a lower floor.")
     with writing(folder) as copy:
@@ -37,26 +43,53 @@ def write_model(result: Result, folder: Path, floor: int | None) -> None:
             if name not in result.stages:
                 continue
             if withheld:
-                stages[name] = _pruned_stage(copy, name, result.stages[name], withheld, floor)
+                stages[name] = _pruned_stage(copy, name, result.stages[name], withheld)
             else:
                 stages[name] = copy.adopt(name, result.stages[name])
-        settings = result.settings | {"where": None}  # its values are cells of the input, such as a patient's number
         edits = {} if withheld else result.model_edits  # they may quote what is withheld; the tables have their effect
+        amount = how_much_withheld(floor, stages["names"].read("named_terms").height, result.model.terms.height)
+        settings = _settings(result, floor) | ({} if fitted.keeps_all else {"floor": floor.least, "withheld": amount})
         model = SavedRun(copy.path, "model", settings, edits, result.versions, stages, [])
         copy.commit(model)
         copy.remove_other_stages(model)
+    return amount
 
 
-def _pruned_stage(folder: RunFolder, name: str, stage: Stage, withheld: _Withheld, floor: int | None) -> Stage:
+def _settings(result: Result, floor: Floor) -> dict[str, Any]:
+    """The declared settings, without the names of files, or of columns that may name someone."""
+    settings = result.settings | {"where": None}  # its values are cells of the input, such as a patient's number
+    if floor.keeps_all:
+        return settings
+    kept = {name: settings[name] for name in ("floor", "withheld") if name in settings}
+    for option in (option for option in options() if option.name in settings):
+        value = settings[option.name]
+        if value and option.holds_names and option.name not in _NEEDED_BY_NAME:
+            if option.takes_files and option.group != "reading":
+                value = ["(withheld)"] * len(value) if isinstance(value, list) else "(withheld)"
+            elif not floor.harmless([str(value)])[0]:
+                value = None
+        kept[option.name] = value
+    return kept
+
+
+def _pruned_stage(folder: RunFolder, name: str, stage: Stage, withheld: _Withheld) -> Stage:
+    """What the layout does not declare as leaving is left empty."""
     # What is withheld depends on the whole run, and not only on this stage.
-    pruned = folder.stage(name, [list(withheld.result.stages.values()), withheld.result.edits, floor])
+    floor, layout = withheld.floor, stage.layout
+    pruned = folder.stage(name, [list(floor.result.stages.values()), withheld.result.edits, floor.least])
     if not pruned.finished:
-        for table in filter(stage.holds, stage.layout.tables):
-            pruned.write(table, withheld.rows_of(table))
-        for array in stage.layout.arrays:
+        for table in filter(stage.holds, layout.tables):
+            rows, leaves = withheld.rows_of(table), TABLES[table].leaves
+            blanks = (pl.lit(None).alias(column) for column in TABLES[table].columns if column not in leaves)
+            pruned.write(table, rows.with_columns(blanks) if leaves else rows.clear())
+        for array in layout.arrays:
             values = stage.read_array(array)
-            pruned.write_array(array, values[withheld.kept_tokens] if array == "phi" else values)
-        pruned.finish(withheld.summary_of(name), stage.record["warnings"])
+            pruned.write_array(array, withheld.rebuilt(array, values) if array in layout.leaves else values[:0])
+        summary = dict.fromkeys(layout.summary)
+        for figure in (figure for figure in layout.summary if figure in layout.leaves):
+            value = stage.summary[figure]
+            summary[figure] = withheld.rebuilt(figure, value) if layout.leaves[figure] == "rebuilt" else value
+        pruned.finish(summary, stage.record["warnings"])
     return pruned
 
 
@@ -65,75 +98,114 @@ class _Withheld:
     """The words, terms, senses and tokens that stay behind, and the model's tables without them."""
 
     result: Result
-    floor: Floor | None
+    floor: Floor
 
     def rows_of(self, table: str) -> pl.DataFrame:
         """A table as the model has it. Labels and the tree are made again, from the tokens that are left."""
         rows = self.result.stored(table)
-        if table == "senses":
-            return self._blank_senses(rows)
-        if table == "profiles":
-            return Profiles(rows).without(self.words, self.result.table("senses").height).table
-        if table == "word_documents":
-            return rows.filter(~np.isin(rows["word"].to_numpy(), hash_strings(sorted(self.words))))
-        if table == "topic_tree":
-            places = self.result.table("quality").pipe(merged_quality, self.result.table("topic_map"))["place"]
-            return topic_tree(self.rows_of("topics").with_columns(places), self.rows_of("topic_terms"))
-        if table in ("items", "vocabulary", "token_features"):
-            return rows.filter(self.kept_tokens)
-        if table == "topics":
-            named = rows.filter(pl.col("label").is_in(self.result.summary["names"]["named_topics"]))
-            return label_topics(rows, self.rows_of("topic_terms"), dict(named["topic_id", "label"].rows()))
+        if TABLES[table].by_token:
+            rows = rows.filter(self.kept_tokens)
+        for column, reference in TABLES[table].leaves.items():
+            rows = self._without_references(rows, column, reference)
+        if "rebuilt" not in TABLES[table].leaves.values():
+            return rows
+        rules: dict[str, Callable[[], pl.DataFrame]] = {
+            "senses": lambda: self._blank_senses(rows),
+            "profiles": lambda: self._profiles(rows),
+            "topics": lambda: label_topics(rows, self.rows_of("topic_terms"), self._topic_names),
+            "topic_terms": lambda: rows.with_columns(rank=pl.int_range(1, pl.len() + 1).over("topic_id")),
+            "topic_tree": self._topic_tree,
+        }
+        return rules[table]()
 
-        for column in TABLES[table].columns:
-            rows = self._without_references(rows, column)
-        if table == "topic_terms":
-            rows = rows.with_columns(rank=pl.int_range(1, pl.len() + 1).over("topic_id"))
+    def rebuilt(self, name: str, value: Any) -> Any:
+        """A figure or an array, with the counts of what is left and no quotation of what is not."""
+        rules: dict[str, Callable[[], Any]] = {
+            "alpha": lambda: value,
+            "phi": lambda: value[self.kept_tokens],
+            "boilerplate": lambda: value if self.floor.keeps_all else self.floor.boilerplate(value),
+            "size": lambda: int(self.kept_tokens.sum()),
+            "phrases": lambda: int(self.rows_of("items")["token"].str.contains("_").sum()),
+            "tokens_with_neighbours": lambda: self.rows_of("links")["source"].n_unique(),
+            "cues": lambda: self._harmless_part(value),
+            "extra_stop_words": lambda: self._harmless_part(value),
+            "themes": lambda: {theme: id_ for theme, id_ in (value or {}).items() if self._harmless([theme])[0]},
+            "corrections": lambda: [edit for edit in value if self._harmless([" ".join(edit.values())])[0]],
+            "named_topics": lambda: list(self._topic_names.values()),
+            "topic_labels": list,  # these two quote labels, and only an update needs them
+            "topic_references": dict,
+        }
+        return rules[name]()
+
+    def _without_references(self, rows: pl.DataFrame, column: str, reference: Reference) -> pl.DataFrame:
+        """The rows that refer to nothing withheld in one column."""
+        values = rows[column]
+        match reference:
+            case "key":
+                return rows.filter(~values.is_in(self._keys))
+            case "term_id":
+                return rows.filter(values.is_null() | ~values.is_in(self._term_ids))
+            case "token":
+                return rows.filter(values.is_in(self.result.table("items")["token"].filter(self.kept_tokens).implode()))
+            case "token_id":  # these close up
+                rows, new_ids = rows.filter(self.kept_tokens[values.to_numpy()]), np.cumsum(self.kept_tokens) - 1
+                return rows.with_columns(pl.Series(column, new_ids[rows[column].to_numpy()]))
+            case "words":
+                return rows.filter(self._clear(values))
+            case "form":  # an abbreviation's mark is made from the row's `words`
+                return rows.filter(self._clear(values.str.replace_all(r"=\S+|_", " ")))
+            case "name":
+                return rows.with_columns(values.replace(self._own_names))
+            case "word_hash":
+                hashes = values.to_numpy()
+                allowed = self.floor.keeps_all or np.isin(hashes, hash_strings(sorted(self.floor.allowed_words)))
+                return rows.filter(allowed & ~np.isin(hashes, hash_strings(sorted(self._rejected_words))))
         return rows
 
-    def summary_of(self, stage: str) -> dict[str, Any]:
-        """A stage's summary, with the counts of what is left and no quotation of what is not."""
-        summary = self.result.summary[stage]
-        if stage == "vocabulary":
-            tokens = self.rows_of("items")["token"]
-            return summary | {"size": len(tokens), "phrases": int(tokens.str.contains("_").sum())}
-        if stage == "context":
-            return summary | {"tokens_with_neighbours": self.rows_of("links")["source"].n_unique()}
-        if stage == "names":  # these quote labels, and only an update needs them
-            return summary | {"topic_labels": [], "topic_references": {}}
-        if stage == "senses":
-            edits = summary["corrections"]
-            clear = without_any([" ".join(edit.values()) for edit in edits], self._rejected_words)
-            return summary | {"corrections": [edit for edit, kept in zip(edits, clear, strict=True) if kept]}
-        return summary
+    def _clear(self, phrases: Phrases) -> np.ndarray:
+        return self.floor.clear(phrases) & without_any(phrases, self._rejected_words)
 
-    def _without_references(self, rows: pl.DataFrame, column: str) -> pl.DataFrame:
-        """The rows that refer to nothing withheld in one column. Its name says what it refers to."""
-        if column in ("key", "broader_key", "other_key"):
-            return rows.filter(~pl.col(column).is_in(self._keys))
-        if column in ("term_id", "broader_id", "other_id"):
-            return rows.filter(pl.col(column).is_null() | ~pl.col(column).is_in(self._term_ids))
-        if column in ("token", "neighbour"):
-            kept = self.result.table("items")["token"].filter(self.kept_tokens)
-            return rows.filter(pl.col(column).is_in(kept.implode()))
-        if column in ("source", "target", "id"):  # token ids, which close up
-            new_ids = np.cumsum(self.kept_tokens) - 1
-            rows = rows.filter(self.kept_tokens[rows[column].to_numpy()])
-            return rows.with_columns(pl.Series(column, new_ids[rows[column].to_numpy()]))
-        if column in ("lemma", "base", "words", "phrase", "evidence"):
-            return rows.filter(without_any(rows[column], self.words))
-        if column == "form":
-            return rows.filter(without_any(rows[column].str.replace_all("_", " "), self.words))
-        return rows
+    def _harmless(self, phrases: Phrases) -> np.ndarray:
+        return self.floor.harmless(phrases) & without_any(phrases, self._rejected_words)
+
+    def _harmless_part(self, given: Any) -> Any:
+        """Lists of the user's phrases, in whatever tables, without those that may not leave."""
+        if isinstance(given, dict):
+            return {name: self._harmless_part(part) for name, part in given.items() if self.floor.harmless([name])[0]}
+        if isinstance(given, list):
+            return [phrase for phrase, kept in zip(given, self.floor.harmless(given), strict=True) if kept]
+        return given
+
+    @cached_property
+    def _topic_names(self) -> dict[int, str]:
+        return given_topic_names(self.floor)
+
+    @cached_property
+    def _own_names(self) -> dict[str, str]:
+        """For each name that the user gave a term and that may not leave, the term's own words; and so for denials."""
+        renamed = self.result.model.terms.filter(pl.col("term") != pl.col("written"))
+        renamed = renamed.filter(~self.floor.harmless(renamed["term"])).select("term", "written")
+        both = renamed.join(pl.DataFrame({"negated": [False, True]}), how="cross")
+        return dict(both.select(term=denied(pl.col("term")), written=denied(pl.col("written"))).rows())
+
+    def _topic_tree(self) -> pl.DataFrame:
+        places = self.result.table("quality").pipe(merged_quality, self.result.table("topic_map"))["place"]
+        return topic_tree(self.rows_of("topics").with_columns(places), self.rows_of("topic_terms"))
+
+    def _profiles(self, rows: pl.DataFrame) -> pl.DataFrame:
+        senses = self.result.table("senses").height
+        profiles = Profiles(rows).without(self._rejected_words, senses)
+        return (profiles if self.floor.keeps_all else profiles.only(self.floor.allowed_words, senses)).table
 
     def _blank_senses(self, senses: pl.DataFrame) -> pl.DataFrame:
         """The profiles know a sense by its row, so a withheld one leaves an empty row that no text can match."""
-        kept = pl.lit(pl.Series(without_any(senses["acronym"], self.words) & without_any(senses["words"], self.words)))
-        if self.floor:
-            common_enough = self.floor.long_forms["long_form"].implode()
-            kept &= pl.col("long_form").is_null() | pl.col("long_form").is_in(common_enough)
+        kept = pl.lit(pl.Series(self._clear(senses["acronym"]) & self._clear(senses["words"])))
+        if not self.floor.keeps_all:
+            kept &= pl.col("long_form").is_null() | pl.col("long_form").is_in(self.floor.long_forms.implode())
         # Without the user's own senses, the model would fall back on those that they overruled.
-        kept |= pl.col("source").is_in(["list", "edit"]) & without_any(senses["words"], self._rejected_words)
+        is_short = senses["acronym"].str.contains(r"^\S{1,3}$").to_numpy()
+        harmless = self._harmless(senses["long_form"]) & (is_short | self._harmless(senses["acronym"]))
+        kept |= pl.col("source").is_in(["list", "edit"]) & harmless
         kept &= ~pl.col("words").is_in(self._rejected_forms["words"].implode()).fill_null(False)
         kept |= pl.col("source") == "glossary"  # ours, and no sign of what the notes have
         blank = dict.fromkeys(("acronym", "meanings", "evidence", "cues"), pl.lit(""))
@@ -148,13 +220,6 @@ class _Withheld:
         return self.result.table("forms").join(self.result.table("members"), on="key", how="anti")
 
     @cached_property
-    def words(self) -> frozenset[str]:
-        """The lemmas and bases that are withheld."""
-        if self.floor:
-            return self._rejected_words | self.floor.withheld_words
-        return self._rejected_words
-
-    @cached_property
     def _rejected_words(self) -> frozenset[str]:
         """Rejecting "chest pain" leaves the pain of "back pain", so a kept term's words stay."""
         members, forms = self.result.table("members"), self.result.table("forms")
@@ -166,9 +231,8 @@ class _Withheld:
     def _term_ids(self) -> list[int]:
         """The terms that are withheld: those with a withheld word, and those under the floor."""
         terms = self.result.table("named_terms")
-        kept = without_any(terms["written"], self.words) & ~terms["key"].is_in(self._keys_by_words).to_numpy()
-        if self.floor:
-            kept &= terms["term_id"].is_in(self.floor.terms()["term_id"].implode()).to_numpy()
+        kept = self._clear(terms["written"]) & ~terms["key"].is_in(self._keys_by_words).to_numpy()
+        kept &= terms["term_id"].is_in(self.floor.term_ids.implode()).to_numpy()
         return terms["term_id"].filter(~kept).to_list()
 
     @cached_property
@@ -176,8 +240,8 @@ class _Withheld:
         """The keys that are made from a withheld word. A key comes from its term's own form."""
         own = self.result.table("forms").unique("key", keep="first")
         members = self.result.table("members")
-        clear = without_any(members["written"], self.words) & without_any(members["added"], self.words)
-        return [*own["key"].filter(~without_any(own["words"], self.words)), *members["key"].filter(~clear)]
+        clear = self._clear(members["written"]) & self._clear(members["added"])
+        return [*own["key"].filter(~self._clear(own["words"])), *members["key"].filter(~clear)]
 
     @cached_property
     def _keys(self) -> list[str]:
@@ -192,5 +256,5 @@ class _Withheld:
         withheld = items["key"].is_in(self._keys) | vocabulary["term_id"].is_in(self._term_ids)
         lone_words = [phrase for phrase in self.result.edits.get("reject", []) if len(phrase.split()) == 1]
         withheld |= items["word"].is_in(list(bases_in(self.result, lone_words)))  # even if a kept term has them
-        clear = without_any(items["term"], self.words) & without_any(items["word"], self.words)
+        clear = self._clear(items["term"]) & self._clear(items["word"])
         return clear & ~withheld.fill_null(False).to_numpy()

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from termloom._english.words import COMMON_WORD, in_dictionary, zipfs
-from termloom._query import Result, read_content, shareable
+from termloom._query import Content, Floor, Result
 
 # These hold stems and tokens, which only repeat the words of other columns, or else our own wording.
 _DERIVED = (
@@ -35,8 +35,22 @@ def words_of_model(model: Result) -> pl.DataFrame:
     return _word_table([model.edits, *model.settings.values(), model.warnings, *tables.values(), *summaries])
 
 
-def words_of_report(result: Result) -> pl.DataFrame:
-    return _word_table([*vars(shareable(result, read_content(result))).values()])
+def words_of_report(shared: Content) -> pl.DataFrame:
+    return _word_table([*vars(shared).values()])
+
+
+def withheld_words(floor: Floor) -> pl.DataFrame:
+    """Each `word`, term or name of the user's that stays behind, and `why`."""
+    result = floor.result
+    given = [*result.summary["names"]["named_topics"], *result.edits.get("rename", {}).values()]
+    if result.has("groups"):
+        given += result.table("groups").filter(by="group")["value"].to_list()
+    names = pl.DataFrame({"word": given}, {"word": pl.String}).filter(~floor.harmless(given))
+    parts = [names.with_columns(why=pl.lit("your own wording, and not known vocabulary")), floor.fitted.withheld()]
+    if floor.fitted is not floor:
+        parts.append(floor.withheld())
+    table = pl.concat(parts).unique("word", keep="first").sort("why", "word", descending=[True, False])
+    return table.clear() if floor.keeps_all else table
 
 
 def _word_table(parts: list[Any]) -> pl.DataFrame:

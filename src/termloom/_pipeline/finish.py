@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from termloom._corpus.config import read_toml
@@ -13,11 +14,17 @@ from termloom._pipeline.job import Job
 from termloom._query import Result
 from termloom._report import replacing_report
 from termloom._settings.edits import parse_edits
-from termloom._store.layout import LAYOUT, LIVE_EDITS, REPORT, REPORT_WITHOUT_TEXT
+from termloom._store.layout import FITTED_RUN, LAYOUT, LIVE_EDITS, REPORT, REPORT_WITHOUT_TEXT
 
 
 def finish(
-    job: Job, kind: str, settings: dict[str, Any], edits: dict[str, Any], warnings: list[str], report: bool
+    job: Job,
+    kind: str,
+    settings: dict[str, Any],
+    edits: dict[str, Any],
+    warnings: list[str],
+    report: bool,
+    fitted_run: Path | None = None,
 ) -> Result:
     """Publish the job's result. The edits that it supersedes are kept, and a warning says where."""
     folder, live = job.folder, job.folder.path / LIVE_EDITS
@@ -38,6 +45,8 @@ def finish(
         name: [folder.way_to(folder.keep_file(path) if is_given(path) else path) for path in paths]
         for name, paths in job.settings.files().items()
     }
+    if fitted_run:  # its notes decide what an applied run may share
+        files[FITTED_RUN] = [folder.way_to(fitted_run)]
     result = publish(job, kind, settings, edits, warnings, files, report)
     if superseded is not None and live.read_bytes() == superseded:  # or the next server would undo this run's edits
         live.unlink()

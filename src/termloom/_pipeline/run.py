@@ -121,7 +121,8 @@ def apply(
         job = Job(folder, workers, progress, settings, Edits(), shards)
         _complete(job, without={*MODEL_STAGES, "lexicon", *{"bags", "vectors", "shares"}.difference(job.model.steps)})
         changes.compare(job, None)
-        return finish(job, "apply", model.settings | settings.record(["reading"]), model.model_edits, [], report)
+        record = model.settings | settings.record(["reading"])
+        return finish(job, "apply", record, model.model_edits, [], report, fitted_run=model.fitted_run)
 
 
 def revise(result: Result, edits: Edits, progress: Progress) -> Result:

@@ -7,6 +7,7 @@ from termloom._model import ATTRIBUTES, IS_PRESENT
 from termloom._query.cohort import STATUSES, Cohort
 from termloom._query.comparison import Comparison, compare
 from termloom._query.content import Content, read_content, shown_topics
+from termloom._query.floor import FLOOR, CountedFloor, Floor, floor_of
 from termloom._query.frames import Table
 from termloom._query.result import Result
 from termloom._query.search import concordance, find_cohort
@@ -15,17 +16,21 @@ from termloom._query.summary import describe
 
 __all__ = [
     "ATTRIBUTES",
+    "FLOOR",
     "IS_PRESENT",
     "STATUSES",
     "Cohort",
     "Comparison",
     "Content",
+    "CountedFloor",
+    "Floor",
     "Result",
     "Table",
     "compare",
     "concordance",
     "describe",
     "find_cohort",
+    "floor_of",
     "read_content",
     "shareable",
     "shown_topics",

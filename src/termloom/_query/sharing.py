@@ -4,43 +4,25 @@ from __future__ import annotations
 
 import polars as pl
 
-from termloom._query.content import Content
-from termloom._query.floor import Floor, without_any
+from termloom._query.content import Content, read_content
+from termloom._query.floor import CountedFloor, Floor
+from termloom._query.groups import NO_VALUE
 from termloom._query.labels import label_topics
-from termloom._query.result import Result
 from termloom._settings.resolve import options
 from termloom._store.sharing import SHARED_COLUMNS, SHARED_SUMMARY
 from termloom._topics.vocabulary import denied
 
-FEWEST_DOCUMENTS = 5  # and patients, where they are known
-_COMMON = pl.col("document_frequency") >= FEWEST_DOCUMENTS
 
-
-def shareable(result: Result, content: Content) -> Content:
-    """The rows of `content` that are common and look like no identifier, with only the columns that may leave."""
-    floor = Floor(result, FEWEST_DOCUMENTS)
-    variants = _clear(content.variants.filter(_COMMON), "variant", floor)
-    variants = variants.with_columns(folded=pl.col("variant").str.to_lowercase())
-    variants = variants.join(floor.variants(), on=["term_id", "folded"], how="semi", maintain_order="left")
-    terms = _named_by_common_variants(content.terms, variants)
-    names = terms.select("term_id", safe="term")
-    vocabulary = _common_tokens(content.vocabulary, names, floor)
-    topic_terms = content.topic_terms.drop("term").join(vocabulary["token", "term"], on="token", maintain_order="left")
-    shown = terms["term_id"].implode()
-    given = content.topics.filter(pl.col("label").is_in(result.summary["names"]["named_topics"]))
-    tables = {
-        "terms": terms.with_columns(key=pl.col("term_id").cast(pl.String)),  # a key may spell out a rare long form
-        "variants": variants,
-        "hierarchy": content.hierarchy.filter(pl.col("term_id").is_in(shown), pl.col("broader_id").is_in(shown)),
-        "acronyms": _common_senses(content.acronyms, pl.concat([variants["variant"], vocabulary["term"]]), floor),
-        "vocabulary": vocabulary,
-        "topics": label_topics(content.topics, topic_terms, dict(given["topic_id", "label"].rows())),
-        "topic_terms": topic_terms,
-        "token_topics": content.token_topics.filter(pl.col("token").is_in(vocabulary["token"].implode())),
-    } | _large_groups(content, names, floor)
+def shareable(floor: CountedFloor) -> Content:
+    """The rows of a run's content that its floor allows, with only the columns that may leave."""
+    result, content = floor.result, read_content(floor.result)
+    tables = {name: getattr(content, name) for name in SHARED_COLUMNS} if floor.keeps_all else _allowed(content, floor)
+    # A key may spell out a rare long form.
+    tables["terms"] = tables["terms"].with_columns(key=pl.col("term_id").cast(pl.String))
+    withheld = how_much_withheld(floor, tables["terms"].height, content.terms.height)
     shared_settings = {option.name for option in options() if not option.holds_names}
     return Content(
-        summary=[row for row in content.summary if row[0] in SHARED_SUMMARY],
+        summary=[*(row for row in content.summary if row[0] in SHARED_SUMMARY), ("Withheld", withheld)],
         warnings=result.stage_warnings,
         settings={name: value for name, value in content.settings.items() if name in shared_settings},
         edits={},
@@ -48,37 +30,99 @@ def shareable(result: Result, content: Content) -> Content:
     )
 
 
-def _clear(table: pl.DataFrame, column: str, floor: Floor) -> pl.DataFrame:
-    """The rows with no withheld word in a column."""
-    return table.filter(without_any(table[column], floor.withheld_words))
+def how_much_withheld(floor: Floor, kept: int, terms: int) -> str:
+    return f"{terms - kept:,} of {terms:,} terms, with a floor of {floor.least:,}"
+
+
+def _allowed(content: Content, floor: CountedFloor) -> dict[str, pl.DataFrame]:
+    """An applied run's topics answer to the notes that they were fitted on, and its terms to those and to its own."""
+    terms, variants = _common_terms(content, floor)
+    names = fitted_names = terms.select("term_id", safe="term")
+    fitted = floor.fitted
+    if fitted is not floor:
+        fitted_names = _fitted_names(fitted)
+        terms = terms.filter(pl.col("term_id").is_in(fitted_names["term_id"].implode()))
+        names, variants = (one.join(terms, "term_id", "semi", maintain_order="left") for one in (names, variants))
+    vocabulary = _common_tokens(content.vocabulary, fitted_names, fitted)
+    topic_terms = content.topic_terms.drop("term").join(vocabulary["token", "term"], on="token", maintain_order="left")
+    shown = terms["term_id"].implode()
+    return {
+        "terms": terms,
+        "variants": variants,
+        "hierarchy": content.hierarchy.filter(pl.col("term_id").is_in(shown), pl.col("broader_id").is_in(shown)),
+        "acronyms": _common_senses(content.acronyms, pl.concat([variants["variant"], vocabulary["term"]]), floor),
+        "vocabulary": vocabulary,
+        "topics": label_topics(content.topics, topic_terms, given_topic_names(fitted)),
+        "topic_terms": topic_terms,
+        "token_topics": content.token_topics.filter(pl.col("token").is_in(vocabulary["token"].implode())),
+    } | _large_groups(content, names, floor)
+
+
+def given_topic_names(floor: Floor) -> dict[int, str]:
+    """By topic id, the names that the user gave and that may leave."""
+    if not floor.result.has("topics"):
+        return {}
+    given = floor.result.stored("topics").filter(pl.col("label").is_in(floor.result.summary["names"]["named_topics"]))
+    return dict(given.filter(floor.harmless(given["label"]))["topic_id", "label"].rows())
+
+
+def _often(floor: Floor) -> pl.Expr:
+    return pl.col("document_frequency") >= floor.least
+
+
+def _common_terms(content: Content, floor: CountedFloor) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The terms and the variants."""
+    variants = content.variants.filter(_often(floor))
+    variants = variants.filter(floor.clear(variants["variant"]))
+    variants = variants.with_columns(folded=pl.col("variant").str.to_lowercase())
+    variants = variants.join(floor.variants(), on=["term_id", "folded"], how="semi", maintain_order="left")
+    return _named_by_common_variants(_harmlessly_named(content.terms, floor), variants), variants
+
+
+def _harmlessly_named(terms: pl.DataFrame, floor: Floor) -> pl.DataFrame:
+    """A term whose new name may not leave goes by its own words."""
+    return terms.with_columns(term=terms["term"].zip_with(pl.Series(floor.harmless(terms["term"])), terms["written"]))
+
+
+def _fitted_names(fitted: Floor) -> pl.DataFrame:
+    """The `safe` name of each term that the fit allows."""
+    if isinstance(fitted, CountedFloor):
+        terms, _ = _common_terms(read_content(fitted.result), fitted)
+    else:
+        terms = _harmlessly_named(fitted.result.model.terms, fitted)
+        terms = terms.filter(pl.col("term_id").is_in(fitted.term_ids.implode()))
+    return terms.select("term_id", safe="term")
 
 
 def _common_tokens(vocabulary: pl.DataFrame, names: pl.DataFrame, floor: Floor) -> pl.DataFrame:
     """Common words, and the terms that have a `safe` name in `names`, under that."""
-    table = vocabulary.filter(_COMMON).join(names, on="term_id", how="left", maintain_order="left")
-    common_word = pl.col("term_id").is_null() & without_any(table["term"], floor.withheld_words)
-    table = table.filter(common_word | pl.col("safe").is_not_null())
+    table = vocabulary.filter(_often(floor)).join(names, on="term_id", how="left", maintain_order="left")
+    table = table.filter((pl.col("term_id").is_null() & floor.clear(table["term"])) | pl.col("safe").is_not_null())
     return table.with_columns(term=pl.coalesce(denied(pl.col("safe")), "term"))
 
 
 def _common_senses(acronyms: pl.DataFrame, spelled: pl.Series, floor: Floor) -> pl.DataFrame:
     """A common short form may have a long form that only one note gives. It must be ours, or among the `spelled`."""
-    senses = _clear(acronyms.filter(_COMMON), "acronym", floor)
+    senses = acronyms.filter(_often(floor), floor.clear(acronyms["acronym"]))
     long_form = pl.col("long_form")
-    senses = senses.filter(long_form.is_null() | long_form.is_in(floor.long_forms["long_form"].implode()))
+    senses = senses.filter(long_form.is_null() | long_form.is_in(floor.long_forms.implode()))
     known = (pl.col("source") == "glossary") | long_form.str.to_lowercase().is_in(spelled.str.to_lowercase().implode())
     return senses.with_columns(long_form=pl.when(known).then(long_form))
 
 
-def _large_groups(content: Content, names: pl.DataFrame, floor: Floor) -> dict[str, pl.DataFrame]:
-    """The three tables of groups."""
+def _large_groups(content: Content, names: pl.DataFrame, floor: CountedFloor) -> dict[str, pl.DataFrame]:
+    """The three tables of groups. A group whose name may not leave goes by a number."""
     groups, topics, terms = content.groups, content.group_topics, content.group_terms
     if groups.height:
         large, common = floor.groups()
         groups, topics = (
             one.join(large, on=large.columns, how="semi", maintain_order="left") for one in (groups, topics)
         )
-        terms = terms.filter(_COMMON).join(common, on=common.columns, how="semi", maintain_order="left")
+        terms = terms.filter(_often(floor)).join(common, on=common.columns, how="semi", maintain_order="left")
+        values = groups.filter(pl.col("value") != NO_VALUE, by="group")["value"]
+        numbered = {value: f"(group {n})" for n, value in enumerate(values.filter(~floor.harmless(values)), 1)}
+        value = pl.when(by="group").then(pl.col("value").replace(numbered)).otherwise("value")
+        groups, topics, terms = (one.with_columns(value=value) for one in (groups, topics, terms))
     terms = terms.join(names, on="term_id", maintain_order="left").with_columns(term="safe")
     return {"groups": groups, "group_topics": topics, "group_terms": terms}
 

@@ -36,6 +36,8 @@ def describe(result: Result) -> list[tuple[str, str]]:
             rows.append(("Skipped", ", ".join(f"{kind}: {count:,}" for kind, count in corpus["skipped"].items())))
     else:
         rows.append(("Model", "shared without its notes"))
+        if withheld := result.settings.get("withheld"):
+            rows.append(("Withheld", withheld))
     if found := summary.get("counts"):
         rows.append(("Terms", f"{found['terms']:,}, with {found['mentions']:,} mentions"))
         glossary = "with" if summary["senses"]["glossary"] else "without"

@@ -17,7 +17,7 @@ from pathlib import Path
 import polars as pl
 
 from termloom._errors import TermloomError
-from termloom._query import Content, Result, read_content, shareable
+from termloom._query import FLOOR, Content, CountedFloor, Result, read_content, shareable
 from termloom._report import catalogue, marks, notes
 from termloom._report.chunks import Chunk
 from termloom._report.documents import Documents
@@ -31,14 +31,14 @@ _CHARACTERS_A_WORD, _CHARACTERS_A_TERM = 14, 500  # about, in a report's data
 _MOST_WAITING, _PACKING_LEVEL = 32, 5  # chunks; and a level that packs nearly as well as the slowest
 
 
-def write_report(result: Result, folder: Path, with_text: bool) -> Path:
+def write_report(result: Result, folder: Path, with_text: bool, shared: Content | None = None) -> Path:
     """Write a saved run's report into a folder, and give its page."""
-    with replacing_report(result, folder, with_text) as target:
+    with replacing_report(result, folder, with_text, shared) as target:
         return target
 
 
 @contextmanager
-def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[Path]:
+def replacing_report(result: Result, folder: Path, with_text: bool, shared: Content | None = None) -> Iterator[Path]:
     """Prepare a report, and publish it when the block ends. The old one opens until the block starts, but not in it."""
     target = folder / "index.html"
     if target.exists():
@@ -47,7 +47,7 @@ def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[
                 raise TermloomError(f"{target} is not a termloom report, so it is left alone. Give -o another folder.")
     numbers = marks.key_numbers(result.model)
     ids = result.model.terms["term_id", "key"].join(numbers, on="key")
-    content = catalogue.with_page_ids(_content(result, with_text), ids)
+    content = catalogue.with_page_ids(_content(result, with_text, shared), ids)
     documents = Documents(result, ids) if with_text else None
     chunks = _chunks(result, content, numbers, documents)
 
@@ -87,11 +87,11 @@ def _key(result: Result, with_text: bool, stages: Iterable[str]) -> str:
     return hashlib.sha256(repr([with_text, program_digest(), folders]).encode()).hexdigest()[:8]
 
 
-def _content(result: Result, with_text: bool) -> Content:
-    content = read_content(result)
+def _content(result: Result, with_text: bool, shared: Content | None) -> Content:
+    """A report without text shows what is `shared`, which is by default what the usual floor allows."""
     if with_text:
-        return content
-    content = shareable(result, content)
+        return read_content(result)
+    content = shared or shareable(CountedFloor(result, FLOOR))
     # A text-free report has no keys, as one may spell out what is withheld. Names outlast a rerun too.
     return replace(content, terms=content.terms.with_columns(key="term"))
 

@@ -21,6 +21,7 @@ REPORT_WITHOUT_TEXT = "report-no-text"
 EDITS = "edits"
 READERS = "readers"  # a lock for each command that is reading the run
 KEPT_FILES = "lists"  # those that were given in Python as values
+FITTED_RUN = "fitted_run"  # among an applied run's files, the run whose notes its model was fitted on
 LIVE_EDITS = "edits/live.toml"  # what `termloom serve` was last asked for
 
 # In the order in which they are made.

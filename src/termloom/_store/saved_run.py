@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from termloom._errors import TermloomError
 from termloom._store.layout import (
+    FITTED_RUN,
     FORMAT,
     LAYOUT,
     MANIFEST,
@@ -81,6 +82,13 @@ class SavedRun:
         """The edits for a model to keep: without the ids of documents."""
         topics = [{"name": topic["name"], "tokens": topic["tokens"]} for topic in self.edits.get("topics", [])]
         return self.edits | {"topics": topics} if topics else self.edits
+
+    @property
+    def fitted_run(self) -> Path | None:
+        """Where the run with the notes that its model was fitted on was last seen, if that is known."""
+        if self.kind in ("fit", "update"):
+            return self.path
+        return next((self.path.resolve() / way for way in self.files.get(FITTED_RUN, [])), None)
 
     def files_of(self, setting: str) -> list[Path]:
         """The files or the folder that a setting named, if they are still where they were."""

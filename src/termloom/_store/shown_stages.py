@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from termloom._store.schema import COUNT, FLAG, REAL, TEXT, StageLayout, Table
+from termloom._store.schema import COUNT, FLAG, REAL, TEXT, StageLayout, Table, leaving
 from termloom._store.term_stages import SPANS
 
 NAMES = StageLayout(
@@ -20,13 +20,28 @@ NAMES = StageLayout(
                 "concept_group": TEXT,
                 "in_lexicon": FLAG,
                 "kind": TEXT,
-            }
+            },
+            leaves=leaving(
+                term_id="term_id",
+                key="key",
+                name="term",
+                plain="written score c_value concept_id concept_group in_lexicon kind",
+            ),
         ),
         # The term that each key belongs to; a rejected one has no row. `merged` says that it joined another.
         # `added` has the words of a phrase that only an edit made a term.
-        "members": Table({"key": TEXT, "term_id": COUNT, "written": TEXT, "merged": FLAG, "added": TEXT}),
-        "hierarchy": Table({"term_id": COUNT, "broader_id": COUNT, "relation": TEXT}),
-        "synonyms": Table({"term_id": COUNT, "other_id": COUNT, "score": REAL, "evidence": TEXT}),
+        "members": Table(
+            {"key": TEXT, "term_id": COUNT, "written": TEXT, "merged": FLAG, "added": TEXT},
+            leaves=leaving(key="key", term_id="term_id", plain="written merged added"),
+        ),
+        "hierarchy": Table(
+            {"term_id": COUNT, "broader_id": COUNT, "relation": TEXT},
+            leaves=leaving(term_id="term_id broader_id", plain="relation"),
+        ),
+        "synonyms": Table(
+            {"term_id": COUNT, "other_id": COUNT, "score": REAL, "evidence": TEXT},
+            leaves=leaving(term_id="term_id other_id", plain="score evidence"),
+        ),
         # Row i describes token id i. `term` is the token as users see it; `term_id` is null for a plain word.
         "vocabulary": Table(
             {
@@ -37,6 +52,7 @@ NAMES = StageLayout(
                 "document_frequency": COUNT,
                 "negated": FLAG,
             },
+            leaves=leaving(token="token", name="term", plain="term_id frequency document_frequency negated"),
         ),
         "topics": Table(
             {
@@ -51,10 +67,14 @@ NAMES = StageLayout(
                 "y": REAL,
                 "new_share": REAL,  # filled from `new_shares` as it is read
             },
+            leaves=leaving(rebuilt="label", plain="topic_id share umass npmi stability flags x y new_share"),
         ),
         # The shown topic that each fitted one is part of. A hidden one has no row.
-        "topic_map": Table({"fitted_id": COUNT, "topic_id": COUNT}),
-        "topic_tree": Table({"node_id": COUNT, "parent_id": COUNT, "label": TEXT, "topic_id": COUNT}),
+        "topic_map": Table({"fitted_id": COUNT, "topic_id": COUNT}, leaves=leaving(plain="fitted_id topic_id")),
+        "topic_tree": Table(
+            {"node_id": COUNT, "parent_id": COUNT, "label": TEXT, "topic_id": COUNT},
+            leaves=leaving(rebuilt="node_id parent_id label topic_id"),
+        ),
         "topic_terms": Table(
             {
                 "topic_id": COUNT,
@@ -65,13 +85,20 @@ NAMES = StageLayout(
                 "frequency": REAL,
                 "term_id": COUNT,
             },
+            leaves=leaving(
+                token="token", term_id="term_id", name="term", rebuilt="rank", plain="topic_id weight frequency"
+            ),
         ),
-        "token_topics": Table({"token": TEXT, "term_id": COUNT, "topic_id": COUNT, "share": REAL}),
+        "token_topics": Table(
+            {"token": TEXT, "term_id": COUNT, "topic_id": COUNT, "share": REAL},
+            leaves=leaving(token="token", term_id="term_id", plain="topic_id share"),
+        ),
     },
     # For an update: our own label for each fitted topic, and the fitted topic that each text in the edits meant.
     summary=("named_topics", "topic_labels", "topic_references"),
     in_model=True,
     after=("markup", "shares"),
+    leaves=leaving(rebuilt="named_topics topic_labels topic_references"),
 )
 
 # Where the phrases stand that only an edit made terms.

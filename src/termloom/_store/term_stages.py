@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
-from termloom._store.schema import BYTE, COUNT, FLAG, PLACE, REAL, TEXT, StageLayout, Table
+from termloom._store.schema import BYTE, COUNT, FLAG, PLACE, REAL, TEXT, StageLayout, Table, leaving
 
 CORPUS = StageLayout(
     {
@@ -36,7 +36,12 @@ CORPUS = StageLayout(
     ),
 )
 
-RULES = StageLayout({}, summary=("cues", "sections", "screens_text"), in_model=True)
+RULES = StageLayout(
+    {},
+    summary=("cues", "sections", "screens_text"),
+    in_model=True,
+    leaves=leaving(rebuilt="cues", plain="sections screens_text"),
+)
 
 TOKENS = StageLayout(
     {
@@ -74,12 +79,15 @@ SCREEN = StageLayout(
 
 WORDS = StageLayout(
     {
-        "corrections": Table({"lemma": TEXT, "base": TEXT, "reason": TEXT}),
+        "corrections": Table(
+            {"lemma": TEXT, "base": TEXT, "reason": TEXT}, leaves=leaving(words="lemma base", plain="reason")
+        ),
     },
     summary=("spelling_rules",),
     arrays=("boilerplate",),
     in_model=True,
     after=("screen",),
+    leaves=leaving(rebuilt="boilerplate", plain="spelling_rules"),
 )
 
 LEXICON = StageLayout(
@@ -97,13 +105,15 @@ SENSES = StageLayout(
         # _abbreviations/senses.py explains these columns.
         "senses": Table(
             dict.fromkeys(("acronym", "long_form", "words", "meanings", "type", "source", "evidence", "cues"), TEXT)
-            | {"prior": REAL, "weight": REAL}
+            | {"prior": REAL, "weight": REAL},
+            leaves=leaving(rebuilt="acronym long_form words meanings type evidence cues", plain="source prior weight"),
         ),
-        "profiles": Table({"key": pl.UInt64(), "weight": pl.Float32()}),
+        "profiles": Table({"key": pl.UInt64(), "weight": pl.Float32()}, leaves=leaving(rebuilt="key", plain="weight")),
     },
     summary=("glossary", "min_confidence", "min_frequency", "reads_definitions", "corrections"),
     in_model=True,
     after=("lexicon",),
+    leaves=leaving(rebuilt="corrections", plain="glossary min_confidence min_frequency reads_definitions"),
 )
 
 _SENSE = dict.fromkeys(("acronym", "long_form", "words", "type", "source"), TEXT)
@@ -137,18 +147,26 @@ DICTIONARY = StageLayout(
                 "concept_group": TEXT,
                 "in_lexicon": FLAG,
                 "kind": TEXT,
-            }
+            },
+            leaves=leaving(key="key", words="term", plain="score c_value concept_id concept_group in_lexicon kind"),
         ),
         # A term's own form comes first.
-        "forms": Table({"form": TEXT, "words": TEXT, "key": TEXT, "reason": TEXT}),
-        "broader": Table({"key": TEXT, "broader_key": TEXT, "relation": TEXT}),
-        "alike_pairs": Table(_PAIRS),
+        "forms": Table(
+            {"form": TEXT, "words": TEXT, "key": TEXT, "reason": TEXT},
+            leaves=leaving(form="form", words="words", key="key", plain="reason"),
+        ),
+        "broader": Table(
+            {"key": TEXT, "broader_key": TEXT, "relation": TEXT},
+            leaves=leaving(key="key broader_key", plain="relation"),
+        ),
+        "alike_pairs": Table(_PAIRS, leaves=leaving(key="key other_key", plain="score evidence")),
         # The splits that undo a merge, and change nothing else.
-        "unmerged": Table({"phrase": TEXT, "key": TEXT}),
+        "unmerged": Table({"phrase": TEXT, "key": TEXT}, leaves=leaving(words="phrase", key="key")),
     },
     summary=("reads_long_forms",),  # whether a term is also marked inside abbreviations
     in_model=True,
     after=("abbreviations", "rules"),
+    leaves=leaving(plain="reads_long_forms"),
 )
 
 SPANS = Table(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
-from termloom._store.schema import COUNT, FLAG, REAL, TEXT, StageLayout, Table
+from termloom._store.schema import COUNT, FLAG, REAL, TEXT, StageLayout, Table, leaving
 
 VOCABULARY = StageLayout(
     {
@@ -18,14 +18,16 @@ VOCABULARY = StageLayout(
                 "negated": FLAG,
                 "frequency": COUNT,
                 "document_frequency": COUNT,
-            }
+            },
+            leaves=leaving(token="token", plain="term key word negated frequency document_frequency"),
         ),
         # The terms that may be tokens.
-        "phrases": Table({"key": TEXT}),
+        "phrases": Table({"key": TEXT}, leaves=leaving(key="key")),
     },
     summary=("size", "phrases", "drop_negated", "content_words_only", "denials_apart", "extra_stop_words"),
     in_model=True,
     after=("markup", "qualify"),
+    leaves=leaving(rebuilt="size phrases extra_stop_words", plain="drop_negated content_words_only denials_apart"),
 )
 
 BAGS = StageLayout(
@@ -39,7 +41,8 @@ BAGS = StageLayout(
 CONTEXT = StageLayout(
     {
         "links": Table(
-            {"source": COUNT, "target": COUNT, "weight": REAL, "local_similarity": REAL, "global_similarity": REAL}
+            {"source": COUNT, "target": COUNT, "weight": REAL, "local_similarity": REAL, "global_similarity": REAL},
+            leaves=leaving(token_id="source target", plain="weight local_similarity global_similarity"),
         ),
         "neighbours": Table(
             {
@@ -49,11 +52,13 @@ CONTEXT = StageLayout(
                 "local_similarity": REAL,
                 "global_similarity": REAL,
             },
+            leaves=leaving(token="token neighbour", plain="weight local_similarity global_similarity"),
         ),
     },
     summary=("embedding", "tokens_with_neighbours"),
     in_model=True,
     after=("bags",),
+    leaves=leaving(rebuilt="tokens_with_neighbours", plain="embedding"),
 )
 
 VECTORS = StageLayout(
@@ -74,19 +79,30 @@ TOPICS = StageLayout(
                 "x": REAL,
                 "y": REAL,
                 "place": pl.List(REAL),  # similar topics have similar vectors
-            }
+            },
+            leaves=leaving(plain="topic_id share umass npmi stability flags x y place"),
         ),
-        "best_tokens": Table({"topic_id": COUNT, "token": TEXT, "weight": REAL, "frequency": REAL}),
-        "token_counts": Table({"id": COUNT, "topic_id": COUNT, "count": REAL}),
+        "best_tokens": Table(
+            {"topic_id": COUNT, "token": TEXT, "weight": REAL, "frequency": REAL},
+            leaves=leaving(token="token", plain="topic_id weight frequency"),
+        ),
+        "token_counts": Table(
+            {"id": COUNT, "topic_id": COUNT, "count": REAL}, leaves=leaving(token_id="id", plain="topic_id count")
+        ),
         # The linear model of documents' leanings, if the fit had one. Row i has the features of token id i.
-        "token_features": Table({"features": pl.List(pl.UInt32())}),
+        "token_features": Table({"features": pl.List(pl.UInt32())}, leaves=leaving(plain="features"), by_token=True),
         # A row for each feature, scaled by its IDF; then one for each of an encoder's dimensions, with its mean.
-        "guide": Table({"from_encoder": FLAG, "scale": pl.Float32(), "weights": pl.List(pl.Float32())}),
+        "guide": Table(
+            {"from_encoder": FLAG, "scale": pl.Float32(), "weights": pl.List(pl.Float32())},
+            leaves=leaving(plain="from_encoder scale weights"),
+        ),
         # The encoder's vector of a fixed sentence, if it read the documents.
-        "probe": Table({"value": pl.Float32()}),
-        "trace": Table({"iteration": COUNT, "log_likelihood": REAL}),
+        "probe": Table({"value": pl.Float32()}, leaves=leaving(plain="value")),
+        "trace": Table({"iteration": COUNT, "log_likelihood": REAL}, leaves=leaving(plain="iteration log_likelihood")),
         # Empty unless the number of topics was chosen by comparison.
-        "topic_choice": Table({"topics": COUNT, "score": REAL, "chosen": FLAG}),
+        "topic_choice": Table(
+            {"topics": COUNT, "score": REAL, "chosen": FLAG}, leaves=leaving(plain="topics score chosen")
+        ),
     },
     summary=(
         "topics",
@@ -103,6 +119,10 @@ TOPICS = StageLayout(
     arrays=("phi", "alpha"),
     in_model=True,
     after=("context", "vectors"),
+    leaves=leaving(
+        rebuilt="phi themes",
+        plain="alpha topics fitted_documents sampled umass npmi carried leaning encoder_is_folder blank_gets_prior",
+    ),
 )
 
 SHARES = StageLayout(
@@ -116,11 +136,14 @@ SHARES = StageLayout(
 BASELINE = StageLayout(
     {
         # The fitted documents that have each word (by its hash), affirm each term, and are mainly about each topic.
-        "word_documents": Table({"word": pl.UInt64(), "documents": COUNT}),
-        "term_documents": Table({"key": TEXT, "documents": COUNT}),
-        "topic_documents": Table({"topic_id": COUNT, "documents": COUNT}),
+        "word_documents": Table(
+            {"word": pl.UInt64(), "documents": COUNT}, leaves=leaving(word_hash="word", plain="documents")
+        ),
+        "term_documents": Table({"key": TEXT, "documents": COUNT}, leaves=leaving(key="key", plain="documents")),
+        "topic_documents": Table({"topic_id": COUNT, "documents": COUNT}, leaves=leaving(plain="topic_id documents")),
     },
     summary=("documents", "unknown_share"),
     in_model=True,
     after=("markup", "qualify", "shares"),
+    leaves=leaving(plain="documents unknown_share"),
 )

@@ -29,6 +29,12 @@ def flag_boilerplate(tokens: Tokens, boilerplate: np.ndarray) -> Tokens:
     return tokens.with_flag(BOILERPLATE, np.isin(_sentences(tokens)[0], boilerplate)[tokens.sentence])
 
 
+def sentences_with(tokens: Tokens, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each sentence's hash, and whether it has any of the `chosen` tokens."""
+    hashes, first, stop = _sentences(tokens)
+    return hashes, count_in(chosen, first, stop) > 0
+
+
 def _sentences(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     first = np.flatnonzero(tokens.flagged(SENTENCE_START))
     stop = np.append(first, len(tokens))[1:]

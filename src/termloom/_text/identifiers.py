@@ -74,10 +74,9 @@ def find_identifiers(tokens: Tokens) -> np.ndarray:
     return _names(read) | _numbers(read) | _emails(read) | _addresses(read)
 
 
-def used_as_word(tokens: Tokens) -> np.ndarray:
-    """For each token, whether it is in lower case or in an eponym, and so speaks against its word being a name."""
-    read = _Reading(tokens)
-    return read["lower_case"] | _eponyms(read)
+def find_eponyms(tokens: Tokens) -> np.ndarray:
+    """For each token, whether it is a name that stands before the word for a disease, a sign or a device."""
+    return _eponyms(_Reading(tokens))
 
 
 def _names(read: _Reading) -> np.ndarray:

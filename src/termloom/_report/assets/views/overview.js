@@ -58,7 +58,7 @@ export function warningsNotice(warnings) {
 
 export function overviewView() {
   const sharing =
-    "This copy holds no notes, and no term, variant or group seen in fewer than five documents. " +
+    "This copy holds no notes, and nothing that its floor withheld: the summary says how much. " +
     "That is not de-identification: read it before you share it.";
   return [
     heading("Overview"),
