@@ -103,6 +103,7 @@ class TermVectorizer(_TextTransformer):
 
     def transform(self, X: Iterable[str]) -> csr_matrix | np.ndarray:
         """Sparse counts; dense ones if `set_output` asks for frames, which scikit-learn makes of no others."""
+        check_is_fitted(self)
         columns = self.terms_.select("term_id").with_row_index("column")
         counts = vstack([self._count(shard, columns) for shard in self._read(X)], format="csr")
         output = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])

@@ -54,7 +54,7 @@ def test_using_a_run_changes_none_of_its_files(saved, tmp_path):
     before = files()
     tables(saved)
     saved.report(tmp_path / "report", text=False)
-    exported = termloom.load(saved.export(tmp_path / "model", "model"))
+    exported = termloom.load(saved.export(tmp_path / "model", "model", floor=1))
     assert differences(exported.apply(DEMO), saved.apply(DEMO)) == []
     assert files() == before
 

@@ -19,7 +19,7 @@ def texts(notes):
 
 
 def test_the_vectorizer_counts_mentions(demo, texts):
-    vectorizer = TermVectorizer().fit(texts)
+    vectorizer = TermVectorizer(floor=1).fit(texts)
     assert vectorizer.transform(texts).sum(axis=0).tolist() == [demo.terms["frequency"].to_list()]
     column = vectorizer.get_feature_names_out().tolist().index("chest pain")
     new = ["Chest pain, then no chest pain.", "", "notes.csv"]
@@ -29,7 +29,7 @@ def test_the_vectorizer_counts_mentions(demo, texts):
 
 
 def test_the_topic_model_is_the_runs(demo, texts):
-    assert np.array_equal(TopicModel().fit_transform(texts), shares(demo))
+    assert np.array_equal(TopicModel(floor=1).fit_transform(texts), shares(demo))
 
 
 @pytest.mark.parametrize("estimator", [TermVectorizer(min_frequency=3), TopicModel(4, iterations=20)], ids=str)

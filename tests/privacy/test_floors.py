@@ -67,13 +67,13 @@ def test_identifiers_are_withheld_at_any_count_and_the_rest_is_listed(records, c
     assert leaked(IDENTIFIERS, (run.path / "report-no-text" / "index.html").read_text("utf-8")) == []
     listed = cli("show", run.path, "--words", "report").out
     assert leaked([*IDENTIFIERS, "bassoon"], listed) == ["bassoon"]
-    assert run.words("report").filter(word="qzf")["doubtful"].item()
+    assert run.words("report", floor=1).filter(word="qzf")["doubtful"].item()
 
 
 def test_a_model_lists_its_words_and_a_floor_takes_them_out(run, notes, cli, tmp_path):
     secrets = ["quillfeather", "larkspur", "bassoon", "quixotic", "qzf"]
-    assert set(secrets) < set(run.words()["word"])
-    assert cli("export", run.path, "--format", "model", "--floor", 5, "-o", tmp_path).status == 0
+    assert set(secrets) < set(run.words(floor=1)["word"])
+    assert cli("export", run.path, "--format", "model", "-o", tmp_path).status == 0
     assert leaked(IDENTIFIERS + secrets, model_text(tmp_path)) == []
     assert leaked([*secrets, "fibrillation"], cli("show", tmp_path, "--words", "model").out) == ["fibrillation"]
 
@@ -92,7 +92,7 @@ def test_a_model_lists_its_words_and_a_floor_takes_them_out(run, notes, cli, tmp
 def test_a_rejected_terms_words_leave_the_model(records, tmp_path):
     edits = {"reject": ["quixotic zebra fibroma", "zebra fibroma", "bassoon lessons", "chest pain", "Mr Unmatched"]}
     run = termloom.fit(records, topics=7, iterations=5, edits=edits)
-    model = termloom.load(run.export(tmp_path, "model"))
+    model = termloom.load(run.export(tmp_path, "model", floor=1))
     secrets = ["quixotic", "zebra", "bassoon", "unmatched", '"chest pain"', '"chest_pain"']
     assert leaked(secrets, model_text(tmp_path)) == []
     texts = ["Chest pain and abdominal pain. Bassoon lessons."]
@@ -122,7 +122,7 @@ def test_a_floor_that_cannot_be_kept_is_refused(run, refused, tmp_path):
         (run.path, ["--floor", 5], "--format model"),
         (run.path, ["--format", "model", "--floor", 0], "at least 1"),
         (run.path, ["--format", "model", "--floor", 1000], "lower floor"),
-        (model, ["--format", "model", "--floor", 5], "a model has none"),
+        (model, ["--format", "model", "--floor", 6], "a model has none"),
     ):
         assert message in refused("export", source, *options, "-o", tmp_path / "out")
         assert not (tmp_path / "out").exists()

@@ -171,7 +171,7 @@ class _Withheld:
     def _harmless_part(self, given: Any) -> Any:
         """Lists of the user's phrases, in whatever tables, without those that may not leave."""
         if isinstance(given, dict):
-            return {name: self._harmless_part(part) for name, part in given.items() if self.floor.harmless([name])[0]}
+            return {name: self._harmless_part(part) for name, part in given.items()}  # its keys are ours
         if isinstance(given, list):
             return [phrase for phrase, kept in zip(given, self.floor.harmless(given), strict=True) if kept]
         return given
@@ -203,13 +203,15 @@ class _Withheld:
         if not self.floor.keeps_all:
             kept &= pl.col("long_form").is_null() | pl.col("long_form").is_in(self.floor.long_forms.implode())
         # Without the user's own senses, the model would fall back on those that they overruled.
-        is_short = senses["acronym"].str.contains(r"^\S{1,3}$").to_numpy()
-        harmless = self._harmless(senses["long_form"]) & (is_short | self._harmless(senses["acronym"]))
-        kept |= pl.col("source").is_in(["list", "edit"]) & harmless
+        # So a short form of theirs whose long form is withheld stays, unresolved.
+        harmless = senses["acronym"].str.contains(r"^\S{1,3}$").to_numpy() | self._harmless(senses["acronym"])
+        own = pl.col("source").is_in(["list", "edit"]) & harmless
+        kept |= own & self._harmless(senses["long_form"])
         kept &= ~pl.col("words").is_in(self._rejected_forms["words"].implode()).fill_null(False)
         kept |= pl.col("source") == "glossary"  # ours, and no sign of what the notes have
         blank = dict.fromkeys(("acronym", "meanings", "evidence", "cues"), pl.lit(""))
         blank |= {"long_form": pl.lit(None), "words": pl.lit(None), "type": pl.lit("word")}
+        blank |= {name: pl.when(own).then(name).otherwise(blank[name]) for name in ("acronym", "type")}
         return senses.with_columns(
             pl.when(kept).then(name).otherwise(value).alias(name) for name, value in blank.items()
         )

@@ -9,6 +9,7 @@ import polars as pl
 
 from termloom._english.words import COMMON_WORD, in_dictionary, zipfs
 from termloom._query import Content, Floor, Result
+from termloom._query.sharing import withheld_wording
 
 # These hold stems and tokens, which only repeat the words of other columns, or else our own wording.
 _DERIVED = (
@@ -41,11 +42,7 @@ def words_of_report(shared: Content) -> pl.DataFrame:
 
 def withheld_words(floor: Floor) -> pl.DataFrame:
     """Each `word`, term or name of the user's that stays behind, and `why`."""
-    result = floor.result
-    given = [*result.summary["names"]["named_topics"], *result.edits.get("rename", {}).values()]
-    if result.has("groups"):
-        given += result.table("groups").filter(by="group")["value"].to_list()
-    names = pl.DataFrame({"word": given}, {"word": pl.String}).filter(~floor.harmless(given))
+    names = pl.DataFrame({"word": withheld_wording(floor)}, {"word": pl.String})
     parts = [names.with_columns(why=pl.lit("your own wording, and not known vocabulary")), floor.fitted.withheld()]
     if floor.fitted is not floor:
         parts.append(floor.withheld())

@@ -27,6 +27,7 @@ from termloom._text.word_uses import vocabulary_of
 
 FLOOR = 5
 _NOTES_A_PATIENT = 3  # without patients, a word that we do not know needs this many times the floor in notes
+_EVERYDAY_WORD = 4.5  # a Zipf frequency
 Phrases = pl.Series | Sequence[str | None]
 
 
@@ -38,8 +39,9 @@ def floor_of(result: Result, least: int = FLOOR, keeps_rare: bool = False) -> Fl
 class Floor:
     """What may leave a model whose notes are not at hand: known vocabulary, or all if it was held to this floor."""
 
-    def __init__(self, result: Result, least: int) -> None:
+    def __init__(self, result: Result, least: int, vouched: frozenset[str] = frozenset()) -> None:
         self.result, self.least = result, least
+        self._vouched = vouched  # the words that other notes allow
 
     @property
     def fitted(self) -> Floor:
@@ -52,7 +54,18 @@ class Floor:
 
     def clear(self, phrases: Phrases) -> np.ndarray:
         """For each phrase of the notes, whether it may leave. A null may."""
-        return self.harmless(phrases)
+        if self.keeps_all:
+            return np.ones(len(phrases), bool)
+        cut = (list(filter(is_word_or_number, some)) for some in words_of([phrase or "" for phrase in phrases]))
+        return np.array([all(map(self._is_known, some)) and sum(map(str.istitle, some)) < 2 for some in cut], bool)
+
+    def _is_known(self, word: str) -> bool:
+        """Nothing shows how the notes used a word, so a general one must be so common that it singles nobody out."""
+        if lemma(word) in self._vouched:
+            return True
+        if vocabulary_of(lemma(word)) == "general" and len(word) > 2:
+            return word.islower() and zipf(lemma(word)) >= _EVERYDAY_WORD
+        return self._is_harmless(word)
 
     def harmless(self, phrases: Phrases) -> np.ndarray:
         """The same for what the user wrote, such as a topic's or a group's name, which need not be in the notes."""
@@ -119,8 +132,9 @@ class CountedFloor(Floor):
     def fitted(self) -> Floor:
         if self.result.kind != "apply":
             return self
-        fit = _fitted_run(self.result)
-        return CountedFloor(fit, self.least, self._keeps_rare) if fit else Floor(self.result, self.least)
+        if fit := _fitted_run(self.result):
+            return CountedFloor(fit, self.least, self._keeps_rare)
+        return Floor(self.result, self.least, self.allowed_words)
 
     @property
     def keeps_all(self) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from termloom._query.content import Content, read_content
@@ -31,7 +33,33 @@ def shareable(floor: CountedFloor) -> Content:
 
 
 def how_much_withheld(floor: Floor, kept: int, terms: int) -> str:
-    return f"{terms - kept:,} of {terms:,} terms, with a floor of {floor.least:,}"
+    own = f" and {len(wording):,} of your own names, cues or senses" if (wording := withheld_wording(floor)) else ""
+    return f"{terms - kept:,} of {terms:,} terms{own}, with a floor of {floor.least:,}"
+
+
+def withheld_wording(floor: Floor) -> list[str]:
+    """What the user wrote and may not leave: names of terms, topics and groups, cues, stop words and senses."""
+    result, summary = floor.result, floor.result.summary
+    own = [
+        summary["names"]["named_topics"],
+        result.edits.get("rename"),
+        summary["rules"]["cues"],
+        summary["senses"]["corrections"],
+        summary.get("vocabulary", {}).get("extra_stop_words"),
+        result.table("senses").filter(pl.col("source").is_in(["list", "edit"]))["long_form"].to_list(),
+    ]
+    if result.has("groups"):
+        own.append(result.table("groups").filter(pl.col("value") != NO_VALUE, by="group")["value"].to_list())
+    phrases = sorted(set(_phrases_in(own)))
+    return [phrase for phrase, kept in zip(phrases, floor.harmless(phrases), strict=True) if not kept]
+
+
+def _phrases_in(given: object) -> Iterator[str]:
+    if isinstance(given, str):
+        yield given
+    elif isinstance(given, dict | list):
+        for part in given.values() if isinstance(given, dict) else given:
+            yield from _phrases_in(part)
 
 
 def _allowed(content: Content, floor: CountedFloor) -> dict[str, pl.DataFrame]:
@@ -76,7 +104,9 @@ def _common_terms(content: Content, floor: CountedFloor) -> tuple[pl.DataFrame, 
     variants = variants.filter(floor.clear(variants["variant"]))
     variants = variants.with_columns(folded=pl.col("variant").str.to_lowercase())
     variants = variants.join(floor.variants(), on=["term_id", "folded"], how="semi", maintain_order="left")
-    return _named_by_common_variants(_harmlessly_named(content.terms, floor), variants), variants
+    # A term that is mostly mentioned inside abbreviations has no common variant.
+    is_common = pl.col("term_id").is_in(pl.concat([variants["term_id"], floor.term_ids]).implode())
+    return _named_by_common_variants(_harmlessly_named(content.terms.filter(is_common), floor), variants), variants
 
 
 def _harmlessly_named(terms: pl.DataFrame, floor: Floor) -> pl.DataFrame:
@@ -132,11 +162,11 @@ def _named_by_common_variants(terms: pl.DataFrame, variants: pl.DataFrame) -> pl
     spellings = variants.group_by("term_id").agg(
         common=pl.col("variant").first(), spellings=pl.col("variant").str.to_lowercase()
     )
-    table = terms.join(spellings, on="term_id", maintain_order="left")
+    table = terms.join(spellings, on="term_id", how="left", maintain_order="left")
     written = (
         pl.when(pl.col("spellings").list.contains(pl.col("written").str.to_lowercase()))
         .then("written")
-        .otherwise("common")
+        .otherwise(pl.coalesce("common", "written"))
     )
     renamed = pl.col("term") != pl.col("written")
     return table.with_columns(term=pl.when(renamed).then("term").otherwise(written), written=written).drop(

@@ -40,7 +40,7 @@ def judge_words(shards: Iterable[tuple[Tokens, pl.Series]], bars: Bars) -> Verdi
         table = pl.DataFrame({"lemma": lemmas, "source": sources.gather(tokens.document), **uses._asdict()})
         pairs = [add_up([*pairs, _pairs(tokens, lemmas, uses)], *_PAIR)]
         table = table.filter(tokens.written(is_word_or_number))
-        counts.append(table.group_by("lemma").agg(pl.col(*Uses._fields).sum(), uses=pl.len()))
+        counts.append(table.group_by("lemma").agg(pl.col("named", "proper", "plain").sum(), uses=pl.len()))
         # Sources past the bar would only fill the memory.
         unnamed = table.filter(~pl.col("named"), ~pl.col("proper")).select("lemma", "plain", "source").drop_nulls()
         seen = [pl.concat([*seen, unnamed]).unique().group_by("lemma", "plain").head(bars.unknown)]
@@ -48,7 +48,8 @@ def judge_words(shards: Iterable[tuple[Tokens, pl.Series]], bars: Bars) -> Verdi
     spread = seen[0].group_by("lemma").agg(sources=pl.col("source").n_unique(), plain_sources=pl.col("plain").sum())
     words = add_up(counts, "lemma").join(spread, on="lemma", how="left").fill_null(0)
     words = words.with_columns(vocabulary=pl.Series(list(map(vocabulary_of, words["lemma"])), dtype=pl.String))
-    named_pairs = pairs[0].filter(pl.col("named") > pl.col("plain")).select(_PAIR)
+    named, titled, plain = map(pl.col, ("named", "titled", "plain"))
+    named_pairs = pairs[0].filter((2 * named > plain + titled) | ((titled > 0) & (plain == 0))).select(_PAIR)
     return Verdicts(words.select("lemma", why=_why(bars)), named_pairs)
 
 
@@ -75,10 +76,13 @@ def _why(bars: Bars) -> pl.Expr:
 
 
 def _pairs(tokens: Tokens, lemmas: pl.Series, uses: Uses) -> pl.DataFrame:
-    """How often each two words that stand together are `named`, and how often `plain`."""
+    """How often each two words that stand together are `named`, only `titled`, or `plain`."""
     word = tokens.written(is_word_or_number) & ~tokens.among(stop_words())
     first = np.flatnonzero(word & tokens.after(word & ~tokens.flagged(SENTENCE_START | LINE_START)))
     naming = uses.named | uses.proper
     named = naming[first] | naming[first + 1]
-    table = pl.DataFrame({"lemma": lemmas.gather(first), "next": lemmas.gather(first + 1), "named": named})
-    return table.group_by(_PAIR).agg(pl.col("named").sum(), plain=(~pl.col("named")).sum())
+    titled = uses.titled[first] & uses.titled[first + 1] & ~named
+    counts = {"named": named, "titled": titled, "plain": ~(named | titled)}
+    return (
+        pl.DataFrame({"lemma": lemmas.gather(first), "next": lemmas.gather(first + 1), **counts}).group_by(_PAIR).sum()
+    )

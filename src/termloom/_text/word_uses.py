@@ -27,6 +27,7 @@ class Uses(NamedTuple):
     named: np.ndarray  # it stands where a name, number or address does
     proper: np.ndarray  # it is capitalised for no other reason that we know
     plain: np.ndarray  # it is in lower case, an acronym, a number, an eponym, or a drug before its dose
+    titled: np.ndarray  # it is capitalised outside a heading, whatever the word; two in a row may be a name
 
 
 @lru_cache(maxsize=1 << 18)
@@ -48,16 +49,19 @@ def vocabulary_of(word: str) -> Vocabulary:
 def uses_in(tokens: Tokens) -> Uses:
     """`tokens` must have their own lemmas, and not bases."""
     kinds = np.array(list(map(vocabulary_of, tokens.lemmas)), object)
-    clinical, short_form = ((kinds == kind)[tokens.type] for kind in ("clinical", "short form"))
+    clinical, short_form, general = ((kinds == kind)[tokens.type] for kind in ("clinical", "short form", "general"))
     capitalised = tokens.written(lambda text: text[0].isupper() and not text.isupper())
     capitals = tokens.written(lambda text: len(text) > 1 and text.isupper())
     acronym = tokens.written(_is_acronym) & (short_form | ~tokens.flagged(SHOUTED | HEADING))
 
     named = find_identifiers(tokens) | (_in_frames(tokens) & (capitalised | ~(clinical | short_form)))
     dosed = tokens.after(tokens.written(opens_with_digit)) & tokens.after(tokens.among(word_list("terms.doses")), 2)
-    plain = (~(capitalised | capitals) | acronym | find_eponyms(tokens) | dosed) & ~named
-    explained = tokens.flagged(SENTENCE_START | LINE_START | HEADING | SHOUTED) | clinical
-    return Uses(named, ~(plain | named | explained), plain)
+    of_a_thing = find_eponyms(tokens) | dosed  # but "Robin's fracture" does not make a plain word of Robin
+    plain = (~(capitalised | capitals) | acronym | (of_a_thing & ~general)) & ~named
+    in_title = tokens.flagged(HEADING | SHOUTED) | of_a_thing
+    explained = tokens.flagged(SENTENCE_START | LINE_START) | in_title | clinical
+    titled = capitalised & ~in_title & ~tokens.among(_listed("eponyms"))
+    return Uses(named, ~(plain | named | explained), plain, titled)
 
 
 def _is_acronym(text: str) -> bool:
