@@ -102,7 +102,7 @@ def test_flexiterms_files_and_displacy_renders_them(demo, tmp_path):
 
 
 def test_a_model_applies_without_the_notes(demo, notes, tmp_path):
-    model = termloom.load(demo.export(tmp_path / "model", "model"))
+    model = termloom.load(demo.export(tmp_path / "model", "model", floor=1))
     assert model.apply(notes).document_topics.equals(demo.document_topics)
     with pytest.raises(termloom.TermloomError, match="without its notes"):
         _ = model.mentions

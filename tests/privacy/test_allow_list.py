@@ -41,7 +41,7 @@ def records(notes):
 @pytest.fixture(scope="module")
 def run(records):
     own = {"edits": {"rename": {"chest pain": "Oyebanji pain"}}, "abbreviations": {"BP": "Bianca Ferreira"}}
-    cues = {"negated": {"before": ["per abara", "sans"]}}
+    cues = {"negated": {"before": ["per abara", "devoid of"]}}
     return termloom.fit(records, group_by="okafor", topics=6, iterations=20, cues=cues, **own)
 
 
@@ -75,7 +75,7 @@ def test_a_model_has_no_hash_of_a_withheld_word(run, tmp_path):
 
 
 def test_a_withheld_sense_of_the_users_is_unresolved_and_not_overruled(run, tmp_path):
-    applied = termloom.load(run.export(tmp_path, "model")).apply(["BP is 120/80, sans chest pain."])
+    applied = termloom.load(run.export(tmp_path, "model")).apply(["BP is 120/80, devoid of chest pain."])
     assert applied.acronym_mentions["long_form"].drop_nulls().to_list() == []
     assert applied.mentions.filter(text="chest pain")["negated"].item()
 

@@ -114,7 +114,7 @@ def test_the_encoder_reads_only_the_prose_of_the_chosen_sections(fitted, monkeyp
 
 
 def test_a_shared_model_needs_its_own_encoder(fitted, marked, demo, tmp_path):
-    model = termloom.load(fitted.export(tmp_path / "model", "model"))
+    model = termloom.load(fitted.export(tmp_path / "model", "model", floor=1))
     copy = shutil.copytree(fitted.path.parent / "bert", tmp_path / "copy")
     assert differences(model.apply(marked[:3], encoder=copy), fitted.apply(marked[:3])) == []
     other = save_bert(tmp_path / "other", ["whom", "whose"], seed=1)

@@ -60,7 +60,7 @@ def _settings(result: Result, floor: Floor) -> dict[str, Any]:
     settings = result.settings | {"where": None}  # its values are cells of the input, such as a patient's number
     if floor.keeps_all:
         return settings
-    kept = {name: settings[name] for name in ("floor", "withheld") if name in settings}
+    kept: dict[str, Any] = {name: settings[name] for name in ("floor", "withheld") if name in settings}
     for option in (option for option in options() if option.name in settings):
         value = settings[option.name]
         if value and option.holds_names and option.name not in _NEEDED_BY_NAME:

@@ -83,7 +83,7 @@ class Floor:
     @cached_property
     def allowed_words(self) -> frozenset[str]:
         """The lemmas and bases whose hashes may leave."""
-        plain = self.result.table("items")["word"].drop_nulls() if self.result.has("items") else []
+        plain = list(self.result.table("items")["word"].drop_nulls()) if self.result.has("items") else []
         words = sorted(_lemmas_in([*self.result.table("forms")["words"], *plain]))
         return frozenset(pl.Series(words, dtype=pl.String).filter(self.clear(words))) | stop_words()
 

@@ -33,7 +33,9 @@ class Verdicts(NamedTuple):
 
 def judge_words(shards: Iterable[tuple[Tokens, pl.Series]], bars: Bars) -> Verdicts:
     """Each shard is given as its tokens, and the source of each of its documents."""
-    counts, pairs, seen = [], [], []
+    counts: list[pl.DataFrame] = []
+    pairs: list[pl.DataFrame] = []
+    seen: list[pl.DataFrame] = []
     for tokens, sources in shards:
         uses = uses_in(tokens)
         lemmas = pl.Series(tokens.lemmas, dtype=pl.String).gather(tokens.type)
