@@ -51,7 +51,7 @@ def test_charts_give_their_numbers_and_mark_what_they_cut(reader, uneven, tmp_pa
 
 def test_the_exported_figures_say_the_same(uneven, tmp_path):
     run, topic = uneven
-    folder = run.export(tmp_path, "figures")
+    folder = run.export(tmp_path, "figures", floor=1)
     listed = pl.read_csv(folder / "figures.csv")["file"]
     assert set(listed) == {path.name for path in folder.glob("*.svg")}
     texts = {name.removesuffix(".svg"): svg_text(folder / name) for name in listed}

@@ -104,8 +104,9 @@ def _common_terms(content: Content, floor: CountedFloor) -> tuple[pl.DataFrame, 
     variants = variants.filter(floor.clear(variants["variant"]))
     variants = variants.with_columns(folded=pl.col("variant").str.to_lowercase())
     variants = variants.join(floor.variants(), on=["term_id", "folded"], how="semi", maintain_order="left")
-    # A term that is mostly mentioned inside abbreviations has no common variant.
-    is_common = pl.col("term_id").is_in(pl.concat([variants["term_id"], floor.term_ids]).implode())
+    # A term that is only mentioned inside abbreviations has no variant, and so no rare spelling.
+    unspelled = floor.term_ids.filter(~floor.term_ids.is_in(content.variants["term_id"].implode()))
+    is_common = pl.col("term_id").is_in(pl.concat([variants["term_id"], unspelled]).implode())
     return _named_by_common_variants(_harmlessly_named(content.terms.filter(is_common), floor), variants), variants
 
 
