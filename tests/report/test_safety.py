@@ -68,7 +68,7 @@ def test_every_view_of_a_text_free_report_works(reader, private, tmp_path):
     reader.open(private.report(tmp_path, text=False))
     expect(reader.go("group/Other").locator("main")).to_contain_text("withholds")
     expect(reader.page.locator("main")).not_to_contain_text("None stands out")
-    views = "acronyms", "acronym/BP", "topics", *(f"topic/{n}" for n in range(1, 9)), "groups", "compare", "edits"
+    views = "acronyms", "acronym/ECG", "topics", *(f"topic/{n}" for n in range(1, 9)), "groups", "compare", "edits"
     for view in (*views, "search?q=pain", "terms"):
         assert not re.search(r"no such|undefined|NaN|null", reader.go(view).inner_text("main")), view
     reader.page.locator("tbody a").first.click()
