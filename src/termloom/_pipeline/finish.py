@@ -31,7 +31,7 @@ def finish(job: Job, run: Result, report: bool, live_at_start: bytes | None) -> 
         name: [folder.way_to(folder.keep_file(path) if is_given(path) else path) for path in paths]
         for name, paths in given.items()
     }
-    run = replace(run, files=files, file_digests={name: digest_of(paths) for name, paths in given.items()})
+    run = replace(run, files=run.files | files, file_digests={name: digest_of(paths) for name, paths in given.items()})
     live = live_content(folder)
     is_superseded = live is not None and not _states(folder, run.edits)
     if live is not None and is_superseded:

@@ -34,7 +34,7 @@ from termloom._settings.edits import Edits, parse_edits
 from termloom._settings.resolve import Settings, resolve
 from termloom._settings.themes import parse_themes
 from termloom._store import RunFolder, Shards, Stage, writing
-from termloom._store.layout import LIVE_EDITS, MODEL_STAGES, TOPIC_STAGES
+from termloom._store.layout import FITTED_RUN, LIVE_EDITS, MODEL_STAGES, TOPIC_STAGES
 from termloom._terms.splits import splits_of
 
 # Each stage after the corpus and the rules, with what makes it.
@@ -141,7 +141,9 @@ def apply(
         _complete(job, without={*MODEL_STAGES, "lexicon", *{"bags", "vectors", "shares"}.difference(job.model.steps)})
         changes.compare(job, None)
         record, origin = model.settings | settings.record(["reading"]), origin_of(model, folder)
-        run = draft(job, "apply", record, model.model_edits, waiting_edits(model), origin=origin)
+        # The notes of the fit decide what an applied run may share.
+        files = {FITTED_RUN: [folder.way_to(model.fitted_run)]} if model.fitted_run else {}
+        run = draft(job, "apply", record, model.model_edits, waiting_edits(model), origin=origin, files=files)
         return finish(job, run, report, None)
 
 

@@ -18,7 +18,7 @@ import polars as pl
 from termloom._corpus.own_outputs import REPORT_DATA, REPORT_PAGE, is_report
 from termloom._disk import check_path_length, make_folder, move, remove, restrict
 from termloom._errors import TermloomError
-from termloom._query import Content, Result, marks, read_content, shareable
+from termloom._query import FLOOR, Content, CountedFloor, Result, marks, read_content, shareable
 from termloom._report import catalogue, notes
 from termloom._report.chunks import Chunk
 from termloom._report.documents import Documents
@@ -32,14 +32,14 @@ _LONGEST_INNER_PATH = 85  # characters
 _MOST_WAITING, _PACKING_LEVEL = 32, 5  # chunks; and a level that packs nearly as well as the slowest
 
 
-def write_report(result: Result, folder: Path, with_text: bool) -> Path:
+def write_report(result: Result, folder: Path, with_text: bool, shared: Content | None = None) -> Path:
     """Write a saved run's report into a folder, and give its page."""
-    with replacing_report(result, folder, with_text) as target:
+    with replacing_report(result, folder, with_text, shared) as target:
         return target
 
 
 @contextmanager
-def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[Path]:
+def replacing_report(result: Result, folder: Path, with_text: bool, shared: Content | None = None) -> Iterator[Path]:
     """Prepare a report, and publish it when the block ends. The old one opens until the block starts, but not in it."""
     target = folder / REPORT_PAGE
     if target.exists() and not is_report(target):
@@ -66,7 +66,7 @@ def _prepare(result: Result, folder: Path, new: Path, with_text: bool) -> tuple[
     """Write the page into `new`, and any data too, unless `folder` has data to add to. Gives the chunks' versions."""
     numbers = marks.key_numbers(result.model)
     ids = result.model.terms["term_id", "key"].join(numbers, on="key")
-    content = catalogue.with_page_ids(_content(result, with_text), ids)
+    content = catalogue.with_page_ids(_content(result, with_text, shared), ids)
     documents = Documents(result, ids) if with_text else None
     chunks = _chunks(result, content, numbers, documents)
 
@@ -98,11 +98,11 @@ def _key(result: Result, with_text: bool, stages: Iterable[str]) -> str:
     return hashlib.sha256(repr([with_text, program_digest(), folders]).encode()).hexdigest()[:8]
 
 
-def _content(result: Result, with_text: bool) -> Content:
-    content = read_content(result)
+def _content(result: Result, with_text: bool, shared: Content | None) -> Content:
+    """A report without text shows what is `shared`, which is by default what the usual floor allows."""
     if with_text:
-        return content
-    content = shareable(result, content)
+        return read_content(result)
+    content = shared or shareable(CountedFloor(result, FLOOR))
     # A text-free report has no keys, as one may spell out what is withheld. Names outlast a rerun too.
     return replace(content, terms=content.terms.with_columns(key="term"))
 
