@@ -33,5 +33,5 @@ def test_the_seed_matters(notes):
 
 
 def test_worker_processes_give_what_threads_do(large_input, large_run, small_shards, monkeypatch):
-    monkeypatch.setattr("termloom._pipeline.workers._SHARDS_A_PROCESS", 1)  # or the corpus would have to be large
+    monkeypatch.setattr("termloom._pipeline.workers._CHARACTERS_A_PROCESS", 1)  # or the corpus would have to be large
     assert differences(large_run, termloom.fit(large_input, topics=24, iterations=60, group_by="kind", workers=2)) == []

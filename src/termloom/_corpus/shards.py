@@ -49,6 +49,7 @@ class Sharder:
             texts.append(self._storable(document.text))
             rows.append(self._row(document, texts[-1]))
             total += len(document.text)
+            self.counts["characters"] += len(document.text)
             distinct += 0 if rows[-1]["duplicate_of"] else len(document.text)
         if rows:
             yield self._frames(rows, texts)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import polars as pl
@@ -30,13 +30,15 @@ def read_corpus(
     source: Any,
     settings: ReadSettings,
     progress: Progress,
+    on_characters: Callable[[int], None],
     usual_patient_column: str | None,
     earlier: Result | None = None,
     allow_empty: bool = False,
 ) -> Stage:
     """Read `source` into shards, after those of an `earlier` run. With `allow_empty`, they may all be blank.
 
-    The `usual_patient_column`, that of an earlier run, is used if these documents have it too.
+    The `usual_patient_column`, that of an earlier run, is used if these documents have it too. `on_characters`
+    is told after each shard how much text there is so far.
     """
     log, sharder = Log(), Sharder(settings.date_column)
     incoming, merged = folder.scratch("corpus"), folder.scratch("corpus-merged")
@@ -51,6 +53,7 @@ def read_corpus(
         documents = _numbered_after(old, read_source(source, settings, log, incoming.path, LOCK), numbered)
         for shard, (rows, texts) in enumerate(sharder.shards(documents)):
             progress(f"Reading ({sharder.counts['documents']:,} documents so far)", 0, 0)
+            on_characters(sharder.counts["characters"])
             incoming.write("documents", rows, shard)
             incoming.write("texts", texts, shard)
         if not (sharder.counts["documents"] or (old and (log.withdrawn or log.superseded))):
@@ -73,6 +76,9 @@ def read_corpus(
         if old or any(map(sharder.has, log.withdrawn)):
             summary, digest = merge(old, Batch.of(incoming, parts, summary), settings.date_order, log, merged)
             read, parts = merged, (merged.read("documents", shard) for shard in range(summary["shards"]))
+        summary["characters"] = sharder.counts["characters"] + (
+            earlier.summary["corpus"]["characters"] or 0 if earlier else 0
+        )
         if not summary["documents" if allow_empty else "distinct"]:
             raise _no_text(log)
         if summary["group_column"]:

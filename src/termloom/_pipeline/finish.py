@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from termloom._corpus.given_values import is_given
@@ -14,7 +15,7 @@ from termloom._pipeline.earlier import digest_of
 from termloom._pipeline.job import Job
 from termloom._pipeline.kept_edits import live_edits
 from termloom._query import Result
-from termloom._report import replacing_report
+from termloom._report import notes_writer, replacing_report
 from termloom._store import RunFolder
 from termloom._store.layout import LAYOUT, LIVE_EDITS, REPORT, REPORT_WITHOUT_TEXT
 
@@ -55,6 +56,12 @@ def draft(
     return Result(job.folder.path, kind, settings, edits, job.folder.versions, stages, warnings, **more)
 
 
+def begin_report(job: Job) -> None:
+    """The notes' part of the report needs no topics and no names, so it is written while those are being made."""
+    if write := notes_writer(draft(job, "fit", {}, {}, []), job.folder.path / REPORT):
+        job.meanwhile("report", lambda job: write(partial(job.map_shards, "Writing the report")))
+
+
 def publish(job: Job, result: Result, report: bool) -> Result:
     """Commit a run. However this is interrupted, no report stands beside another run's tables."""
     folder = job.folder
@@ -63,7 +70,7 @@ def publish(job: Job, result: Result, report: bool) -> Result:
     with ExitStack() as reports:
         if report:
             job.progress("Writing the report", 0, 0)
-            reports.enter_context(replacing_report(result, folder.path / REPORT, with_text=True))
+            reports.enter_context(replacing_report(result, folder.path / REPORT, with_text=True, wait=job.finish))
         if (folder.path / REPORT_WITHOUT_TEXT).is_dir():
             reports.enter_context(replacing_report(result, folder.path / REPORT_WITHOUT_TEXT, with_text=False))
         folder.commit(result)

@@ -24,6 +24,7 @@ from termloom._text.tokens import Tokens, concatenate
 
 Value = TypeVar("Value")
 _SAMPLE_SHARDS = 12  # contexts and boilerplate are judged on this many, evenly spread
+_SLOW_STAGES = "text", "senses", "dictionary"  # if one must be made, other processes repay their start
 _log = logging.getLogger(__name__)
 
 
@@ -39,6 +40,7 @@ class Job:
     shards: Shards
     themes: dict[str, list[str]] = field(default_factory=dict)
     earlier: Result | None = None  # the run that is being updated
+    _unfinished: dict[str, Callable[[], None]] = field(default_factory=dict)  # by name: what finishes each
 
     @property
     def stages(self) -> dict[str, Stage]:
@@ -54,10 +56,23 @@ class Job:
 
     def stage(self, name: str, *settings: Any) -> Stage:
         """Add the stage that follows from some settings and the stages before it. It may be finished already."""
+        self.finish(name, *LAYOUT[name].after)
         sources = [self.stages.get(source) for source in LAYOUT[name].after]
         stage = self.stages[name] = self.folder.stage(name, [sources, settings])
         _log.debug("%s the stage %s", "Reusing" if stage.finished else "Making", stage.path.name)
+        if not stage.finished and name in _SLOW_STAGES:
+            self.workers.start_processes(self.stages["corpus"].summary["characters"] or 0)
         return stage
+
+    def meanwhile(self, name: str, work: Callable[[Job], object]) -> None:
+        """Begin work that nothing needs yet, in the workers' spare time. It shows no progress."""
+        quiet = replace(self, progress=lambda activity, done, total: None)
+        self._unfinished[name] = self.workers.meanwhile(lambda: work(quiet))
+
+    def finish(self, *names: str) -> None:
+        """Wait for the work that was begun under some names, or else for all."""
+        for name in [name for name in self._unfinished if name in names or not names]:
+            self._unfinished.pop(name)()
 
     def map_shards(
         self,
@@ -73,7 +88,7 @@ class Job:
         """
         numbers = range(len(self.shards)) if only is None else only
         self.progress(activity, 0, len(numbers))
-        calls = ((task, self.shards, number, *each(number), *arguments) for number in numbers)
+        calls = ((number, (task, self.shards, number, *each(number), *arguments)) for number in numbers)
         for done, value in enumerate(self.workers.map(_on_shard, calls), 1):
             self.progress(activity, done, len(numbers))
             yield value

@@ -25,7 +25,7 @@ from termloom._pipeline.earlier import (
     origin_of,
     settings_of,
 )
-from termloom._pipeline.finish import draft, finish, live_content, publish
+from termloom._pipeline.finish import begin_report, draft, finish, live_content, publish
 from termloom._pipeline.job import Job
 from termloom._pipeline.kept_edits import edits_for, saved_edits, waiting_edits
 from termloom._pipeline.workers import Progress, Workers
@@ -33,7 +33,7 @@ from termloom._query import Result
 from termloom._settings.edits import Edits, parse_edits
 from termloom._settings.resolve import Settings, resolve
 from termloom._settings.themes import parse_themes
-from termloom._store import RunFolder, Shards, Stage, writing
+from termloom._store import RunFolder, Shards, Stage, is_run, writing
 from termloom._store.layout import LIVE_EDITS, MODEL_STAGES, TOPIC_STAGES
 from termloom._terms.splits import splits_of
 
@@ -66,13 +66,15 @@ _TOO_SMALL = "There is too little text for topics, so the run has terms only."
 _log = logging.getLogger(__name__)
 
 
-def _complete(job: Job, without: Collection[str]) -> None:
+def _complete(job: Job, without: Collection[str], report: bool) -> None:
     """Make each stage that the job lacks, apart from those that it is to be `without`."""
     for name, make in _ORDER.items():
         if name not in job.stages and name not in without:
             started = time.perf_counter()
             make(job)
             _log.info("%s took %.2f s", name, time.perf_counter() - started)
+            if name == "markup" and report:
+                begin_report(job)
 
 
 def fit(
@@ -105,10 +107,12 @@ def fit(
         edits, warnings = edits_for(folder, given, earlier)
         stages = {"rules": text.settle_rules(folder, settings)}
         patient_column = earlier.summary["corpus"]["patient_column"] if earlier else None
-        stages["corpus"] = read_corpus(folder, source, settings.reading, progress, patient_column, earlier=earlier)
-        shards = _shards(stages, workers, settings.terms.spacy, settings.context.encoder)
+        stages["corpus"] = read_corpus(
+            folder, source, settings.reading, progress, _head_start(folder, workers), patient_column, earlier=earlier
+        )
+        shards = _shards(stages, settings.terms.spacy, settings.context.encoder)
         job = Job(folder, workers, progress, settings, edits, shards, themes, earlier)
-        _complete(job, without=() if with_topics else (*TOPIC_STAGES, "vectors"))
+        _complete(job, without=() if with_topics else (*TOPIC_STAGES, "vectors"), report=report)
 
         recorded = ["reading", "method", "notes", "terms"]
         record = settings.record([*recorded, "topics", "bags", "context"] if "topics" in stages else recorded)
@@ -134,11 +138,25 @@ def apply(
     with _working_in(out, settings, client) as (folder, workers):
         check_replaceable(folder, "apply", model)
         patient_column = model.settings.get("patient_column")
-        stages = {"corpus": read_corpus(folder, source, settings.reading, progress, patient_column, allow_empty=True)}
+        stages = {
+            "corpus": read_corpus(
+                folder,
+                source,
+                settings.reading,
+                progress,
+                _head_start(folder, workers),
+                patient_column,
+                allow_empty=True,
+            )
+        }
         stages |= {name: folder.adopt(name, stage) for name, stage in model.stages.items() if name in MODEL_STAGES}
-        shards = _shards(stages, workers, settings.terms.spacy or model.model.tagger, encoder)
+        shards = _shards(stages, settings.terms.spacy or model.model.tagger, encoder)
         job = Job(folder, workers, progress, settings, Edits(), shards)
-        _complete(job, without={*MODEL_STAGES, "lexicon", *{"bags", "vectors", "shares"}.difference(job.model.steps)})
+        _complete(
+            job,
+            without={*MODEL_STAGES, "lexicon", *{"bags", "vectors", "shares"}.difference(job.model.steps)},
+            report=report,
+        )
         changes.compare(job, None)
         record, origin = model.settings | settings.record(["reading"]), origin_of(model, folder)
         run = draft(job, "apply", record, model.model_edits, waiting_edits(model), origin=origin)
@@ -152,13 +170,13 @@ def revise(result: Result, edits: Edits, progress: Progress) -> Result:
     with _working_in(result.path, settings, None) as (folder, workers):
         kept = _READ if refits else [name for name in result.stages if name not in _SAID]
         stages = {name: folder.adopt(name, result.stages[name]) for name in kept}
-        shards = _shards(stages, workers, None, settings.context.encoder)
+        shards = _shards(stages, None, settings.context.encoder)
         themes = _read_themes(settings, with_topics)
         # An update's topics were carried on from a run that may be gone, so it stands for that.
         job = Job(
             folder, workers, progress, settings, edits, shards, themes, result if result.kind == "update" else None
         )
-        _complete(job, without=_ORDER.keys() - {*result.stages, *_SAID})
+        _complete(job, without=_ORDER.keys() - {*result.stages, *_SAID}, report=True)
         if result.kind == "update":
             changes.compare(job, changes.Earlier.kept_by(result))
         record = result.settings | {"edits": Path(LIVE_EDITS).name if edits.stated() else None}
@@ -196,7 +214,11 @@ def _working_in(out: Path, settings: Settings, client: Any) -> Iterator[tuple[Ru
         yield folder, Workers(settings.machine.workers, client or settings.machine.scheduler, folder, resources)
 
 
-def _shards(stages: dict[str, Stage], workers: Workers, tagger: str | None, encoder: str | None) -> Shards:
+def _head_start(folder: RunFolder, workers: Workers) -> Callable[[int], None]:
+    """Other processes start while the input is being read, unless this is a rerun, which may need none."""
+    return (lambda characters: None) if is_run(folder.path) else workers.start_processes
+
+
+def _shards(stages: dict[str, Stage], tagger: str | None, encoder: str | None) -> Shards:
     corpus = stages["corpus"].summary
-    workers.use_processes_if_large(corpus["shards"])
     return Shards(stages, Model(stages, tagger, encoder, tuple(corpus["text_columns"] or ())), fitting=True)

@@ -133,10 +133,15 @@ def learn_words(job: Job) -> None:
 
 
 def qualify(job: Job) -> None:
-    stage = job.stage("qualify")
-    if not stage.finished:
+    """The dictionary needs no status, so status is read while that is being built."""
+
+    def read_status(job: Job) -> None:
         list(job.map_shards("Reading status", annotate, "qualify"))
         stage.finish()
+
+    stage = job.stage("qualify")
+    if not stage.finished:
+        job.meanwhile("qualify", read_status)
 
 
 def annotate(shard: StoredShard, step: str) -> None:

@@ -22,7 +22,9 @@ POSTED_BITS = BITS["longest"]
 
 def key_numbers(model: Model) -> pl.DataFrame:
     """Each `key` with its number on the page, as `id`."""
-    keys = pl.concat([model.parts["dictionary"].read("entries")["key"], model.added_phrases["key"]])
+    keys = model.parts["dictionary"].read("entries")["key"]
+    if "additions" in model.parts:
+        keys = pl.concat([keys, model.added_phrases["key"]])
     return keys.to_frame().with_columns(id=pl.int_range(1, pl.len() + 1))
 
 
@@ -57,16 +59,26 @@ def edited_marks(shard: Shard, keys: pl.Series, numbers: pl.DataFrame, ids: pl.D
     return changed.select("document", marks=mark).group_by("document", maintain_order=True).agg("marks")
 
 
-def sense_rows(result: Result) -> pl.DataFrame:
-    """Each row of the acronyms table as `id`, with the `name` and `words` by which its uses find it."""
-    counts = result.table("sense_counts")
-    words = counts.select("name", "long_form", "words").unique(["name", "long_form"], maintain_order=True)
-    rows = _named(result.table("acronyms").select("acronym", "long_form")).with_row_index("id")
-    return rows.join(words, on=["name", "long_form"], nulls_equal=True).select("id", "name", "words")
+def sense_numbers(result: Result) -> pl.DataFrame:
+    """Each short form's `name` and the `words` of each of its senses, with their number on the page as `id`."""
+    return result.table("sense_counts").select("name", "words").unique(maintain_order=True).with_row_index("id")
+
+
+def with_sense_numbers(acronyms: pl.DataFrame, result: Result) -> pl.DataFrame:
+    """The acronyms table, with the number by which each row's uses are marked, as `sense_id`."""
+    senses = result.table("sense_counts").join(
+        sense_numbers(result), on=["name", "words"], nulls_equal=True, maintain_order="left"
+    )
+    numbers = senses.select("name", "long_form", sense_id="id").unique(["name", "long_form"], keep="first")
+    return (
+        _named(acronyms)
+        .join(numbers, ["name", "long_form"], "left", nulls_equal=True, maintain_order="left")
+        .drop("name")
+    )
 
 
 def sense_marks(shard: Shard, senses: pl.DataFrame) -> pl.DataFrame:
-    """A shard's uses of abbreviations, each with its `id` among `sense_rows`."""
+    """A shard's uses of abbreviations, each with its `id` among `sense_numbers`."""
     return _named(shard["uses"]).join(senses, on=["name", "words"], nulls_equal=True, maintain_order="left")
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -13,6 +15,9 @@ from termloom._model import Model
 from termloom._query.tables import PUBLIC_TABLES
 from termloom._store import SavedRun, Shards
 from termloom._store.layout import STAGE_OF
+
+Value = TypeVar("Value")
+_THREADS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +61,14 @@ class Result(SavedRun):
         numbers = range(1, len(self.shards) if public.sharded else 1)
         later = (pl.defer(partial(part, number), schema=first.schema) for number in numbers)
         return pl.concat([first.lazy(), *later], parallel=False)
+
+    def map_shards(
+        self, task: Callable[..., Value], *arguments: Any, only: Sequence[int] | None = None
+    ) -> Iterator[Value]:
+        """Yield `task(shard, *arguments)` for all the shards, or `only` some, in order. A few threads do the work."""
+        with ThreadPoolExecutor(_THREADS) as threads:
+            numbers = range(len(self.shards)) if only is None else only
+            yield from threads.map(lambda number: task(self.shards[number], *arguments), numbers)
 
     def stored(self, table: str) -> pl.DataFrame:
         """A table that is not sharded, as its stage has it."""

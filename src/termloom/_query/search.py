@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 
@@ -20,8 +19,6 @@ from termloom._store import StoredShard
 from termloom._terms.matching import with_text
 from termloom._terms.search import find_phrases
 from termloom._text.sentences import sentences_of
-
-_THREADS = 4
 
 
 def concordance(result: Result, wanted: str | int) -> pl.DataFrame:
@@ -91,8 +88,7 @@ def _searching(
     result: Result, words: Sequence[str], find: Callable[[StoredShard], pl.DataFrame]
 ) -> Iterator[pl.DataFrame]:
     """What `find` gives for each shard that may have one of the `words`. There is one at least, for its columns."""
-    with ThreadPoolExecutor(_THREADS) as threads:
-        yield from threads.map(lambda number: find(result.shards[number]), shards_with(result, words) or [0])
+    return result.map_shards(find, only=shards_with(result, words) or [0])
 
 
 def _found_in(shard: StoredShard, words: Mapping[str, list[str]]) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """The report: a view of a finished run."""
 
 from termloom._report.page import served
-from termloom._report.writer import replacing_report, report_key, write_report
+from termloom._report.writer import notes_writer, replacing_report, report_key, write_report
 
-__all__ = ["replacing_report", "report_key", "served", "write_report"]
+__all__ = ["notes_writer", "replacing_report", "report_key", "served", "write_report"]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -21,20 +21,23 @@ CONTENTS = "contents"  # the name of the last chunk, which says where to find wh
 _CHUNK_CHARACTERS = 120_000  # a concordance opens a chunk for each of its lines
 
 
+Keep = Callable[[str, str], None]  # takes a chunk's name and data
+# Takes a task and its arguments, and yields `task(shard, *arguments)` for each shard in order.
+MapShards = Callable[..., Iterable[Any]]
+
+
 class _ShardNotes(NamedTuple):
-    chunks: dict[int, str]  # by the number of the first document
+    starts: list[int]  # the number of each of its chunks' first document
     terms: pl.DataFrame  # its postings
     senses: pl.DataFrame
 
 
-def note_chunks(result: Result) -> Iterator[Chunk]:
-    """Documents go by their place in the input."""
-    numbers, rows = marks.key_numbers(result.model), marks.sense_rows(result)
+def note_chunks(result: Result, keep: Keep, map_shards: MapShards | None = None) -> Iterator[Chunk]:
+    """Documents go by their place in the input. Whoever works on a shard gives its documents' chunks to `keep`."""
+    arguments = keep, marks.key_numbers(result.model), marks.sense_numbers(result)
     terms, senses, starts = Postings("term", marks.POSTED_BITS), Postings("sense"), list[int]()
-    for shard, start in zip(result.shards, result.shards.starts, strict=False):
-        notes = _shard_notes(shard, start, numbers, rows)
-        yield from ((f"documents-{first}", data) for first, data in notes.chunks.items())
-        starts += notes.chunks
+    for notes in (map_shards or result.map_shards)(_shard_notes, *arguments):
+        starts += notes.starts
         terms.add(notes.terms)
         senses.add(notes.senses)
     yield from terms.chunks()
@@ -49,8 +52,8 @@ def note_chunks(result: Result) -> Iterator[Chunk]:
     yield CONTENTS, json.dumps({"documentStarts": starts, "postings": postings, "withIndex": with_index})
 
 
-def _shard_notes(shard: StoredShard, start: int, numbers: pl.DataFrame, senses: pl.DataFrame) -> _ShardNotes:
-    rows = shard["documents"]
+def _shard_notes(shard: StoredShard, keep: Keep, numbers: pl.DataFrame, senses: pl.DataFrame) -> _ShardNotes:
+    rows, start = shard["documents"], shard.start
     table = rows.select(id="document_id", repeats="duplicate_of", document=pl.int_range(pl.len(), dtype=pl.Int32))
     table = table.with_columns(shard["texts"]["text"], number=pl.col("document") + start, metadata=_metadata(rows))
     mentions, uses = marks.mention_marks(shard, numbers), marks.sense_marks(shard, senses)
@@ -62,9 +65,11 @@ def _shard_notes(shard: StoredShard, start: int, numbers: pl.DataFrame, senses: 
         distinct = spans.filter(shard.counted[spans["document"].to_numpy()])
         return distinct.group_by("id", number=pl.col("document") + start).agg(figures)
 
-    cuts = ranges(table["text"].str.len_chars().to_numpy() + 200, _CHUNK_CHARACTERS)
-    chunks = {start + first: table[first:stop].drop("document").write_json() for first, stop in cuts}
-    return _ShardNotes(chunks, posted(mentions, (pl.col("flags") % marks.POSTED_BITS).bitwise_or()), posted(uses))
+    starts = []
+    for first, stop in ranges(table["text"].str.len_chars().to_numpy() + 200, _CHUNK_CHARACTERS):
+        keep(f"documents-{start + first}", table[first:stop].drop("document").write_json())
+        starts.append(start + first)
+    return _ShardNotes(starts, posted(mentions, (pl.col("flags") % marks.POSTED_BITS).bitwise_or()), posted(uses))
 
 
 def _metadata(rows: pl.DataFrame) -> pl.Series:

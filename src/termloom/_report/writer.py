@@ -7,7 +7,7 @@ import hashlib
 import json
 import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -38,16 +38,32 @@ def write_report(result: Result, folder: Path, with_text: bool) -> Path:
         return target
 
 
+def notes_writer(result: Result, folder: Path) -> Callable[[notes.MapShards], object] | None:
+    """What writes ahead the notes' part of a large report, given a run that has only been marked up so far."""
+    name = _data_folder_name(result, with_text=True)
+    if not name:
+        return None
+    make_folder(folder, private=True)
+    data = _DataFolder(folder / name, packed=True)
+    restrict(data.path)
+    return lambda map_shards: data.lasting(notes.note_chunks(result, data.keep, map_shards))
+
+
 @contextmanager
-def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[Path]:
-    """Prepare a report, and publish it when the block ends. The old one opens until the block starts, but not in it."""
+def replacing_report(
+    result: Result, folder: Path, with_text: bool, wait: Callable[[], None] = lambda: None
+) -> Iterator[Path]:
+    """Prepare a report, and publish it when the block ends. The old one opens until the block starts, but not in it.
+
+    `wait` returns once any `notes_writer` that was begun for this folder has ended.
+    """
     target = folder / REPORT_PAGE
     if target.exists() and not is_report(target):
         raise TermloomError(f"{target} is not a termloom report, so it is left alone. Give -o another folder.")
     check_path_length(folder, _LONGEST_INNER_PATH)
     make_folder(folder, private=with_text)
     with Scratch(folder, private=with_text) as new:
-        data, versions = _prepare(result, folder, new, with_text)
+        data, versions = _prepare(result, folder, new, with_text, wait)
         remove(target)
         yield target
         # The old data goes first, so that a page without text never stands beside notes.
@@ -62,7 +78,9 @@ def replacing_report(result: Result, folder: Path, with_text: bool) -> Iterator[
             move(path, folder / path.name)
 
 
-def _prepare(result: Result, folder: Path, new: Path, with_text: bool) -> tuple[_DataFolder | None, dict[str, str]]:
+def _prepare(
+    result: Result, folder: Path, new: Path, with_text: bool, wait: Callable[[], None]
+) -> tuple[_DataFolder | None, dict[str, str]]:
     """Write the page into `new`, and any data too, unless `folder` has data to add to. Gives the chunks' versions."""
     numbers = marks.key_numbers(result.model)
     ids = result.model.terms["term_id", "key"].join(numbers, on="key")
@@ -70,21 +88,29 @@ def _prepare(result: Result, folder: Path, new: Path, with_text: bool) -> tuple[
     documents = Documents(result, ids) if with_text else None
     chunks = _chunks(result, content, numbers, documents)
 
-    size = _CHARACTERS_A_TERM * content.terms.height + with_text * _CHARACTERS_A_WORD * result.summary["text"]["words"]
-    data = None
-    if size > _LARGEST_SINGLE_FILE:
+    data, held, contents = None, dict[str, str](), "{}"
+    if name := _data_folder_name(result, with_text):
         # A text-free report stays readable, so that it can be checked before it is shared.
-        name = f"{REPORT_DATA}{_key(result, with_text, notes.STAGES)}"
         data = _DataFolder((folder if (folder / name).is_dir() else new) / name, packed=with_text)
-        held, contents = {}, data.lasting(notes.note_chunks(result)) if with_text else "{}"
         versions = data.changing(chunks)
+        wait()
+        if with_text:
+            contents = data.lasting(notes.note_chunks(result, data.keep))
     else:
-        held = dict(notes.note_chunks(result) if with_text else ()) | dict(chunks)
-        contents, versions = held.pop(notes.CONTENTS, "{}"), dict.fromkeys(held, "")
+        wait()
+        held.update([*(notes.note_chunks(result, held.__setitem__) if with_text else ()), *chunks])
+        contents, versions = held.pop(notes.CONTENTS, contents), dict.fromkeys(sorted(held), "")
     where = {"key": report_key(result, with_text), "folder": data and data.path.name, "versions": versions}
     run = overview(result, content, documents) | json.loads(contents) | where
     write_atomically(new / REPORT_PAGE, page([("run", json.dumps(run)), *sorted(held.items())]).encode())
     return data, versions
+
+
+def _data_folder_name(result: Result, with_text: bool) -> str | None:
+    """The folder that a report's data needs, if it is too much for one file."""
+    size = _CHARACTERS_A_TERM * result.table("entries").height
+    size += with_text * _CHARACTERS_A_WORD * result.summary["text"]["words"]
+    return f"{REPORT_DATA}{_key(result, with_text, notes.STAGES)}" if size > _LARGEST_SINGLE_FILE else None
 
 
 def report_key(result: Result, with_text: bool) -> str:
@@ -101,7 +127,7 @@ def _key(result: Result, with_text: bool, stages: Iterable[str]) -> str:
 def _content(result: Result, with_text: bool) -> Content:
     content = read_content(result)
     if with_text:
-        return content
+        return replace(content, acronyms=marks.with_sense_numbers(content.acronyms, result))
     content = shareable(result, content)
     # A text-free report has no keys, as one may spell out what is withheld. Names outlast a rerun too.
     return replace(content, terms=content.terms.with_columns(key="term"))
@@ -134,7 +160,7 @@ class _DataFolder:
             write_atomically(contents, self._write(chunks).encode())
         return contents.read_text(encoding="utf-8")
 
-    def changing(self, chunks: Iterator[Chunk]) -> dict[str, str]:
+    def changing(self, chunks: Iterable[Chunk]) -> dict[str, str]:
         """Write each chunk under its name and a version that follows from its content. Gives those versions."""
         versions = {}
 
@@ -159,14 +185,14 @@ class _DataFolder:
         writing: deque[Future[None]] = deque()
         with ThreadPoolExecutor(2) as threads:
             for name, data in chunks:
-                writing.append(threads.submit(self._write_script, name, data))
+                writing.append(threads.submit(self.keep, name, data))
                 if len(writing) > _MOST_WAITING:
                     writing.popleft().result()
         for write in writing:
             write.result()
         return data
 
-    def _write_script(self, name: str, data: str) -> None:
+    def keep(self, name: str, data: str) -> None:
         if self._packed:
             script = b"termloomPacked('%b');" % base64.b64encode(zlib.compress(data.encode(), _PACKING_LEVEL))
         else:

@@ -38,6 +38,11 @@ class StoredShard(Shard):
         for table, frame in tables.items():
             self._tables[table] = self.stages[STAGE_OF[table]].write(table, frame, self.number)
 
+    @property
+    def start(self) -> int:
+        """The number of its first document in the whole run."""
+        return sum(self.stages["corpus"].summary["sizes"][: self.number])
+
     @lazy
     def ids(self) -> pl.Series:
         return self["documents"]["document_id"]

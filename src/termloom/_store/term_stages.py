@@ -18,6 +18,7 @@ CORPUS = StageLayout(
         "duplicates",
         "empty",
         "shards",
+        "characters",  # that were read
         "sizes",  # each shard's documents
         "text_digests",  # by shard
         "may_be_empty",  # documents with no words are no mistake when a model is applied

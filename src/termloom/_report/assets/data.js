@@ -86,7 +86,7 @@ async function wholeIndex(name, total) {
 export const allTerms = lazily(() => wholeIndex("term-index", run.terms));
 export const allDocuments = lazily(() => wholeIndex("document-index", run.documents));
 
-export const allSenses = lazily(async () => (await chunk("acronyms")).map((sense, row) => ({ ...sense, row })));
+export const allSenses = lazily(() => chunk("acronyms"));
 
 export async function termById(id) {
   return (await chunk(`terms-${Math.floor(id / run.sizes.terms)}`)).find((term) => term.term_id === id);

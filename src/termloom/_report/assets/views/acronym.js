@@ -44,8 +44,8 @@ function senseForm(sense, hasOthers) {
 
 async function senseUses(sense) {
   const source = {
-    documents: () => documentsWith("sense", [sense.row]),
-    spansIn: (source) => abbreviationsOf(source).filter((use) => use.sense === sense.row),
+    documents: () => documentsWith("sense", [sense.sense_id]),
+    spansIn: (source) => abbreviationsOf(source).filter((use) => use.sense === sense.sense_id),
     allHaveIt: (flags) => !flags,
   };
   return concordance("In context", "uses", source);
