@@ -24,8 +24,6 @@ def decoded_lines(stream: IO[bytes], encoding: str | None, errors: str, longest:
     no other line. Raises OverflowError at a line as long as `longest`, and LookupError or UnicodeError for a wrong
     `encoding`, to which `errors` applies as in `open`.
     """
-    from ftfy import guess_bytes
-
     mark = stream.read(2)
     stream.seek(0)
     if encoding is None and mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
@@ -40,5 +38,10 @@ def decoded_lines(stream: IO[bytes], encoding: str | None, errors: str, longest:
     for data in iter(partial(stream.readline, longest), b""):
         if len(data) == longest:
             raise OverflowError
+        if data.isascii():  # most files are, and ftfy takes a while to load
+            yield data.decode(), "UTF-8"
+            continue
+        from ftfy import guess_bytes
+
         line, guessed = guess_bytes(data)
         yield line, _USUAL_NAMES[guessed]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -40,6 +41,11 @@ def read_corpus(
     The `usual_patient_column`, that of an earlier run, is used if these documents have it too. `on_characters`
     is told after each shard how much text there is so far.
     """
+    files = None if earlier else _plain_files(source)
+    read_from = files and folder.digest([files, list(map(str, files)), settings, usual_patient_column, allow_empty])
+    for stage in folder.finished_stages("corpus") if read_from else ():
+        if stage.summary.get("read_from") == read_from:
+            return stage
     log, sharder = Log(), Sharder(settings.date_column)
     incoming, merged = folder.scratch("corpus"), folder.scratch("corpus-merged")
     old = (
@@ -76,6 +82,7 @@ def read_corpus(
         if old or any(map(sharder.has, log.withdrawn)):
             summary, digest = merge(old, Batch.of(incoming, parts, summary), settings.date_order, log, merged)
             read, parts = merged, (merged.read("documents", shard) for shard in range(summary["shards"]))
+        summary["read_from"] = read_from
         summary["characters"] = sharder.counts["characters"] + (
             earlier.summary["corpus"]["characters"] or 0 if earlier else 0
         )
@@ -99,6 +106,14 @@ def read_corpus(
     finally:
         for scratch in incoming, merged:
             discard(scratch.path)
+
+
+def _plain_files(source: Any) -> list[Path] | None:
+    """The files that a source names, if it is nothing else. A rerun on the same ones need not read them again."""
+    paths = list(source) if isinstance(source, list | tuple) else [source]
+    if paths and all(isinstance(path, Path) and path.is_file() for path in paths):
+        return paths
+    return None
 
 
 def _no_text(log: Log) -> TermloomError:

@@ -158,29 +158,30 @@ class _Curation:
             .first(),
         )
         terms = terms.rename({"leader": "key"}).with_columns(term_id=pl.int_range(1, pl.len() + 1))
-        written = self._named(dict(terms["key", "written"].rows()), self._merge_names)
-        names = self._named(written, self._renames)
+        written = self._named(terms["key"], terms["written"], self._merge_names)
         terms = terms.with_columns(
             kind=pl.col("key").replace_strict(self._kinds, default=pl.col("kind"), return_dtype=pl.String),
-            written=pl.Series(list(written.values()), dtype=pl.String),
-            term=pl.Series(list(names.values()), dtype=pl.String),
+            written=written,
+            term=self._named(terms["key"], written, self._renames),
         )
         members = members.join(terms.select("term_id", leader="key"), on="leader", maintain_order="left")
         return Curated(terms, members, self._rejected_words, list(dict.fromkeys(self._warnings)))
 
-    def _named(self, names: dict[str, str], wanted: dict[str, str]) -> dict[str, str]:
-        """`names` with the `wanted` ones, both by key, but never one name for two terms. Two terms may swap names."""
-        wanted = {key: name for key, name in wanted.items() if key in names}
+    def _named(self, keys: pl.Series, names: pl.Series, wanted: dict[str, str]) -> pl.Series:
+        """The terms' `names` with the `wanted` ones by key, but never one name for two. Two terms may swap names."""
+        wanted = {key: name for key, name in wanted.items() if key in keys}
         while wanted:
-            holders = Counter(map(spelling_key, (names | wanted).values()))
-            clashing = [key for key, name in wanted.items() if holders[spelling_key(name)] > 1]
+            renamed = keys.replace_strict(wanted, default=names, return_dtype=pl.String)
+            spelled = renamed.str.to_lowercase().str.strip_chars().str.replace_all(r"\s+", " ")
+            shared = set(keys.filter(spelled.is_duplicated()))
+            clashing = [key for key in wanted if key in shared]
             if not clashing:
-                break
-            refused = wanted.pop(clashing[-1])
+                return renamed
+            refused, own = wanted.pop(clashing[-1]), names.filter(keys == clashing[-1]).item()
             self._warnings.append(
-                f"Another term is called {refused}, so {names[clashing[-1]]} keeps its name. To join them, merge them."
+                f"Another term is called {refused}, so {own} keeps its name. To join them, merge them."
             )
-        return names | wanted
+        return names
 
     def _find(self, phrase: str) -> list[str]:
         """The keys that a phrase could mean. It may also be a term's new name, or one that an edit added."""

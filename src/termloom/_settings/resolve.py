@@ -7,8 +7,9 @@ import math
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cache
 from itertools import groupby
 from numbers import Integral, Real
 from pathlib import Path
@@ -114,14 +115,16 @@ class Option(NamedTuple):
         return "--" + self.name.replace("_", "-")
 
 
-def options() -> Iterator[Option]:
+@cache
+def options() -> tuple[Option, ...]:
     """Every setting, in the order in which they are declared."""
+    found = []
     for group, holder in get_type_hints(Settings).items():
         types = get_type_hints(holder)
         for field in fields(holder):
-            yield Option(
-                group, holder.__doc__, field.name, _kinds(types[field.name]), field.default, field.metadata["spec"]
-            )
+            kinds = _kinds(types[field.name])
+            found.append(Option(group, holder.__doc__, field.name, kinds, field.default, field.metadata["spec"]))
+    return tuple(found)
 
 
 def help_text() -> str:

@@ -137,6 +137,7 @@ class RunFolder:
                 discard(path)
 
 
+@cache
 def version(library: str) -> str:
     """A library's version, or "none": gensim is not installed on every Python."""
     return next((found.version for found in distributions(name=library)), "none")
@@ -160,9 +161,11 @@ def _is_sound(stage: Stage) -> bool:
 def program_digest() -> int:
     """A checksum of the code and the shipped data, on which every result depends."""
     package, checksum = Path(__file__).parent.parent, 0
-    for path in sorted(package.rglob("*")):
-        if path.suffix in (".py", ".toml", ".txt", ".npz", ".gz"):
-            checksum = zlib.crc32(path.read_bytes(), checksum)
+    for folder, inner, names in os.walk(package):
+        inner[:] = sorted(set(inner) - {"__pycache__"})
+        for name in sorted(names):
+            with open(os.path.join(folder, name), "rb") as file:  # noqa: PTH118, PTH123 - paths would double the time
+                checksum = zlib.crc32(file.read(), checksum)
     return checksum
 
 

@@ -18,6 +18,7 @@ CORPUS = StageLayout(
         "duplicates",
         "empty",
         "shards",
+        "read_from",  # a digest of the files and the settings, if the input was only files
         "characters",  # that were read
         "sizes",  # each shard's documents
         "text_digests",  # by shard
