@@ -1,9 +1,10 @@
-"""Compiling numeric kernels. Numba takes half a second to load, so that waits until a kernel is called."""
+"""Compiling numeric kernels. Numba is slow to load, so that waits until a kernel is called."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -34,10 +35,30 @@ def _njit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
 
     options = {"nogil": True, "no_cfunc_wrapper": True, "cache": True} | options
     try:
-        return numba.njit(**options)(function)
+        dispatcher = numba.njit(**options)(function)
     except RuntimeError:  # a read-only install with a read-only home
         options["cache"] = False
         return numba.njit(**options)(function)
+    with suppress(ImportError, AttributeError):  # a Numba with other internals loads kernels in its own time
+        _load_without_compiler(dispatcher._cache)
+    return dispatcher
+
+
+def _load_without_compiler(cache: Any) -> None:
+    """Keep Numba from importing its whole compiler, and SciPy's BLAS with it, only to read a cached kernel.
+
+    Machine code needs just the runtime that allocates arrays. If the cache misses, the compiler prepares itself.
+    """
+    from numba.core.runtime import rtsys
+
+    start_runtime, load, guard = rtsys.initialize, cache._load_overload, cache._guard_against_spurious_io_errors
+
+    def load_overload(signature: Any, context: Any) -> Any:
+        start_runtime(context)
+        with guard():
+            return load(signature, context)
+
+    cache.load_overload = load_overload
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:

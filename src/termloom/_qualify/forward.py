@@ -55,7 +55,7 @@ def _after_lead(text: Clauses, at: int) -> tuple[int, bool]:
 
 def _noun_phrases(text: Clauses, cue: Cue, rivals: Collection[int], needs_or: bool) -> list[int]:
     at, colon = _after_lead(text, cue.stop)
-    if any(token in rivals for token in range(cue.stop, at)):
+    if at > cue.stop and any(token in rivals for token in range(cue.stop, at)):
         return []
     if colon and text.same_document(cue.first, at) and (text.starts[at] or text.roles[at] == g.BULLET):
         return _items(text, at, rivals)
@@ -85,7 +85,7 @@ def _items(text: Clauses, at: int, rivals: Collection[int]) -> list[int]:
 def _walk(text: Clauses, first: int, rivals: Collection[int], needs_or: bool) -> list[int]:
     """A list of noun phrases, without the places and circumstances within it: "[pain] in the calf, or [fever]"."""
     roles, scope = text.roles, []
-    last_or = _last_or(text, first, rivals)
+    last_or = 0  # looked for at the first comma or "and", which most scopes lack
     head = g.WORD  # the role of the last noun in the scope
     inside, past_verb, brackets = True, False, 0
     for at in range(first, first + FURTHEST):
@@ -100,6 +100,7 @@ def _walk(text: Clauses, first: int, rivals: Collection[int], needs_or: bool) ->
         elif role == g.VERB:  # "no opacity is seen to suggest pneumonia" goes on only at its link
             inside, past_verb = False, True
         elif role in (g.COMMA, g.AND):
+            last_or = last_or or _last_or(text, first, rivals)
             if past_verb or not (brackets or _is_next_item(text, at, last_or, needs_or)):
                 break
             inside = inside or role == g.COMMA or at < last_or
@@ -132,9 +133,10 @@ def _last_or(text: Clauses, first: int, rivals: Collection[int]) -> int:
     """The last "or" of the clause, which ties all before it into one list; -1 if there is none."""
     found = -1
     for at in range(first + 1, first + FURTHEST):
-        if text.role(at) in _STOPS or text.roles[at] == g.VERB or at in rivals:
+        role = text.role(at)
+        if role in _STOPS or role == g.VERB or at in rivals:
             break
-        if text.roles[at] == g.OR and text.words[at] != "/":
+        if role == g.OR and text.words[at] != "/":
             found = at
     return found
 

@@ -41,15 +41,15 @@ NOMINAL = NOUNS | {AFFIRMING}
 
 @dataclass(frozen=True)
 class Clauses:
-    """A batch of tokens as plain lists, which rules walk a token at a time."""
+    """A batch of tokens as plain sequences, which rules walk a token at a time."""
 
-    roles: list[int]
+    roles: bytes
     words: list[str]  # folded
-    starts: list[bool]  # opens a sentence. There is one more, which is true, after the last token.
+    starts: bytes  # opens a sentence. There is one more, which is true, after the last token.
     tokens: Tokens
-    opens_line: np.ndarray
-    in_heading: np.ndarray
-    is_verb: np.ndarray  # finite or not
+    opens_line: bytes
+    in_heading: bytes
+    is_verb: bytes  # finite or not
 
     def role(self, at: int) -> int:
         """The role of the token that follows another: END if it is in the next sentence."""
@@ -108,13 +108,13 @@ def read_clauses(tokens: Tokens, hashes: np.ndarray) -> Clauses:
     for role, chosen in rules:
         roles[chosen] = role
     return Clauses(
-        roles.tolist(),
+        roles.tobytes(),
         np.array(tokens.words, object)[tokens.type].tolist(),
-        [*tokens.flagged(SENTENCE_START).tolist(), True],
+        np.append(tokens.flagged(SENTENCE_START), True).tobytes(),
         tokens,
-        tokens.flagged(LINE_START),
-        tokens.flagged(HEADING),
-        tokens.tagged(*tags.VERBS),
+        tokens.flagged(LINE_START).tobytes(),
+        tokens.flagged(HEADING).tobytes(),
+        tokens.tagged(*tags.VERBS).tobytes(),
     )
 
 

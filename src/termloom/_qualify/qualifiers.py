@@ -43,8 +43,9 @@ def find_scopes(
     # By flag and token: a place in `names`.
     setters = {flag: _set_by_section(text, sections, in_heading, flag) for flag in FLAGS}
 
+    unusable = short_form | prefix
     for competing in load_cues(users):
-        cues = _without_answered(text, competing.find(hashes, tokens, short_form | prefix))
+        cues = _without_answered(text, competing.find(hashes, tokens, unusable))
         rivals = {cue.first for cue in cues if cue.reach not in _UNRIVALLED and not _can_be_denied(text, cue)}
         for cue in cues:
             if cue.flag in ("other_person", "historical") and in_heading[cue.first]:
@@ -78,8 +79,9 @@ def _opening_headings(tokens: Tokens, sections: pl.DataFrame) -> np.ndarray:
     opens = np.zeros(len(tokens), bool)
     opens[sections["first"].to_numpy()] = True
     heading = tokens.flagged(HEADING)
-    first, _ = tokens.runs(opens | ~heading)
-    return opens[first] & heading
+    first, stop = tokens.run_bounds(opens | (heading != tokens.before(heading)))
+    after_opening = opens[first] | (tokens.before(opens & ~heading)[first])
+    return np.repeat(after_opening, stop - first) & heading
 
 
 def _without_answered(text: Clauses, cues: list[Cue]) -> list[Cue]:
@@ -149,8 +151,8 @@ _REACHES: dict[str, Reach] = {
 
 def _runs(tokens: Tokens, setter: np.ndarray, used: pl.DataFrame) -> pl.DataFrame:
     """The runs of tokens that one cue flagged, each with the row of that cue in `used`."""
-    numbered = setter + 1  # `before` and `after` give zero at a document's edge
-    first = np.flatnonzero((numbered > 0) & (numbered != tokens.before(numbered)))
-    last = np.flatnonzero((numbered > 0) & (numbered != tokens.after(numbered)))
+    first, stop = tokens.run_bounds(setter != tokens.before(setter))
+    flagged = setter[first] != _NO_CUE
+    first, last = first[flagged], stop[flagged] - 1
     places = {"document": tokens.document[first], "start": tokens.start[first], "end": tokens.end[last]}
     return pl.DataFrame(places).hstack(used[setter[first]])

@@ -18,7 +18,7 @@ def learn_boilerplate(tokens: Tokens) -> np.ndarray:
     distinct, number = np.unique(hashes[long], return_inverse=True)
     documents = np.unique(tokens.document[first[long]].astype(np.int64) << 32 | number)
     spread = np.bincount(documents & 0xFFFFFFFF, minlength=len(distinct))
-    found = distinct[spread >= max(_FEWEST_DOCUMENTS, _SHARE_OF_DOCUMENTS * len(np.unique(tokens.document)))]
+    found = distinct[spread >= max(_FEWEST_DOCUMENTS, _SHARE_OF_DOCUMENTS * tokens.opens_document.sum())]
     return found if (stop - first)[np.isin(hashes, found)].sum() <= _MOST_TEXT * len(tokens) else found[:0]
 
 

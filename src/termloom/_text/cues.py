@@ -14,7 +14,7 @@ import numpy as np
 from termloom._english.lists import data_file
 from termloom._english.words import fold
 from termloom._settings.cues import FLAGS, Lists
-from termloom._text.hashing import hash_strings
+from termloom._text.hashing import hash_ranges, hash_strings
 from termloom._text.phrases import PhraseIndex
 from termloom._text.scan import scan
 from termloom._text.spans import Spans
@@ -24,6 +24,7 @@ IGNORE = "ignore"
 _YEAR = re.compile(r"(19|20)\d\d")
 _CHOICE = re.compile(r"\((?! |-\))([^()\[\]]*)\)|\[([^()\[\]]*)\]")  # "( YEAR )" and "(-)" are literal brackets
 _INNER_HYPHEN = re.compile(r"-(?<=\w-)(?=\w)")
+_SET = re.compile(r"\{(\w+)\}")
 _SEPARATOR = re.compile(r",\s|\n")
 
 
@@ -36,11 +37,16 @@ class Cue(NamedTuple):
 
 def expand_patterns(patterns: str) -> list[str]:
     """Every phrase that a list of patterns stands for."""
-    sets = {name: "".join(choices.split("\n")) for name, choices in data_file("cues")["sets"].items()}
+    sets = _sets()
     phrases: list[str] = []
     for pattern in filter(None, map(str.strip, _SEPARATOR.split(patterns))):
-        phrases += _choices(re.sub(r"\{(\w+)\}", lambda found: f"({sets[found[1]]})", pattern))
+        phrases += _choices(_SET.sub(lambda found: f"({sets[found[1]]})", pattern))
     return list(dict.fromkeys(phrases))
+
+
+@cache
+def _sets() -> dict[str, str]:
+    return {name: "".join(choices.split("\n")) for name, choices in data_file("cues")["sets"].items()}
 
 
 def _choices(pattern: str) -> Iterator[str]:
@@ -56,8 +62,8 @@ def _choices(pattern: str) -> Iterator[str]:
         flat = "|".join(before + option + after for option in options)
         yield from _choices(head.removesuffix(before) + flat + tail.removeprefix(after))
     else:
-        for option, rest in product(options, list(_choices(tail))):
-            yield " ".join(f"{head}{option} {rest}".split())
+        openings = [" ".join((head + option).split()) for option in options]
+        yield from [f"{opening} {rest}".strip() for opening, rest in product(openings, list(_choices(tail)))]
 
 
 @cache
@@ -79,15 +85,28 @@ class Phrases:
 
     def __init__(self, phrases: Iterable[str]) -> None:
         # A hyphen within a word is no token.
-        spaced = [_INNER_HYPHEN.sub(" ", phrase).replace(" n't", "n't") for phrase in phrases]
-        found = scan(["do" + phrase if phrase.startswith("n't") else phrase for phrase in spaced])
-        classes = np.array(list(map(_word_class, found.types)), object)[found.type].tolist()
-        bounds = np.searchsorted(found.document, np.arange(len(spaced) + 1)).tolist()
-        self.words = [
-            tuple(classes[start + phrase.startswith("n't") : stop])
-            for phrase, start, stop in zip(spaced, bounds, bounds[1:], strict=False)
+        spaced = [
+            (_INNER_HYPHEN.sub(" ", phrase) if "-" in phrase else phrase).replace(" n't", "n't") for phrase in phrases
         ]
-        self._index = PhraseIndex(self.words)
+        clitics = [number for number, phrase in enumerate(spaced) if phrase.startswith("n't")]
+        for number in clitics:  # "n't" is a token only after a verb
+            spaced[number] = "do" + spaced[number]
+        found = scan(spaced)
+        verbs = np.searchsorted(found.document, clitics)
+        self._classes, self._types = list(map(_word_class, found.types)), np.delete(found.type, verbs)
+        self._bounds = np.searchsorted(np.delete(found.document, verbs), np.arange(len(spaced) + 1))
+        words = hash_strings(self._classes)[self._types]
+        self._hashes = hash_ranges(words, self._bounds[:-1], self._bounds[1:])
+        self._index = PhraseIndex.of_hashes(words, self._bounds)
+
+    def same_as(self, number: int) -> list[int]:
+        """The numbers of the phrases that have the words of this one."""
+        return np.flatnonzero(self._hashes == self._hashes[number]).tolist()
+
+    def lone_words(self) -> dict[int, str]:
+        """The phrases of one word, by number."""
+        numbers = np.flatnonzero(np.diff(self._bounds) == 1).tolist()
+        return {number: self._classes[self._types[self._bounds[number]]] for number in numbers}
 
     def find(self, hashes: np.ndarray, tokens: Tokens) -> Spans:
         """The matches, valued by the first phrase with their words. `hashes` comes from `cue_hashes`."""
@@ -107,20 +126,25 @@ class Cues:
     """The cues of some flags that compete for the same words."""
 
     def __init__(self, flags: Iterable[str], users: Lists) -> None:
-        rows = []
+        phrases: list[str] = []
+        self._lists: list[tuple[str, str, bool]] = []  # by phrase: its flag and reach, and whether it is the user's
         for flag in flags:
             ours = {reach: expand_patterns(patterns) for reach, patterns in data_file("cues")[flag].items()}
             for lists in ours, users.get(flag, {}):
-                rows += [(phrase, flag, reach, lists is not ours) for reach in lists for phrase in lists[reach]]
-        self._phrases = Phrases(phrase for phrase, *_ in rows)
-        meanings: dict[tuple[str, ...], list[tuple[str, str, bool]]] = {}
-        for words, (_, flag, reach, is_users) in zip(self._phrases.words, rows, strict=True):
-            meanings.setdefault(words, []).append((flag, reach, is_users))
-        # What the user says of a phrase replaces what we say.
-        self._meanings = {
-            words: list(dict.fromkeys((flag, reach) for flag, reach, is_users in some if is_users == some[-1][2]))
-            for words, some in meanings.items()
-        }
+                for reach, listed in lists.items():
+                    phrases += listed
+                    self._lists += [(flag, reach, lists is not ours)] * len(listed)
+        self._phrases = Phrases(phrases)
+        self._known: dict[int, list[tuple[str, str]]] = {}
+
+    def _meanings(self, number: int) -> list[tuple[str, str]]:
+        """A phrase's flags and reaches, worked out when it is first met. What the user says replaces what we say."""
+        if number not in self._known:
+            some = [self._lists[same] for same in self._phrases.same_as(number)]
+            self._known[number] = list(
+                dict.fromkeys((flag, reach) for flag, reach, users in some if users == some[-1][2])
+            )
+        return self._known[number]
 
     def matches(self, hashes: np.ndarray, tokens: Tokens, unusable: np.ndarray) -> Spans:
         """The longest phrases in reading order, those to ignore too. None starts at an `unusable` token."""
@@ -131,14 +155,14 @@ class Cues:
     def are(self, matches: Spans, reaches: Collection[str], flag: str | None = None) -> np.ndarray:
         """Which `matches` are in one of some lists, of one flag or of any."""
         numbers, places = np.unique(matches.value, return_inverse=True)
-        meanings = (self._meanings[self._phrases.words[number]] for number in numbers.tolist())
+        meanings = map(self._meanings, numbers.tolist())
         listed = [any(reach in reaches and flag in (None, its) for its, reach in some) for some in meanings]
         return np.array(listed, bool)[places]
 
     def lone_words(self, *reaches: str) -> set[str]:
         """The cues of one word in some lists."""
-        lone = ((words[0], some) for words, some in self._meanings.items() if len(words) == 1)
-        return {word for word, some in lone if any(reach in reaches for _, reach in some)}
+        lone = self._phrases.lone_words().items()
+        return {word for number, word in lone if any(reach in reaches for _, reach in self._meanings(number))}
 
     def find(self, hashes: np.ndarray, tokens: Tokens, unusable: np.ndarray) -> list[Cue]:
         """In reading order. No cue starts at an `unusable` token."""
@@ -146,7 +170,7 @@ class Cues:
         return [
             Cue(first, stop, flag, reach)
             for first, stop, number in zip(*(array.tolist() for array in spans), strict=True)
-            for flag, reach in self._meanings[self._phrases.words[number]]
+            for flag, reach in self._meanings(number)
             if reach != IGNORE
         ]
 

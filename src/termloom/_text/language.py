@@ -13,9 +13,10 @@ _FEWEST_CHARACTERS = 20  # of another script, which may not space its words
 
 def foreign_documents(tokens: Tokens, documents: int) -> np.ndarray:
     """Documents most of whose longer words are rare in English, and that lack its commonest small words."""
+    first = np.flatnonzero(tokens.opens_document)
 
     def total(values: np.ndarray) -> np.ndarray:
-        return np.bincount(tokens.document, values, documents)
+        return np.bincount(tokens.document[first], np.add.reduceat(values, first, dtype=np.int32), documents)
 
     longer = tokens.written(lambda text: text.isalpha() and (len(text) > 3 or not text.isascii()))
     judged, known = total(longer), total(longer & tokens.commoner_than(_KNOWN_ZIPF))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from termloom._english.lists import word_list
+from termloom._text.spans import Spans
 from termloom._text.tokens import (
     Tokens,
     count_in,
@@ -43,7 +44,7 @@ def _soft_wraps(tokens: Tokens, new_line: np.ndarray) -> np.ndarray:
     """Tokens that start a line only because they did not fit on the one before."""
     lower_case = tokens.written(str.islower)
     overflowed = _overflowed(tokens, new_line, lower_case)
-    document_is_wrapped = np.bincount(tokens.document, overflowed & lower_case)[tokens.document] >= 2
+    document_is_wrapped = _in_document(tokens, overflowed & lower_case) >= 2
 
     colon, capital = tokens.among({":"}), tokens.written(lambda text: text[0].isupper())
     label = tokens.after(colon) | tokens.after(colon, 2) | tokens.after(colon, 3)  # "Heart rate: 80"
@@ -58,27 +59,39 @@ def _soft_wraps(tokens: Tokens, new_line: np.ndarray) -> np.ndarray:
 
 def _overflowed(tokens: Tokens, new_line: np.ndarray, lower_case: np.ndarray) -> np.ndarray:
     """Tokens that open a line, where the line before had no room for them."""
-    first, last = tokens.runs(new_line)
-    line_length = tokens.end[last] - tokens.start[first]
-    widths = np.zeros(tokens.document.max(initial=0) + 1, line_length.dtype)
-    np.maximum.at(widths, tokens.document[new_line], line_length[new_line])
-    width = np.clip(widths[tokens.document], _NARROWEST_WRAP, _WIDEST_WRAP)
-    _, word_end = tokens.runs(new_line | ~tokens.touches_previous)
-    previous_length = tokens.before(line_length)
-    too_long = previous_length + 1 + tokens.end[word_end] - tokens.start > _FULL_LINE * width
-    return new_line & (too_long | (lower_case & (previous_length > _LONGEST_LIST_ITEM)))
+    first, stop = tokens.run_bounds(new_line)
+    document, length = tokens.document[first], tokens.end[stop - 1] - tokens.start[first]
+    widths = np.zeros(document.max(initial=0) + 1, length.dtype)
+    np.maximum.at(widths, document, length)
+    width = np.clip(widths[document], _NARROWEST_WRAP, _WIDEST_WRAP)
+    word_first, word_stop = tokens.run_bounds(new_line | ~tokens.touches_previous)
+    word_length = tokens.end[word_stop[np.searchsorted(word_first, first)] - 1] - tokens.start[first]
+    previous_length = np.roll(length, 1) * ~tokens.opens_document[first]
+    too_long = previous_length + 1 + word_length > _FULL_LINE * width
+    overflowed = np.zeros(len(tokens), bool)
+    overflowed[first] = too_long | (lower_case[first] & (previous_length > _LONGEST_LIST_ITEM))
+    return overflowed
+
+
+def _in_document(tokens: Tokens, chosen: np.ndarray) -> np.ndarray:
+    """For each token, how many of its document's are chosen."""
+    first, stop = tokens.run_bounds(tokens.opens_document)
+    return np.repeat(np.add.reduceat(chosen, first, dtype=np.int32), stop - first)
 
 
 def headings(tokens: Tokens, starts: np.ndarray, line_breaks: np.ndarray) -> np.ndarray:
     """For each token, whether it is in a short label before a colon or alone on a line."""
     word = tokens.written(opens_with_letter)
     inside = word | tokens.among({"/", "&", "-", "'s"})
-    first, last = tokens.runs(starts | ~inside | ~tokens.before(inside))
-    words = count_in(word, first, last + 1)
+    first, stop = tokens.run_bounds(starts | ~inside | ~tokens.before(inside))
+    short = inside[first] & (count_in(word, first, stop) <= _LONGEST_HEADING)
+    first, stop = first[short], stop[short]
+    last = stop - 1
+    words = count_in(word, first, stop)
     lower_case = tokens.written(str.islower) & ~tokens.among(word_list("grammar.function_words") | {"'s"})
     upper_case = tokens.written(str.isupper)
-    in_title_case = count_in(lower_case, first, last + 1) == 0
-    in_capitals = count_in(upper_case, first, last + 1) == words
+    in_title_case = count_in(lower_case, first, stop) == 0
+    in_capitals = count_in(upper_case, first, stop) == words
 
     # "Findings: the lungs are clear" has a heading. "Pulse rate: 80" and "Rash: none" report a finding.
     number = tokens.written(opens_with_digit) & ~tokens.after(tokens.among({".", ")"}))
@@ -95,17 +108,18 @@ def headings(tokens: Tokens, starts: np.ndarray, line_breaks: np.ndarray) -> np.
 
     hash_mark = tokens.among({"#"})
     markdown = tokens.before(hash_mark & (new_line | tokens.before(hash_mark)))[first] & ends_line  # "## Plan"
-    return inside & (words > 0) & (words <= _LONGEST_HEADING) & (before_colon | alone | markdown)
+    return Spans(first, stop, first).where((words > 0) & (before_colon | alone | markdown)).covers(len(tokens))
 
 
 def shouted(tokens: Tokens, starts: np.ndarray) -> np.ndarray:
     """Runs without a lower-case letter that hold two or more words, one of them surely no acronym."""
     has_lower_case = tokens.written(lambda text: text != text.upper())
     after_label = tokens.before(tokens.among({":"}))
-    first, last = tokens.runs(starts | has_lower_case | tokens.before(has_lower_case) | after_label)
+    first, stop = tokens.run_bounds(starts | has_lower_case | tokens.before(has_lower_case) | after_label)
+    several = Spans(first, stop, first).where(stop - first > 1)
     capitals = tokens.written(str.isupper)
     small_word = tokens.among(word_list("grammar.function_words") - {"a", "or"})
     no_acronym = capitals & (tokens.written(lambda text: len(text) > _LONGEST_ACRONYM) | small_word)
-    in_run = (count_in(capitals, first, last + 1) > 1) & (count_in(no_acronym, first, last + 1) > 0)
-    small, large = (np.bincount(tokens.document, some)[tokens.document] for some in (has_lower_case, no_acronym))
-    return capitals & (in_run | ((small == 0) & (large > 0)))  # or the whole note is in capitals
+    loud = (count_in(capitals, *several[:2]) > 1) & (count_in(no_acronym, *several[:2]) > 0)
+    whole_note = (_in_document(tokens, has_lower_case) == 0) & (_in_document(tokens, no_acronym) > 0)
+    return capitals & (several.where(loud).covers(len(tokens)) | whole_note)

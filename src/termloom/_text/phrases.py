@@ -18,10 +18,19 @@ class PhraseIndex:
     """A hash table of the phrases and all their prefixes. Of equal phrases, the first is the one found."""
 
     def __init__(self, phrases: Sequence[Sequence[str]]) -> None:
-        words = hash_strings([word for phrase in phrases for word in phrase])
+        self._fill(hash_strings([word for phrase in phrases for word in phrase]), bounds_of(phrases))
+
+    @classmethod
+    def of_hashes(cls, words: np.ndarray, bounds: np.ndarray) -> PhraseIndex:
+        """From the hashes of all the phrases' words, laid end to end."""
+        index = cls.__new__(cls)
+        index._fill(words, bounds)
+        return index
+
+    def _fill(self, words: np.ndarray, bounds: np.ndarray) -> None:
         size = 1 << (2 * len(words) + 1).bit_length()
         self._keys, self._values = np.zeros(size, np.uint64), np.full(size, _EMPTY, np.int32)
-        _insert(words, bounds_of(phrases), self._keys, self._values)
+        _insert(words, bounds, self._keys, self._values)
 
     def find(self, words: np.ndarray, breaks: np.ndarray) -> Spans:
         """Occurrences by start, shorter first, valued by phrase number. None runs on into a token in `breaks`."""

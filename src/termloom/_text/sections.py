@@ -50,10 +50,10 @@ def with_sections(tokens: Tokens, texts: Sequence[str], headings: Headings) -> t
     opens, kinds = np.zeros(len(tokens), bool), np.zeros(len(tokens), np.uint8)
     opens[first] = True
     kinds[first] = [SECTION_KINDS.index(kind) + 1 for kind in table["section"]]
-    run_first, run_last = tokens.runs(opens)
-    tokens = replace(tokens, section=kinds[run_first]).with_flag(SENTENCE_START, opens)
+    run_first, run_stop = tokens.run_bounds(opens)
+    tokens = replace(tokens, section=np.repeat(kinds[run_first], run_stop - run_first)).with_flag(SENTENCE_START, opens)
     tokens = tokens.with_flag(HEADING, Spans(first, body, first).covers(len(tokens)))
-    return tokens, table.with_columns(start=tokens.start[first], end=tokens.end[run_last[first]])
+    return tokens, table.with_columns(start=tokens.start[first], end=tokens.end[run_stop[opens[run_first]] - 1])
 
 
 def section_names(numbers: pl.Series) -> pl.Series:
@@ -62,7 +62,7 @@ def section_names(numbers: pl.Series) -> pl.Series:
 
 
 def in_sections(tokens: Tokens, kinds: Sequence[str]) -> np.ndarray:
-    return np.isin(tokens.section, [SECTION_KINDS.index(kind) + 1 for kind in kinds])
+    return np.array([False, *(kind in kinds for kind in SECTION_KINDS)]).take(tokens.section)
 
 
 def only_sections(tokens: Tokens, kinds: Sequence[str]) -> Tokens:

@@ -77,5 +77,6 @@ def _claim(first: np.ndarray, stop: np.ndarray, order: np.ndarray, size: int) ->
             free = free and not taken[at]
         if free:
             kept[span] = True
-            taken[first[span] : stop[span]] = True
+            for at in range(first[span], stop[span]):  # a slice takes longer to compile
+                taken[at] = True
     return kept

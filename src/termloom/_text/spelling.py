@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 import polars as pl
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, JaroWinkler, Postfix, Prefix
@@ -15,6 +16,7 @@ from rapidfuzz.distance import OSA, JaroWinkler, Postfix, Prefix
 from termloom._english.lists import data_file
 from termloom._english.words import LONGEST_WORD, in_dictionary, zipf
 from termloom._text.analyse import lemmas_of
+from termloom._text.spans import expand
 
 _ALTERNATIONS = [(re.compile(british), american) for british, american in data_file("spelling")["alternations"]]
 _ANY_ALTERNATION = re.compile("|".join(pattern.pattern for pattern, _ in _ALTERNATIONS))
@@ -137,14 +139,14 @@ def _could_be_slip(word: str, target: str) -> bool:
 
 def one_edit_apart(words: Sequence[str], targets: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Pairs that differ by one insertion, deletion, substitution or swap, found through their deletions."""
-    index: dict[str, list[str]] = defaultdict(list)
-    for target in targets:
-        for shortened in _deletions(target):
-            index[shortened].append(target)
-    for word in words:
-        near = {target for shortened in _deletions(word) for target in index.get(shortened, ())}
-        yield from ((word, target) for target in sorted(near) if OSA.distance(word, target) == 1)
+    near = _deletions(words, "word").join(_deletions(targets, "target"), on="shortened").select("word", "target")
+    pairs = near.unique().sort("word", "target").collect().rows()
+    return ((word, target) for word, target in pairs if OSA.distance(word, target) == 1)
 
 
-def _deletions(word: str) -> set[str]:
-    return {word[:at] + word[at + 1 :] for at in range(len(word) + 1)}
+def _deletions(words: Sequence[str], name: str) -> pl.LazyFrame:
+    """Each word beside itself, and beside what is left of it without each of its letters."""
+    word, at = pl.col(name), pl.col("at")
+    owner, places = expand(np.zeros(len(words), np.int64), np.fromiter(map(len, words), np.int64, len(words)) + 1)
+    rows = pl.LazyFrame({name: pl.Series(words, dtype=pl.String).gather(owner), "at": places})
+    return rows.select(word, shortened=word.str.slice(0, at) + word.str.slice(at + 1))

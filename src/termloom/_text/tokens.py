@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from termloom._english.words import fold, lemma, zipfs
+from termloom._lazy import lazy
 from termloom._text.hashing import hash_strings
 from termloom._text.phrases import SKIPPED
 
@@ -24,6 +24,7 @@ ABBREVIATION = 32  # its lemma has been replaced by the key of its sense
 BOILERPLATE = 64
 
 _ARRAYS = ("document", "start", "end", "type", "tag", "flags", "section")
+_OF_PLACES = ("opens_document", "touches_previous", "_firsts", "_index")  # lazy arrays that no flag changes
 _STORED = {"document": "<i4", "gap": "<i4", "type": "<i4", "tag": "u1", "flags": "u1", "section": "u1"}
 
 
@@ -56,17 +57,17 @@ class _Folded:
             self._results[test] = np.fromiter(map(test, self.texts), bool, len(self.texts))
         return self._results[test]
 
-    @cached_property
+    @lazy
     def words(self) -> list[str]:
         return [text.lower() if text.isascii() else fold(text) for text in self.texts]
 
-    @cached_property
+    @lazy
     def numbered(self) -> tuple[dict[str, int], np.ndarray]:
         """A number for each distinct folded word, and each type's number."""
         numbers: dict[str, int] = {}
         return numbers, np.array([numbers.setdefault(word, len(numbers)) for word in self.words], np.intp)
 
-    @cached_property
+    @lazy
     def zipf(self) -> np.ndarray:
         return zipfs(self.words)
 
@@ -123,12 +124,16 @@ class Tokens:
 
     def where(self, chosen: np.ndarray) -> Self:
         """The tokens that a mask or an array of indexes chooses."""
-        if chosen.dtype == bool and chosen.all():
-            return self
-        return replace(self, **{name: getattr(self, name)[chosen] for name in _ARRAYS})
+        if chosen.dtype == bool:
+            if chosen.all():
+                return self
+            chosen = np.flatnonzero(chosen)
+        return replace(self, **{name: getattr(self, name).take(chosen) for name in _ARRAYS})
 
     def with_flag(self, flag: int, chosen: np.ndarray) -> Self:
-        return replace(self, flags=self.flags | (chosen * np.uint8(flag)))
+        flagged = replace(self, flags=self.flags | (chosen * np.uint8(flag)))
+        vars(flagged).update({name: vars(self)[name] for name in _OF_PLACES if name in vars(self)})
+        return flagged
 
     def flagged(self, flags: int) -> np.ndarray:
         """For each token, whether it has any of some flags."""
@@ -144,9 +149,12 @@ class Tokens:
     def among(self, words: Collection[str]) -> np.ndarray:
         """For each token, whether it is one of some folded words."""
         numbers, by_type = self._folded.numbered
+        present = [numbers[word] for word in words if word in numbers]
+        if not present:
+            return np.zeros(len(self), bool)
         wanted = np.zeros(len(numbers), bool)
-        wanted[[numbers[word] for word in words if word in numbers]] = True
-        return wanted[by_type].take(self._index)
+        wanted[present] = True
+        return wanted.take(by_type).take(self._index)
 
     def commoner_than(self, least: float) -> np.ndarray:
         """For each token, whether its Zipf frequency in general English is above `least`."""
@@ -179,39 +187,45 @@ class Tokens:
 
     def runs(self, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each token, the first and the last token of its run. Runs open at `starts`, and with each document."""
-        firsts = np.flatnonzero(starts | self.opens_document)
-        sizes = np.diff(firsts, append=len(self))
-        return np.repeat(firsts, sizes), np.repeat(firsts + sizes - 1, sizes)
+        first, stop = self.run_bounds(starts)
+        return np.repeat(first, stop - first), np.repeat(stop - 1, stop - first)
+
+    def run_bounds(self, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each of the same runs, its first token and the one after its last."""
+        bounds = np.append(np.flatnonzero(starts | self.opens_document), len(self))
+        return bounds[:-1], bounds[1:]
 
     @property
     def words(self) -> list[str]:
         """By type, folded."""
         return self._folded.words
 
-    @cached_property
+    @lazy
     def opens_document(self) -> np.ndarray:
-        return np.diff(self.document, prepend=-1) != 0
+        opens = np.ones(len(self), bool)
+        opens[1:] = self.document[1:] != self.document[:-1]
+        return opens
 
-    @cached_property
+    @lazy
     def compounds(self) -> tuple[np.ndarray, np.ndarray]:
         """For each token, the first and the last token of its hyphenated compound; itself, if it is in none."""
         return self.runs(~self.flagged(JOINED))
 
-    @cached_property
+    @lazy
     def touches_previous(self) -> np.ndarray:
         """For each token, whether no space parts it from the one before."""
         return (self.before(self.end) == self.start) & ~self.opens_document
 
-    @cached_property
+    @lazy
     def sentence(self) -> np.ndarray:
         """For each token, the number of its sentence in the batch."""
         return np.cumsum(self.flagged(SENTENCE_START), dtype=np.int32) - 1
 
-    @cached_property
+    @lazy
     def _firsts(self) -> np.ndarray:
         return np.flatnonzero(self.opens_document)
 
-    @cached_property
+    @lazy
     def _index(self) -> np.ndarray:
         return self.type.astype(np.intp)
 
