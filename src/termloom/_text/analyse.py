@@ -49,6 +49,8 @@ def _compound_hyphens(tokens: Tokens, line_breaks: np.ndarray) -> np.ndarray:
 
 def words_of(phrases: Sequence[str], form: Callable[[str], str] = str) -> list[list[str]]:
     """The words of phrases that stand alone, cut as a document's would be, without hyphens and possessives."""
+    if not len(phrases):
+        return []
     found = scan(phrases)
     kept = np.array([text not in HYPHENS and fold(text) != "'s" for text in found.types], bool)[found.type]
     words = np.array(list(map(form, found.types)), object)[found.type[kept]].tolist()

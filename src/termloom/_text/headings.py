@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from termloom._english.lists import data_file, phrases_in
@@ -24,16 +25,23 @@ def heading_words(heading: str) -> tuple[str, ...]:
     return tuple(map(fold, _WORD.findall(spaced)))
 
 
+def _kinds_by_words(listed: Mapping[str, Sequence[str]]) -> dict[tuple[str, ...], str]:
+    return {heading_words(phrase): kind for kind, phrases in listed.items() for phrase in phrases}
+
+
+@cache
+def _our_kinds() -> dict[tuple[str, ...], str]:
+    data = data_file("headings")
+    listed = {PART: data["words"]["parts"]} | data["kinds"]
+    return _kinds_by_words({kind: phrases_in(phrases) for kind, phrases in listed.items()})
+
+
 class Headings:
     """Our headings, with the user's `extra` ones by kind. `columns` are the names that head joined text columns."""
 
     def __init__(self, extra: Mapping[str, Sequence[str]], columns: Iterable[str] = ()) -> None:
         data = data_file("headings")
-        listed = {PART: phrases_in(data["words"]["parts"])}
-        listed |= {kind: phrases_in(phrases) for kind, phrases in data["kinds"].items()}
-        self._kinds = {
-            heading_words(phrase): kind for kinds in (listed, extra) for kind in kinds for phrase in kinds[kind]
-        }
+        self._kinds = _our_kinds() | _kinds_by_words(extra)
         self._longest = max(map(len, self._kinds))
         self._filler = set(phrases_in(data["words"]["filler"]))
         self._readings: dict[str, Reading] = {}

@@ -32,14 +32,20 @@ class Scan(NamedTuple):
 def scan(texts: Sequence[str]) -> Scan:
     joined = "".join(texts)
     codes, bounds = code_points(joined), bounds_of(texts)
-    present = np.flatnonzero(np.bincount(codes))
-    classes = np.zeros(present[-1] + 1 if len(present) else 0, np.uint8)
-    classes[present] = [_character_class(chr(code)) for code in present.tolist()]
-    document, start, end, line_breaks = _cut(codes, classes[codes], bounds)
+    document, start, end, line_breaks = _cut(codes, _classes_of(codes), bounds)
     type_ids, firsts = _number(codes, start, end)
     types = [joined[a:b] for a, b in zip(start[firsts].tolist(), end[firsts].tolist(), strict=True)]
     origin = bounds[document].astype(np.int32)
     return Scan(document, start - origin, end - origin, type_ids, line_breaks, types)
+
+
+def _classes_of(codes: np.ndarray) -> np.ndarray:
+    classes = _ASCII_CLASSES.take(codes, mode="clip")
+    beyond = np.flatnonzero(codes >= len(_ASCII_CLASSES))
+    if len(beyond):
+        present, places = np.unique(codes[beyond], return_inverse=True)
+        classes[beyond] = np.array([_character_class(chr(code)) for code in present.tolist()], np.uint8)[places]
+    return classes
 
 
 def _character_class(character: str) -> int:
@@ -53,6 +59,9 @@ def _character_class(character: str) -> int:
     if category[0] == "N":
         return _DIGIT
     return _SPACE if category[0] == "Z" or category in ("Cc", "Cf") else _OTHER
+
+
+_ASCII_CLASSES = np.array([_character_class(chr(code)) for code in range(128)], np.uint8)
 
 
 @inner

@@ -173,7 +173,8 @@ class Tokens:
         """For each token, the value of the one `steps` earlier in its document; zero where there is none."""
         shifted = np.zeros_like(values)
         shifted[steps:] = values[:-steps]
-        for step in range(steps):
+        shifted[self._firsts] = 0
+        for step in range(1, steps):
             shifted[np.minimum(self._firsts + step, len(self) - 1)] = 0
         return shifted
 
