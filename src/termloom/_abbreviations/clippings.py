@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Collection, Mapping
 
@@ -17,7 +16,7 @@ from termloom._english.words import in_dictionary, zipf
 from termloom._text.spans import Spans
 from termloom._text.tokens import JOINED, Tokens
 
-_SHAPE = re.compile(r"[a-z]{3,8}")
+_SHAPE = "^[a-z]{3,8}$"
 _ENDINGS = tuple(data_file("spelling")["derivations"])  # "calcific" is a word of its own, though a rare one
 _FEWEST_USES, _FEWEST_CUT = 3, 2  # of a clipping and of its word; letters that a clipping leaves out
 _COMMONEST = 2.9  # Zipf frequency in general English
@@ -28,10 +27,10 @@ def infer_clippings(
     tokens: Tokens, words: pl.DataFrame, frequency: Mapping[str, int], known: Collection[str]
 ) -> pl.DataFrame:
     """INFERRED rows. `words` has the `count` of each `text`, `frequency` that of each base; `known` are names."""
-    counts = words.filter(pl.col("count") >= _FEWEST_USES)["text"]
+    counts = words.filter(pl.col("count") >= _FEWEST_USES, pl.col("text").str.contains(_SHAPE))["text"].to_list()
     longer = sorted(base for base, count in frequency.items() if count >= _FEWEST_USES and base.isalpha())
     pairs = []
-    for short in filter(_SHAPE.fullmatch, counts):
+    for short in counts:
         is_word = zipf(short) >= _COMMONEST or in_dictionary(short) or (len(short) > 5 and short.endswith(_ENDINGS))
         if short not in known and not is_word:
             starting = longer[bisect_left(longer, short) : bisect_left(longer, short + "~")]

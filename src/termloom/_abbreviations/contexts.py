@@ -36,27 +36,34 @@ def context_features(tokens: Tokens, spans: Spans) -> tuple[np.ndarray, np.ndarr
     """
     bases = ["0" if base[0].isdigit() else base for base in tokens.lemmas]
     hashes, base = np.unique(hash_strings(bases), return_inverse=True)
-    words, content = base.astype(np.int32)[tokens.type], tokens.tagged(*_CONTENT)
+    content = np.isin(np.arange(256), _CONTENT)
     first, stop = spans.first.astype(np.int64), spans.stop.astype(np.int64)
-    bounds, features = _features(first, stop, words, content, tokens.document, len(hashes))
+    bounds, features = _features(first, stop, tokens.type, base, tokens.tag, content, tokens.document, len(hashes))
     return bounds, features, np.concatenate([hashes, hashes + np.uint64(1), hashes + np.uint64(2)])
 
 
 @kernel
 def _features(
-    first: np.ndarray, stop: np.ndarray, words: np.ndarray, content: np.ndarray, document: np.ndarray, size: int
+    first: np.ndarray,
+    stop: np.ndarray,
+    types: np.ndarray,
+    base: np.ndarray,
+    tag: np.ndarray,
+    content: np.ndarray,
+    document: np.ndarray,
+    size: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     bounds, features = np.zeros(len(first) + 1, np.int64), np.empty(len(first) * (2 * WINDOW + 2), np.int32)
     count = 0
     for span in range(len(first)):
-        for at in range(max(first[span] - WINDOW, 0), min(stop[span] + WINDOW, len(words))):
+        for at in range(max(first[span] - WINDOW, 0), min(stop[span] + WINDOW, len(types))):
             if first[span] <= at < stop[span] or document[at] != document[first[span]]:
                 continue
-            if content[at]:
-                features[count] = words[at]
+            if content[tag[at]]:
+                features[count] = base[types[at]]
                 count += 1
             if at == first[span] - 1 or at == stop[span]:
-                features[count] = words[at] + size * (1 + (at == stop[span]))
+                features[count] = base[types[at]] + size * (1 + (at == stop[span]))
                 count += 1
         bounds[span + 1] = count
     return bounds, features[:count]
@@ -130,7 +137,9 @@ class Profiles:
     def from_vectors(cls, vectors: Vectors, hashes: np.ndarray) -> Profiles:
         row = np.repeat(np.arange(len(vectors.bounds) - 1), np.diff(vectors.bounds))
         frame = pl.DataFrame({"row": row, "key": _key(row, hashes[vectors.columns]), "weight": vectors.values})
-        strongest = frame.sort("row", "weight", "key", descending=True).group_by("row").head(_PROFILE_SIZE)
+        long = pl.Series(np.diff(vectors.bounds)[row] > _PROFILE_SIZE)
+        cut = frame.filter(long).sort("row", "weight", "key", descending=True).group_by("row").head(_PROFILE_SIZE)
+        strongest = pl.concat([frame.filter(~long), cut])
         return cls(strongest.select("key", pl.col("weight").cast(pl.Float32)).sort("key"))
 
     @classmethod

@@ -25,7 +25,7 @@ _SECTION_WEIGHT, _MOST_WEIGHT = 1.0, 6.5
 
 class SenseCues:
     def __init__(self, cues: Sequence[str], speller: Speller) -> None:
-        """`cues` has each row's, as the glossary writes them."""
+        """Each of `cues` is a list as the glossary writes it, and makes one row."""
         numbers: dict[str, int] = {}
         rows, sections = [], np.zeros((len(cues), len(SECTION_KINDS) + 1), bool)
         for row, listed in enumerate(cues):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -16,12 +15,12 @@ from termloom._abbreviations.shapes import is_placeholder
 from termloom._english.lists import stop_words, word_list
 from termloom._english.words import COMMON_WORD, in_dictionary, zipf
 from termloom._text import tags
-from termloom._text.hashing import hash_ranges
+from termloom._text.hashing import bounds_of, code_points, hash_ranges
 from termloom._text.spans import Spans, expand
 from termloom._text.tokens import HEADING, JOINED, SENTENCE_START, SHOUTED, Tokens
 
 INFERRED = {"acronym": pl.String, "long_form": pl.String, "confidence": pl.Float64, "evidence": pl.String}
-_SHAPE = re.compile(r"[A-Z]{2,7}|[A-Z][a-z]?x")
+_SHAPE = "[A-Z]{2,7}|[A-Z][a-z]?x"
 _NUMERAL = re.compile(r"I{2,3}|VI{1,3}|I?X+I*V?I*")
 _CHANCE_MATCHES = {2: 60, 3: 8}  # by letters: a small corpus has fewer rivals, but its matches are no surer
 _FURTHER_SENSE, _RIVALRY = 0.1, 3.5
@@ -30,12 +29,11 @@ _MOST_OCCURRENCES = 100  # of one phrase; more add nothing to its context
 
 def possible_acronyms(words: pl.DataFrame, least: int) -> list[str]:
     """Spellings in capitals that are not just shouted words. `words` has `text`, `count` and `in_prose`."""
-    count = dict(zip(words["text"], words["count"], strict=True))
+    count = dict(zip(words["text"].to_list(), words["count"].to_list(), strict=True))
     found = []
-    for text, total, in_prose in (
-        words.filter(pl.col("text").str.contains("^[A-Z]")).select("text", "count", "in_prose").rows()
-    ):
-        if total < least or not _SHAPE.fullmatch(text) or _NUMERAL.fullmatch(text):
+    shaped = words.filter(pl.col("count") >= least, pl.col("text").str.contains(f"^(?:{_SHAPE})$"))
+    for text, total, in_prose in shaped.select("text", "count", "in_prose").rows():
+        if _NUMERAL.fullmatch(text):
             continue
         word = text.lower()
         if is_placeholder(text):
@@ -61,11 +59,14 @@ def infer_senses(tokens: Tokens, acronyms: Sequence[str], frequency: Mapping[str
     both = Spans.joined([uses, spans._replace(value=spans.value + len(acronyms))])
     vectors, _ = context_vectors(tokens, both, len(acronyms) + len(number))
     cosine = row_cosines(vectors, len(acronyms) + np.arange(len(number)), number)
-    ranked = candidates.with_columns(cosine=cosine, shared=_shared_documents(tokens, uses, spans, number))
+    ranked = candidates.with_columns(cosine=cosine)
     behind = 1 - pl.col("cosine") / pl.col("cosine").max().over("number").clip(0.04)
     ranked = ranked.with_columns(alone=_odds()).with_columns(odds=pl.col("alone") - _RIVALRY * behind)
     ranked = ranked.filter(pl.col("odds").max().over("number") > 0, pl.col("alone") > -1)
     ranked = ranked.sort("number", "odds", "row", descending=[False, True, False])
+    rows = ranked["row"].to_numpy()
+    shared = _shared_documents(tokens, uses, spans.where(np.isin(spans.value, rows)), number)[rows]
+    ranked = ranked.with_columns(long_form=_written(tokens, ranked), shared=shared)
     ranked = ranked.with_columns(best=pl.col("row").first().over("number"))
     alike = row_cosines(vectors, *(ranked[name].to_numpy() + len(acronyms) for name in ("row", "best")))
     first = pl.col("row") == pl.col("best")
@@ -109,6 +110,7 @@ def infer_by_verbs(tokens: Tokens, acronyms: Sequence[str], frequency: Mapping[s
     plain = candidates.with_columns(confidence=pl.Series(cosine).clip(0, 1)).filter(
         pl.col("inner") == 0, pl.col("skipped") == 0, pl.col("words") > 1, pl.col("complete") > 0
     )
+    plain = plain.with_columns(long_form=_written(tokens, plain))
     best = plain.sort("confidence", "spelled", "long_form", descending=True).unique(
         "acronym", keep="first", maintain_order=True
     )
@@ -130,24 +132,39 @@ def _gather(tokens: Tokens, acronyms: Sequence[str], frequency: Mapping[str, int
     known = known.with_columns(letters=np.searchsorted(letters, [acronym.upper() for acronym in acronyms]))
     found = _matches(tokens, letters, frequency, uses, before_noun)
 
-    wordings = found.unique("wording", keep="first", maintain_order=True)
-    first, stop = wordings["first"].to_numpy(), wordings["stop"].to_numpy()
-    bases = [tokens.lemmas[kind] for kind in tokens.type[expand(first, stop - first)[1]].tolist()]
-    meanings = [meaning(bases[a:b]) for a, b in pairwise([0, *np.cumsum(stop - first).tolist()])]
-    ranks = pl.Series(meanings, dtype=pl.String).rank("dense")
-    found = found.join(wordings.select("wording", meaning=ranks), on="wording").join(known, on="letters")
-    found = found.sort("number", "meaning", -pl.col("popularity"), "first", "stop")
-    found = found.with_columns(row=pl.struct("number", "meaning").rle_id())
+    found = found.with_columns(meaning=_meanings(tokens, *(found[name].to_numpy() for name in ("first", "stop"))))
+    found = found.join(known.select("letters", "number"), on="letters", maintain_order="left")
+    # The matches are in the order of the text, so a candidate's first is the first of its commonest wording.
+    found = found.with_columns(row=pl.struct("number", "meaning").rank("dense") - 1)
+    found = found.sort(pl.col("row").cast(pl.Int64) * (1 << 32) - pl.col("popularity"), maintain_order=True)
     candidates = found.group_by("row", maintain_order=True).agg(
-        pl.col("number", "acronym", "first", "stop", "inner", "skipped", "modifying", "rivals").first(),
+        pl.col("number", "first", "stop", "inner", "skipped", "rivals").first(),
         pl.col("complete", "fresh").mean(),
         spelled=pl.len(),
     )
-    first, stop = candidates["first"].to_numpy(), candidates["stop"].to_numpy()
+    candidates = candidates.hstack(known.select("acronym", "modifying")[candidates["number"]])
     row, spelled = found["row"].to_numpy(), candidates["spelled"].to_numpy()
-    spread = (np.arange(len(row)) - np.searchsorted(row, row)) % (spelled[row] // _MOST_OCCURRENCES + 1) == 0
+    spread = (np.arange(len(row)) - (np.cumsum(spelled, dtype=np.int64) - spelled)[row]) % (
+        spelled[row] // _MOST_OCCURRENCES + 1
+    ) == 0
     spans = Spans(*(found[name].to_numpy().astype(np.int64) for name in ("first", "stop", "row"))).where(spread)
-    return uses, spans, candidates.with_columns(long_form=_written(tokens, first, stop), words=stop - first)
+    return uses, spans, candidates.with_columns(words=pl.col("stop") - pl.col("first"))
+
+
+def _meanings(tokens: Tokens, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    """For runs of tokens, a hash of their `meaning`. Order means nothing there, so it is a sum over the letters."""
+    types = tokens.type[expand(first, stop - first)[1]]
+    used = np.flatnonzero(np.bincount(types))
+    stems = [meaning([tokens.lemmas[kind]]) for kind in used.tolist()]
+    letters = code_points("".join(stems)).astype(np.uint64)
+    places = np.arange(len(letters) + 1)
+    by_type = np.zeros(len(tokens.lemmas), np.uint64)
+    by_type[used] = _sums(hash_ranges(letters, places[:-1], places[1:]), bounds_of(stems))
+    return _sums(by_type[types], np.append(0, np.cumsum(stop - first)))
+
+
+def _sums(hashes: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    return np.diff(np.append(np.uint64(0), np.cumsum(hashes))[bounds])
 
 
 def _matches(
@@ -186,7 +203,8 @@ def _matches(
     return found.filter((pl.col("popularity") > 1) | telling)
 
 
-def _written(tokens: Tokens, first: np.ndarray, stop: np.ndarray) -> pl.Series:
+def _written(tokens: Tokens, candidates: pl.DataFrame) -> pl.Series:
+    first, stop = candidates["first"].to_numpy(), candidates["stop"].to_numpy()
     owner, at = expand(first, stop - first)
     touching = (at == first[owner]) | (tokens.end[at - 1] == tokens.start[at])
     gaps = pl.Series([" ", "-", ""]).gather(np.where(touching, 2, tokens.flagged(JOINED)[at]))

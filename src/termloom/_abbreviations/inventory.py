@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 
 import polars as pl
 from rapidfuzz import fuzz
 
+from termloom._abbreviations.listed import listed_senses
 from termloom._abbreviations.names import meaning, name_of, singular, squeezed
 from termloom._abbreviations.register import Register
 from termloom._abbreviations.senses import SENSE_COLUMNS
@@ -25,9 +27,10 @@ _IN_RESEARCH = 0.55  # of a short acronym's priors in the glossary
 _WELL_KNOWN = 0.85
 _STRONG_GUESS, _GUESS_BESIDE_KNOWN = 0.85, 0.15
 _SAME_SENSE = 93  # percent alike
+_DESCRIBED = "long_form", "words", "type", "source", "evidence", "cues"  # the columns that a sense has as they are
 
 
-@dataclass
+@dataclass(slots=True)
 class _Sense:
     long_form: str | None
     words: str | None
@@ -36,8 +39,8 @@ class _Sense:
     count: float
     type: str = "noun"
     cues: str = ""
-    meanings: set[str] = field(default_factory=set)
-    wordings: list[tuple[str, str]] = field(default_factory=list)  # the glossary's, each with its bases
+    meanings: frozenset[str] = frozenset()
+    wordings: Sequence[tuple[str, str]] = ()  # the glossary's, each with its bases
 
 
 class Inventory:
@@ -54,34 +57,20 @@ class Inventory:
         self._spelled.setdefault(squeezed(spelling), spelling)
         return self._senses[squeezed(spelling)]
 
-    def add_glossary(self, entries: Iterable[Entry], register: Register) -> None:
-        entries = list(entries)
-        # Short forms that share a first wording share them all, so that EKG and ECG stay one sense.
-        wordings: dict[str, dict[str, None]] = defaultdict(dict)
-        for entry in entries:
-            for wording in entry.wordings:
-                if wording == entry.wordings[0] or not any(
-                    word.isupper() and len(word) > 1 for word in wording.split()
-                ):  # "CT scan" explains nothing
-                    wordings[entry.wordings[0]][wording] = None
-        phrases = [wording for some in wordings.values() for wording in some]
-        words = dict(zip(phrases, self._speller.forms_of(phrases), strict=True))
-
-        for entry in entries:
+    def add_glossary(self, register: Register) -> None:
+        for entry, spelling, wordings, meanings in listed_senses(self._speller):
             prior = entry.american + register.british * (entry.british - entry.american)
-            own = [(wording, words[wording]) for wording in wordings[entry.wordings[0]]] if entry.wordings else []
-            if own and register.research and _is_often_coined(entry):
+            if wordings and register.research and _is_often_coined(entry):
                 prior *= _IN_RESEARCH
-            sense = _Sense(None, None, "glossary", "in the glossary", _GLOSSARY_COUNT * prior, "word", entry.cues)
-            if own:
-                sense.long_form, sense.words = own[0]
-                sense.type, sense.wordings = entry.type, own
-                sense.meanings = {meaning(bases.split(" ")) for _, bases in own}
-                if number := re.search(r"\d+$", entry.short_form):  # a definition of T4 is read as "thyroxine 4"
-                    sense.meanings |= {meaning([*bases.split(" "), number[0]]) for _, bases in own}
-            self._of(entry.short_form).append(sense)
-        for spelling, senses in self._senses.items():
-            self._unknown[spelling] = _GLOSSARY_COUNT - sum(sense.count for sense in senses)
+            (long_form, words), kind = (wordings[0], entry.type) if wordings else ((None, None), "word")
+            count = _GLOSSARY_COUNT * prior
+            self._spelled.setdefault(spelling, entry.short_form)
+            self._senses[spelling].append(
+                _Sense(long_form, words, "glossary", "in the glossary", count, kind, entry.cues, meanings, wordings)
+            )
+            self._unknown[spelling] += count
+        for spelling, count in self._unknown.items():
+            self._unknown[spelling] = _GLOSSARY_COUNT - count
 
     def wordings(self) -> list[str]:
         """The bases of every wording in the glossary that has an alternative."""
@@ -91,7 +80,9 @@ class Inventory:
     def choose_wordings(self, frequency: Mapping[str, int]) -> None:
         """Word each sense as this corpus does, so that it meets its long form; and of those, as its letters do."""
         for spelling, senses in self._senses.items():
-            for sense in (sense for sense in senses if sense.wordings and sense.type != "other"):
+            for sense in senses:
+                if len(sense.wordings) < 2 or sense.type == "other":
+                    continue
                 seen = [wording for wording in sense.wordings if frequency.get(wording[1])] or sense.wordings
                 sense.long_form, sense.words = next((one for one in seen if _spells(spelling, one[0])), seen[0])
 
@@ -111,7 +102,7 @@ class Inventory:
             elif not documents[id(sense)]:
                 self._reword(sense, long_form, words)
             sense.count += count
-            sense.meanings.add(meaning(words.split(" ")))
+            sense.meanings |= {meaning(words.split(" "))}
             documents[id(sense)] += count
             plural = "s" if documents[id(sense)] > 1 else ""
             sense.evidence = f"defined in brackets in {documents[id(sense)]} document{plural}"
@@ -168,6 +159,8 @@ class Inventory:
 
     def add_users(self, pairs: Sequence[tuple[str, str]], source: str, evidence: str) -> None:
         """These replace all that is known of their spellings. An empty long form leaves one unresolved."""
+        if not pairs:
+            return
         by_words = {words: sense for some in self._senses.values() for sense in some for _, words in sense.wordings}
         replaced: dict[str, list[_Sense]] = {}
         for (acronym, long_form), words in zip(pairs, self._speller.forms_of([pair[1] for pair in pairs]), strict=True):
@@ -182,14 +175,18 @@ class Inventory:
                     sense.type, sense.cues, sense.meanings = ours.type, ours.cues, sense.meanings | ours.meanings
 
     def table(self) -> pl.DataFrame:
-        rows = []
-        for spelling, senses in sorted(self._senses.items()):
-            total = self._unknown[spelling] + sum(sense.count for sense in senses)
-            for sense in senses:
-                described = sense.long_form, sense.words, " ".join(sorted(sense.meanings)), sense.type, sense.source
-                prior = sense.count / total if total else 1.0
-                rows.append((self._spelled[spelling], *described, sense.evidence, sense.cues, prior, 1.0))
-        return pl.DataFrame(rows, SENSE_COLUMNS, orient="row")
+        senses, acronyms, priors = [], [], []
+        for spelling in sorted(self._senses):
+            some = self._senses[spelling]
+            total = self._unknown[spelling] + sum([sense.count for sense in some])
+            for sense in some:
+                senses.append(sense)
+                acronyms.append(self._spelled[spelling])
+                priors.append(sense.count / total if total else 1.0)
+        columns = {name: list(map(attrgetter(name), senses)) for name in _DESCRIBED}
+        columns["meanings"] = [" ".join(sorted(sense.meanings)) for sense in senses]
+        columns |= {"acronym": acronyms, "prior": priors, "weight": [1.0] * len(senses)}
+        return pl.DataFrame({name: columns[name] for name in SENSE_COLUMNS}, SENSE_COLUMNS)
 
 
 def _is_often_coined(entry: Entry) -> bool:
@@ -207,7 +204,7 @@ def _spells(short_form: str, wording: str) -> bool:
 
 
 def _new_sense(long_form: str, words: str, source: str, evidence: str, count: float) -> _Sense:
-    return _Sense(long_form, words, source, evidence, count, meanings={meaning(words.split(" "))})
+    return _Sense(long_form, words, source, evidence, count, meanings=frozenset([meaning(words.split(" "))]))
 
 
 def _same_sense(senses: Sequence[_Sense], words: str) -> _Sense | None:

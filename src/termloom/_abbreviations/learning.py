@@ -12,10 +12,9 @@ from termloom._abbreviations.clippings import infer_clippings
 from termloom._abbreviations.contexts import Profiles, context_vectors
 from termloom._abbreviations.implicit import infer_by_verbs, infer_senses, possible_acronyms
 from termloom._abbreviations.inventory import Inventory
-from termloom._abbreviations.names import name_of
+from termloom._abbreviations.names import names_of
 from termloom._abbreviations.register import register_of
 from termloom._abbreviations.senses import Odds, Senses
-from termloom._english.glossary import glossary
 from termloom._settings.edits import Edits
 from termloom._settings.presets import SenseMethod
 from termloom._settings.terms import TermSettings
@@ -47,7 +46,7 @@ def learn_senses(
     suits = register.clinical and settings.acronyms != "explicit"
     uses_glossary = settings.glossary == "clinical" or (settings.glossary == "auto" and suits)
     if uses_glossary:
-        inventory.add_glossary(glossary(), register)
+        inventory.add_glossary(register)
         inventory.choose_wordings(_frequencies(inventory.wordings(), corpus.sample))
     if settings.acronyms != "implicit":
         inventory.add_definitions(corpus.definitions)
@@ -78,15 +77,15 @@ def _frequencies(phrases: list[str], tokens: Tokens) -> dict[str, int]:
 def _profiles(senses: Senses, corpus: Corpus) -> Profiles:
     """The contexts of each long form, for the senses that context has to decide."""
     table, sample = senses.table, corpus.sample
-    written = set(map(name_of, corpus.words.filter(pl.col("text").str.len_chars() < 12)["text"]))
-    in_use = pl.Series(
-        [name_of(acronym) in written or not acronym.isalnum() for acronym in table["acronym"]], dtype=pl.Boolean
-    )
+    texts = corpus.words.filter(pl.col("text").str.len_chars() < 12)["text"]
+    in_use = names_of(table["acronym"]).is_in(names_of(texts).implode())
+    in_use |= table["acronym"].str.contains(r"[^\p{L}\p{N}]")
     rivalled = pl.col("words").is_not_null() & (pl.col("prior") < _LEAST_RIVAL) & (pl.len().over("acronym") > 1)
     contested = np.flatnonzero(table.select(rivalled & in_use).to_series())
     if not len(contested) or not len(sample):
         return Profiles.empty()
     spelled, long_form = senses.long_form_uses(sample)
+    spelled = spelled.where(np.isin(spelled.value, long_form[contested]))
     place = pl.DataFrame({"form": spelled.value}).select(pl.int_range(pl.len()).over("form")).to_series().to_numpy()
     spelled = spelled.where(place % (np.bincount(spelled.value, minlength=1)[spelled.value] // _MOST_CONTEXTS + 1) == 0)
     contested = contested[np.argsort(long_form[contested], kind="stable")]

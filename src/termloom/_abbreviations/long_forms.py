@@ -19,6 +19,8 @@ from termloom._text.tokens import JOINED, SENTENCE_START, Tokens
 
 _PREFIXES = re.compile("|".join(sorted(word_list("abbreviations.prefixes"))))
 _MODIFIERS = (*tags.NOUNS, tags.JJ, tags.VBN, tags.VBG, tags.FW)
+_LINK = re.compile("o")  # the vowel that joins Greek and Latin roots
+_SHORTEST_COMPOUND = 7  # letters
 _LONGEST, _MOST_PATHS = 9, 32
 # Contractions: the initials of a word's parts and its last letter; its first letters; any of its letters in order.
 REGULAR, CLIPPED, LOOSE = -1, -2, -3
@@ -26,15 +28,17 @@ REGULAR, CLIPPED, LOOSE = -1, -2, -3
 
 def part_initials(word: str) -> list[str]:
     """The letters that a word may lend: its initial, alone or with those of its parts (gastro|intestinal)."""
-    if word.endswith("ing"):  # not develo|ping
+    if len(word) < _SHORTEST_COMPOUND or word.endswith("ing"):  # not develo|ping
         return [word[0]]
-    cuts = {at for at in range(4, len(word) - 3) if word[at - 1] == "o" and _is_root(word[at:])}
+    cuts = {found.end() for found in _LINK.finditer(word, 3, len(word) - 4) if _is_root(word[found.end() :])}
     if len(word) < 11 and zipf(word) < 4.1:  # head|ache, but not mode|rate
-        cuts |= {at for at in range(3, len(word) - 3) if zipf(word[:at]) > 3.4 and zipf(word[at:]) > 3.4}
+        cuts.update([at for at in range(3, len(word) - 3) if zipf(word[at:]) > 3.4 and zipf(word[:at]) > 3.4])
     if (prefix := _PREFIXES.match(word)) and len(word) > prefix.end() + 4:
         cuts.add(prefix.end())
     if not cuts:
         return [word[0]]
+    if len(cuts) == 1:
+        return [word[0], word[0] + word[cuts.pop()]]
     chosen = (some for count in range(3) for some in combinations(sorted(cuts)[:4], count))
     spread = (some for some in chosen if all(b - a > 2 for a, b in pairwise(some)))
     return sorted({word[0] + "".join(word[at] for at in some) for some in spread}, key=lambda s: (len(s), s))

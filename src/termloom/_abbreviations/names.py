@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+import polars as pl
 import Stemmer
 
 from termloom._english.lists import word_list
@@ -20,13 +21,21 @@ def singular(short_form: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def squeezed(short_form: str) -> str:
     """Without dots, spaces and inner hyphens: "b.i.d." is bid, and "IL-2" is IL2."""
-    return re.sub(r"[.\s]|(?<=\w)[-‐‑–]", "", short_form)
+    return short_form if short_form.isalnum() else re.sub(r"[.\s]|(?<=\w)[-‐‑–]", "", short_form)
 
 
 @lru_cache(maxsize=1 << 16)
 def name_of(short_form: str) -> str:
     """What a short form is looked up by, whatever its case."""
     return squeezed(short_form).lower()
+
+
+def names_of(short_forms: pl.Series) -> pl.Series:
+    """The `name_of` each. Most are plain letters and digits, which need only their case changed."""
+    odd = short_forms.str.contains("[^A-Za-z0-9]").arg_true()
+    return short_forms.str.to_lowercase().scatter(
+        odd, pl.Series(map(name_of, short_forms.gather(odd)), dtype=pl.String)
+    )
 
 
 def meaning(bases: Iterable[str]) -> str:

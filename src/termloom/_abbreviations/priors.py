@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from termloom._abbreviations.names import name_of, singular, squeezed
+from termloom._abbreviations.names import name_of, names_of, singular, squeezed
 from termloom._abbreviations.shapes import is_placeholder, is_word
 from termloom._english.words import COMMON_WORD, zipf
 
@@ -38,23 +38,32 @@ class Reading(NamedTuple):
 
 class Priors:
     def __init__(self, senses: pl.DataFrame) -> None:
-        self._cases: dict[str, dict[str, list[Sense]]] = defaultdict(dict)  # by name, then by spelling
-        rows = senses.select("acronym", "prior", "source", pl.col("long_form").is_null() & (pl.col("type") == "word"))
-        for row, (acronym, *sense) in enumerate(rows.rows()):
-            self._cases[name_of(acronym)].setdefault(squeezed(acronym), []).append(Sense(row, *sense))
+        self._rows: dict[str, list[int]] = defaultdict(list)  # by name
+        for row, name in enumerate(names_of(senses["acronym"]).to_list()):
+            self._rows[name].append(row)
+        is_word = pl.col("long_form").is_null() & (pl.col("type") == "word")
+        self._columns = [column.to_list() for column in senses.select("acronym", "prior", "source", is_word)]
+
+    def _cases(self, name: str) -> dict[str, list[Sense]]:
+        """A name's senses, by spelling."""
+        acronym, prior, source, is_word = self._columns
+        cases: dict[str, list[Sense]] = {}
+        for row in self._rows.get(name, ()):
+            cases.setdefault(squeezed(acronym[row]), []).append(Sense(row, prior[row], source[row], is_word[row]))
+        return cases
 
     def read(self, text: str, caseless: bool, opening: bool, in_heading: bool) -> Reading:
         """`caseless` says that capitals mean nothing here, and `opening` that a first capital does not."""
         written = squeezed(text)
         whole_word = written.lower()
-        exact = written in self._cases.get(whole_word, {})
+        exact = written in self._cases(whole_word)
         looks_plural = written != singular(written) or (
-            whole_word not in self._cases and (caseless or written[-1:] == "s")
+            whole_word not in self._rows and (caseless or written[-1:] == "s")
         )
-        if not exact and looks_plural and whole_word.endswith("s") and whole_word[:-1] in self._cases:
+        if not exact and looks_plural and whole_word.endswith("s") and whole_word[:-1] in self._rows:
             text, written = text[:-1], written[:-1]
         name = written.lower()
-        cases = self._cases.get(name)
+        cases = self._cases(name)
         if not cases:
             return Reading(name_of(singular(text)), singular(text), [(UNKNOWN, 1.0)])
 

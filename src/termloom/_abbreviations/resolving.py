@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from termloom._abbreviations.definitions import as_senses
-from termloom._abbreviations.names import meaning, name_of, singular, squeezed
+from termloom._abbreviations.names import meaning, name_of, names_of, singular, squeezed
 from termloom._abbreviations.senses import Odds, Senses
 from termloom._abbreviations.shapes import Finder
 from termloom._text.tokens import Tokens
@@ -30,7 +30,7 @@ class Resolver:
     def resolve(self, tokens: Tokens, texts: Sequence[str], definitions: pl.DataFrame, odds: Odds) -> pl.DataFrame:
         """The uses table. `tokens` have bases for lemmas. `definitions` and `odds` are of the same documents."""
         local = self._local_senses(definitions if self.reads_definitions else definitions.clear())
-        unseen = set(local["spelling"]) - set(self.senses.table["acronym"])
+        unseen = set(local["spelling"]) - set(self.senses.table["acronym"].to_list())
         uses = self.senses.likeliest(odds, self.weights)
         if unseen:
             uses = _with_unseen(uses, Finder(unseen).find(tokens, texts), local)
@@ -45,7 +45,7 @@ class Resolver:
         defined = defined.with_columns(spelling="acronym", squeezed=_mapped(defined["acronym"], squeezed))
         defined = defined.unique(["document", "squeezed"], keep="first", maintain_order=True)
         known = self.senses.table.drop_nulls("long_form")
-        known = known.filter(_mapped(known["acronym"], name_of).is_in(defined["squeezed"].str.to_lowercase().implode()))
+        known = known.filter(names_of(known["acronym"]).is_in(defined["squeezed"].str.to_lowercase().implode()))
         by_meaning = {
             (name_of(acronym), one): sense
             for acronym, meanings, *sense in known.select("acronym", "meanings", "long_form", "words", "type").rows()

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from termloom._abbreviations.contexts import Profiles
 from termloom._abbreviations.cues import SenseCues
 from termloom._abbreviations.priors import WORD, Priors, Reading
 from termloom._abbreviations.shapes import Finder
+from termloom._lazy import lazy
 from termloom._text.phrases import PhraseIndex
 from termloom._text.spans import Spans, expand
 from termloom._text.spelling import Speller
@@ -47,6 +48,16 @@ _SETTLED = 0.985  # a prior at which context need not be read
 _finder_of = lru_cache(maxsize=4)(Finder)  # a program may fit many times, as in a grid search
 
 
+@lru_cache(maxsize=4)
+def _cues_of(lists: tuple[str, ...], corrections: frozenset[tuple[str, str]], regular: bool) -> SenseCues:
+    return SenseCues(lists, Speller(dict(corrections), regular))
+
+
+@lru_cache(maxsize=4)
+def _index_of(long_forms: tuple[str, ...]) -> PhraseIndex:
+    return PhraseIndex(list(map(str.split, long_forms)))
+
+
 class Odds(NamedTuple):
     """A row of the table, WORD or UNKNOWN for each possible reading of each use, in the order of the uses."""
 
@@ -68,25 +79,28 @@ class Senses:
     profiles: Profiles
     speller: Speller
 
-    @cached_property
+    @lazy
     def _finder(self) -> Finder:
-        return _finder_of(frozenset(self.table.filter(pl.col("type") != "word")["acronym"]))
+        return _finder_of(frozenset(self.table.filter(pl.col("type") != "word")["acronym"].to_list()))
 
-    @cached_property
+    @lazy
     def _read(self) -> Callable[[str, bool, bool, bool], Reading]:
         return cache(Priors(self.table).read)
 
-    @cached_property
-    def _cues(self) -> SenseCues:
-        return SenseCues(self.table["cues"].to_list(), self.speller)
+    @lazy
+    def _cues(self) -> tuple[SenseCues, np.ndarray]:
+        """The distinct lists of cues, and each row's number among them."""
+        lists, speller = self.table["cues"].unique().sort(), self.speller
+        cues = _cues_of(tuple(lists.to_list()), frozenset(speller.corrections.items()), speller.regular)
+        return cues, self.table["cues"].rank("dense").to_numpy().astype(np.int64) - 1
 
-    @cached_property
+    @lazy
     def _long_forms(self) -> tuple[PhraseIndex, np.ndarray]:
-        numbers: dict[str, int] = {}
-        of_row = np.array([numbers.setdefault(words or "", len(numbers)) for words in self.table["words"]], np.int64)
-        return PhraseIndex([words.split() for words in numbers]), of_row
+        words = self.table["words"].fill_null("")
+        of_row = words.rank("dense").to_numpy().astype(np.int64) - 1
+        return _index_of(tuple(words.unique().sort().to_list())), of_row
 
-    @cached_property
+    @lazy
     def _goes_with_numbers(self) -> np.ndarray:
         """Which senses can be written in one token with a number: "2wks", "HR88", "67YOF"."""
         beside_number = pl.col("cues").str.contains("# _|_ #") | pl.col("words").str.contains(r"\bold\b")
@@ -130,7 +144,8 @@ class Senses:
     def _evidence(self, tokens: Tokens, uses: pl.DataFrame, use: np.ndarray, row: np.ndarray) -> np.ndarray:
         spans = Spans(uses["first"].to_numpy(), uses["stop"].to_numpy(), uses["first"].to_numpy())
         fit = self.profiles.fit(tokens, spans, use, row)
-        here = self._cues.weigh(tokens, uses, use, row) + np.clip(
+        cues, list_of_row = self._cues
+        here = cues.weigh(tokens, uses, use, list_of_row[row]) + np.clip(
             _CONTEXT_WEIGHT * (fit - _CHANCE_FIT), 0, _MOST_CONTEXT
         )
 

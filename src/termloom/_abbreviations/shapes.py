@@ -33,6 +33,7 @@ _NUMERAL = re.compile(r"I{2,3}|VI{1,3}|I?X+I*V?I*")
 _CAPITALS = re.compile(r"[A-Z]{2,6}s?|[A-Z][a-z]?x|[a-z]?[A-Z][a-z]{0,2}[A-Z][A-Za-z]{0,3}|[A-Z]{2,5}\d[A-Z]?")
 _DOTTED = re.compile(r"(?:[A-Za-z]\.){2,}|(?:[A-Za-z]\.)+[A-Za-z]")
 _NO_VOWEL = re.compile(r"[b-df-hj-np-tv-xz]{2,5}")
+_ANY_SHAPE = re.compile("|".join(shape.pattern for shape in (_CAPITALS, _DOTTED, _NO_VOWEL)))
 _AFTER_NUMBER = re.compile(r"[\d.]+([A-Za-z]{2,4})")  # "67YOF"
 _LETTER_AFTER_NUMBER = re.compile(r"\d+[A-Za-z]")
 _BEFORE_NUMBER = re.compile(r"([A-Z]{2,4}|T)\d{2,3}(?:\.\d)?")  # "HR88"
@@ -59,8 +60,9 @@ class Finder:
 
     def __init__(self, spellings: Collection[str]) -> None:
         self._names = set(map(name_of, spellings))
-        spaced = {re.sub(r"(?<=\w)[-‐‑–](?=\w)", " ", spelling) for spelling in spellings}
-        parted = {re.sub(r"(?<=[A-Za-z]{2})(?=\d+$)", " ", spelling) for spelling in spellings}  # IL2 as "IL-2"
+        mixed = [spelling for spelling in spellings if not spelling.isalpha()]
+        spaced = {re.sub(r"(?<=\w)[-‐‑–](?=\w)", " ", spelling) for spelling in mixed}
+        parted = {re.sub(r"(?<=[A-Za-z]{2})(?=\d+$)", " ", spelling) for spelling in mixed}  # IL2 as "IL-2"
         phrases = sorted({*spaced, *parted, *map(squeezed, spellings)})
         found = scan(phrases)
         words = np.array([_without_dots(fold(text)) for text in found.types], object)[found.type].tolist()
@@ -106,16 +108,18 @@ class Finder:
     def _attached(self, tokens: Tokens, texts: Sequence[str], free: np.ndarray) -> pl.DataFrame:
         places = np.zeros((len(tokens.texts), 2), np.int32)  # by type: where the short form stands in it
         names = self._names - word_list("abbreviations.ordinals")
+        ends_in_letter = np.zeros(len(tokens.texts), bool)
         for kind, text in enumerate(tokens.texts):
-            found = not text.isalpha() and (_AFTER_NUMBER.fullmatch(text) or _BEFORE_NUMBER.fullmatch(text))
+            if text.isalpha():
+                continue
+            ends_in_letter[kind] = bool(_LETTER_AFTER_NUMBER.fullmatch(text))
+            found = _AFTER_NUMBER.fullmatch(text) or _BEFORE_NUMBER.fullmatch(text)
             if found and (found[1].lower() in names or found[1].removesuffix("s") in names):
                 places[kind] = found.span(1)
         at = np.flatnonzero(free & (places[:, 1] > 0)[tokens.type])
         start, end = (tokens.start[at, None] + places[tokens.type[at]]).T
         # In "67y/o" the short form runs on over a slash.
-        slashed = tokens.written(_LETTER_AFTER_NUMBER.fullmatch) & tokens.after(
-            tokens.among({"/"}) & tokens.after(free)
-        )
+        slashed = ends_in_letter.take(tokens.type) & tokens.after(tokens.among({"/"}) & tokens.after(free))
         over = np.flatnonzero(slashed)
         inside = _described(tokens, texts, at, at + 1, start, end)
         return pl.concat(
@@ -134,8 +138,11 @@ def _in_slashed(tokens: Tokens) -> np.ndarray:
 
 def _unknown(tokens: Tokens) -> Spans:
     """Tokens in capitals or with dots that spell no word, small letters with no vowel, and letters with slashes."""
-    caseless = tokens.flagged(SHOUTED | HEADING)
-    at = np.flatnonzero(np.where(caseless, tokens.written(_has_shape_in_capitals), tokens.written(_has_shape)))
+    at = np.flatnonzero(tokens.written(_ANY_SHAPE.fullmatch))
+    kinds, kind = np.unique(tokens.type[at], return_inverse=True)
+    texts = map(tokens.texts.__getitem__, kinds.tolist())
+    shaped = np.array([(_has_shape(text), _has_shape_in_capitals(text)) for text in texts], bool).reshape(-1, 2)
+    at = at[np.where(tokens.flagged(SHOUTED | HEADING)[at], shaped[kind, 1], shaped[kind, 0])]
     letter = tokens.written(is_one_letter)
     slash = tokens.among({"/"}) & tokens.touches_previous & tokens.before(letter)
     slash &= tokens.after(letter & tokens.touches_previous)
@@ -158,6 +165,7 @@ def _has_shape(text: str) -> bool:
     return bool(_DOTTED.fullmatch(text) or (_NO_VOWEL.fullmatch(text) and text not in word_list("terms.units")))
 
 
+@lru_cache(maxsize=1 << 17)
 def _has_shape_in_capitals(text: str) -> bool:
     if not (text.isupper() and text.isalpha()):
         return _has_shape(text)
