@@ -31,12 +31,12 @@ def infer_clippings(
     longer = sorted(base for base, count in frequency.items() if count >= _FEWEST_USES and base.isalpha())
     pairs = []
     for short in counts:
-        is_word = zipf(short) >= _COMMONEST or in_dictionary(short) or (len(short) > 5 and short.endswith(_ENDINGS))
-        if short not in known and not is_word:
-            starting = longer[bisect_left(longer, short) : bisect_left(longer, short + "~")]
-            pairs += [
-                (short, word) for word in starting if len(word) >= len(short) + _FEWEST_CUT and in_dictionary(word)
-            ]
+        if zipf(short) >= _COMMONEST or short in known or (len(short) > 5 and short.endswith(_ENDINGS)):
+            continue
+        starting = longer[bisect_left(longer, short) : bisect_left(longer, short + "~")]
+        starting = [word for word in starting if len(word) >= len(short) + _FEWEST_CUT]
+        if starting and not in_dictionary(short):
+            pairs += [(short, word) for word in starting if in_dictionary(word)]
     if not pairs:
         return pl.DataFrame(schema=INFERRED)
 

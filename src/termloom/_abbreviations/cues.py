@@ -51,7 +51,9 @@ class SenseCues:
     def weigh(self, tokens: Tokens, uses: pl.DataFrame, use: np.ndarray, row: np.ndarray) -> np.ndarray:
         """What the cues add for use `use[i]` having the sense in `row[i]`. `uses` has `first` and `stop`."""
         first, stop = uses["first"].to_numpy(), uses["stop"].to_numpy()
-        found = self._index.find(hash_strings(_classes(tokens.lemmas))[tokens.type], tokens.flagged(SENTENCE_START))
+        found = self._index.find(
+            hash_strings(_classes(tokens.lemmas)).take(tokens.type), tokens.flagged(SENTENCE_START)
+        )
         wanted = np.unique(use)
         low, high = (
             np.searchsorted(found.first, first[wanted] - WINDOW),

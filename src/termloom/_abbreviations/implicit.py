@@ -10,7 +10,7 @@ import polars as pl
 
 from termloom._abbreviations.contexts import context_vectors, row_cosines
 from termloom._abbreviations.long_forms import CLIPPED, LOOSE, REGULAR, contractions, initialisms
-from termloom._abbreviations.names import meaning
+from termloom._abbreviations.names import stem
 from termloom._abbreviations.shapes import is_placeholder
 from termloom._english.lists import stop_words, word_list
 from termloom._english.words import COMMON_WORD, in_dictionary, zipf
@@ -135,7 +135,7 @@ def _gather(tokens: Tokens, acronyms: Sequence[str], frequency: Mapping[str, int
     found = found.with_columns(meaning=_meanings(tokens, *(found[name].to_numpy() for name in ("first", "stop"))))
     found = found.join(known.select("letters", "number"), on="letters", maintain_order="left")
     # The matches are in the order of the text, so a candidate's first is the first of its commonest wording.
-    found = found.with_columns(row=pl.struct("number", "meaning").rank("dense") - 1)
+    found = found.with_columns(row=(pl.col("meaning") ^ pl.col("number")).rank("dense") - 1)
     found = found.sort(pl.col("row").cast(pl.Int64) * (1 << 32) - pl.col("popularity"), maintain_order=True)
     candidates = found.group_by("row", maintain_order=True).agg(
         pl.col("number", "first", "stop", "inner", "skipped", "rivals").first(),
@@ -152,10 +152,10 @@ def _gather(tokens: Tokens, acronyms: Sequence[str], frequency: Mapping[str, int
 
 
 def _meanings(tokens: Tokens, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
-    """For runs of tokens, a hash of their `meaning`. Order means nothing there, so it is a sum over the letters."""
+    """For runs of tokens, a hash of what `meaning` gives. Order means nothing there, so it sums over the letters."""
     types = tokens.type[expand(first, stop - first)[1]]
     used = np.flatnonzero(np.bincount(types))
-    stems = [meaning([tokens.lemmas[kind]]) for kind in used.tolist()]
+    stems = [stem(tokens.lemmas[kind]) for kind in used.tolist()]
     letters = code_points("".join(stems)).astype(np.uint64)
     places = np.arange(len(letters) + 1)
     by_type = np.zeros(len(tokens.lemmas), np.uint64)

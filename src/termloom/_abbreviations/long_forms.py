@@ -51,10 +51,6 @@ def _is_root(rest: str) -> bool:
 def initialisms(tokens: Tokens, acronyms: Sequence[str], excluded: np.ndarray) -> tuple[Spans, np.ndarray, np.ndarray]:
     """Runs of words that spell an acronym, valued by its number; the inner letters used; the words skipped."""
     children, ending = _trie(acronyms)
-    options = {base: part_initials(base) for base in set(tokens.lemmas) if base.isascii() and base.isalpha()}
-    by_type = [options.get(base, []) for base in tokens.lemmas]
-    flat = [option for some in by_type for option in some]
-    letters = code_points("".join(flat).lower()).astype(np.int64) - ord("a")
     skippable = tokens.among(word_list("abbreviations.skippable")) | tokens.among({"'s"})
     in_compound = tokens.flagged(JOINED) | tokens.after(tokens.flagged(JOINED))
     lends = (
@@ -62,6 +58,12 @@ def initialisms(tokens: Tokens, acronyms: Sequence[str], excluded: np.ndarray) -
     ) & ~excluded
     opens = lends & ~skippable & ~tokens.flagged(JOINED)
     closes = tokens.tagged(*_MODIFIERS) & ~tokens.after(tokens.flagged(JOINED))
+    lending = np.flatnonzero(np.bincount(tokens.type[lends])).tolist()
+    bases = {tokens.lemmas[kind] for kind in lending}
+    options = {base: part_initials(base) for base in bases if base.isascii() and base.isalpha()}
+    by_type = [options.get(base, ()) for base in tokens.lemmas]
+    flat = [option for some in by_type for option in some]
+    letters = code_points("".join(flat).lower()).astype(np.int64) - ord("a")
     found = _spell(
         tokens.type, opens, lends, closes, skippable, tokens.flagged(SENTENCE_START),
         bounds_of(by_type), bounds_of(flat), letters, children, ending,

@@ -15,7 +15,8 @@ _KEY_MARK = "="  # it is a token of its own in any text, so no word starts with 
 
 
 def singular(short_form: str) -> str:
-    return short_form[:-1] if re.fullmatch(r".*[A-Z0-9].*[A-Z0-9]s", short_form) else short_form
+    is_plural = short_form.endswith("s") and re.fullmatch(r".*[A-Z0-9].*[A-Z0-9]s", short_form)
+    return short_form[:-1] if is_plural else short_form
 
 
 @lru_cache(maxsize=1 << 16)
@@ -45,16 +46,18 @@ def meaning(bases: Iterable[str]) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _letters_of_stems(bases: tuple[str, ...]) -> str:
-    return "".join(sorted("".join(map(_stem, bases))))
+    return "".join(sorted("".join(map(stem, bases))))
 
 
 @lru_cache(maxsize=1 << 16)
-def _stem(base: str) -> str:
+def stem(base: str) -> str:
+    """What a word adds to a `meaning`."""
     if base in word_list("grammar.function_words") and base != "a":
         return ""
     return Stemmer.Stemmer("english", 0).stemWord(base)
 
 
+@lru_cache(maxsize=1 << 16)
 def sense_key(words: str) -> str:
     """The base that an abbreviation has once it is resolved, given its long form's bases. EKG and ECG share one."""
     return _KEY_MARK + "_".join(word for word in words.split(" ") if word != "_")

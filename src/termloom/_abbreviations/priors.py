@@ -56,11 +56,11 @@ class Priors:
         """`caseless` says that capitals mean nothing here, and `opening` that a first capital does not."""
         written = squeezed(text)
         whole_word = written.lower()
-        exact = written in self._cases(whole_word)
         looks_plural = written != singular(written) or (
             whole_word not in self._rows and (caseless or written[-1:] == "s")
         )
-        if not exact and looks_plural and whole_word.endswith("s") and whole_word[:-1] in self._rows:
+        has_singular = whole_word.endswith("s") and whole_word[:-1] in self._rows
+        if looks_plural and has_singular and written not in self._cases(whole_word):
             text, written = text[:-1], written[:-1]
         name = written.lower()
         cases = self._cases(name)

@@ -89,15 +89,14 @@ class Finder:
         return pl.concat([whole.with_columns(attached=False), parts.with_columns(attached=True)]).sort("first")
 
     def _known(self, tokens: Tokens) -> Spans:
-        spans = self._index.find(
-            hash_strings(list(map(_without_dots, tokens.words)))[tokens.type], tokens.flagged(SENTENCE_START)
-        )
+        words = [_without_dots(word) if "." in word else word for word in tokens.words]
+        spans = self._index.find(hash_strings(words).take(tokens.type), tokens.flagged(SENTENCE_START))
         joined = tokens.flagged(JOINED)
         gaps = count_in(~tokens.touches_previous & ~joined, spans.first + 1, spans.stop)
         kept = gaps == 0
         for at in np.flatnonzero(gaps).tolist():  # as the user's "NK cells" is
-            words = (tokens.words[kind] for kind in tokens.type[spans.first[at] : spans.stop[at]])
-            kept[at] = not self._may_be_spaced.isdisjoint([name := "".join(words), name[:-1]])
+            parts = (tokens.words[kind] for kind in tokens.type[spans.first[at] : spans.stop[at]])
+            kept[at] = not self._may_be_spaced.isdisjoint([name := "".join(parts), name[:-1]])
         # The T of "T-cell" and the h of "h/a" are no short forms by themselves; nor is the "mg/" of "mg/dl".
         letter = tokens.written(is_one_letter)
         bound = joined | tokens.after(joined) | _in_slashed(tokens)
