@@ -25,7 +25,7 @@ _SECTION_WEIGHT, _MOST_WEIGHT = 1.0, 6.5
 
 class SenseCues:
     def __init__(self, cues: Sequence[str], speller: Speller) -> None:
-        """`cues` has each row's, as the glossary writes them."""
+        """Each of `cues` is a list as the glossary writes it, and makes one row."""
         numbers: dict[str, int] = {}
         rows, sections = [], np.zeros((len(cues), len(SECTION_KINDS) + 1), bool)
         for row, listed in enumerate(cues):
@@ -51,7 +51,9 @@ class SenseCues:
     def weigh(self, tokens: Tokens, uses: pl.DataFrame, use: np.ndarray, row: np.ndarray) -> np.ndarray:
         """What the cues add for use `use[i]` having the sense in `row[i]`. `uses` has `first` and `stop`."""
         first, stop = uses["first"].to_numpy(), uses["stop"].to_numpy()
-        found = self._index.find(hash_strings(_classes(tokens.lemmas))[tokens.type], tokens.flagged(SENTENCE_START))
+        found = self._index.find(
+            hash_strings(_classes(tokens.lemmas)).take(tokens.type), tokens.flagged(SENTENCE_START)
+        )
         wanted = np.unique(use)
         low, high = (
             np.searchsorted(found.first, first[wanted] - WINDOW),
