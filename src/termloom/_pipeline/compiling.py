@@ -31,6 +31,7 @@ def _compile_for_terms() -> None:
     from termloom._abbreviations.contexts import context_vectors, row_cosines
     from termloom._abbreviations.long_forms import initialisms
     from termloom._terms.c_value import c_values
+    from termloom._terms.phrase_array import PhraseArray
     from termloom._text.spans import Spans
     from termloom._text.tokens import Tokens
 
@@ -39,7 +40,7 @@ def _compile_for_terms() -> None:
     initialisms(tokens, ["ab"], np.zeros(1, bool))
     vectors, _ = context_vectors(tokens, Spans(first, first + 1, first), 1)
     row_cosines(vectors, first, first)
-    c_values([{"a"}], np.ones(1))
+    c_values(PhraseArray.of(["a"]), np.ones(1))
 
 
 def _compile_for_topics() -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from functools import partial
 
 import polars as pl
 
@@ -14,7 +13,9 @@ from termloom._store import StoredShard
 from termloom._terms.candidates import default_stoplist, noun_phrases
 from termloom._terms.dictionary import choose_terms, shortlist
 from termloom._terms.grouping import group_forms, sense_forms
+from termloom._terms.kinds.contexts import contexts_in
 from termloom._terms.kinds.deciding import kinds_of
+from termloom._terms.kinds.lists import known_kinds
 from termloom._terms.lexicon import entry_forms
 from termloom._terms.matching import Matcher, with_text
 from termloom._terms.patterns import pattern_matches
@@ -36,6 +37,7 @@ def build_dictionary(job: Job) -> None:
     words = job.word_counts
     frequency = base_counts(words, speller)
     register = register_of(words)
+    find_kinds = _kind_finder(job, register)
     found = job.map_shards("Finding candidates", _find_candidates, settings.pattern, stoplist, register.is_of_notes)
     spellings = add_up(found, "form", "written")
     in_use = sense_counts.drop_nulls("words").sort("frequency", descending=True, maintain_order=True)
@@ -47,7 +49,7 @@ def build_dictionary(job: Job) -> None:
 
     job.progress("Grouping variants", 0, 0)
     groups = group_forms(spellings, senses, speller, frequency, stoplist, lexicon, splits, method)
-    forms = shortlist(groups, settings, method, _kind_finder(job, register))
+    forms = shortlist(groups, settings, method, find_kinds)
     counts = add_up(job.map_shards("Counting terms", _count, Matcher(forms["form"], forms["group"])), "key")
     documents = job.stages["corpus"].summary["distinct"]
     counts, in_notes = counts.rename({"key": "group"}), register.is_of_notes
@@ -66,7 +68,9 @@ def _kind_finder(job: Job, register: Register) -> Callable[[list[str]], pl.Serie
     """A function from phrases to their kinds. On text that is not clinical, nothing has one."""
     if not register.clinical:
         return lambda phrases: pl.repeat(None, len(phrases), dtype=pl.String, eager=True)
-    return partial(kinds_of, sample=job.spelled_sample)
+    # The contexts need no candidates, so they are read while those are found.
+    contexts = job.workers.threads.submit(lambda: contexts_in(job.spelled_sample, known_kinds().heads))
+    return lambda phrases: kinds_of(phrases, contexts.result())
 
 
 def _find_candidates(

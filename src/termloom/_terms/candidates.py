@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,6 @@ from termloom._text.tokens import (
     SENTENCE_START,
     SHOUTED,
     Tokens,
-    count_in,
     opens_with_digit,
 )
 
@@ -64,16 +63,18 @@ def noun_phrases(tokens: Tokens, stoplist: Collection[str], in_notes: bool, cues
     member = noun | modifier
 
     # "Crohn's disease" is one phrase, and "patient's mother" is not.
-    case_says_nothing = tokens.flagged(SENTENCE_START | SHOUTED) | tokens.written(str.islower)
-    name = noun & (~case_says_nothing | ~tokens.commoner_than(COMMON_WORD))
-    possessive = tokens.among({"'s"}) & tokens.before(name) & tokens.after(member & linked)
+    possessive = tokens.among({"'s"}) & tokens.after(member & linked)
+    owner = noun & tokens.after(possessive)
+    case_says_nothing = tokens.flagged(SENTENCE_START | SHOUTED) | written_as(tokens, owner, str.islower)
+    possessive &= tokens.before(owner & (~case_says_nothing | ~tokens.commoner_than(COMMON_WORD)))
     preposition = tokens.among(word_list("terms.prepositions")) & ~member & tokens.before(noun) & linked
     preposition &= ~limits.left_out
     article = tokens.among({"the"}) & tokens.before(preposition & tokens.among({"of"}))  # "base of the tongue"
 
     extends_left = tokens.before(member | possessive) & linked
     run_start, run_end = tokens.runs(~(member | possessive) | ~extends_left)
-    extends_right = count_in(noun & ~limits.cannot_close, np.arange(1, len(tokens) + 1), run_end + 1) > 0
+    closers = np.cumsum(noun & ~limits.cannot_close, dtype=np.int32)
+    extends_right = closers[run_end] > closers
     can_close = noun & ~tokens.after(joined) & ~limits.cannot_close
     goes_on = tokens.after((member | possessive | preposition | article) & linked)
 
@@ -91,36 +92,54 @@ def noun_phrases(tokens: Tokens, stoplist: Collection[str], in_notes: bool, cues
     return Spans.joined(found)
 
 
+def written_as(tokens: Tokens, chosen: np.ndarray, test: Callable[[str], object]) -> np.ndarray:
+    """Which of some `chosen` tokens have a spelling that passes a test. No other spelling is tested."""
+    at = np.flatnonzero(chosen)
+    types = tokens.type[at]
+    tested = np.flatnonzero(np.bincount(types)).tolist()
+    passes, found = np.zeros(len(tokens.texts), bool), np.zeros(len(tokens), bool)
+    passes[tested] = np.fromiter(map(test, map(tokens.texts.__getitem__, tested)), bool, len(tested))
+    found[at] = passes[types]
+    return found
+
+
+def _in_compound_with(tokens: Tokens, chosen: np.ndarray) -> np.ndarray:
+    """The chosen tokens, and those that hyphens join to one."""
+    first, last = tokens.compounds
+    at, found = np.flatnonzero(first != last), chosen.copy()
+    found[at] = np.isin(first[at], first[at[chosen[at]]])
+    return found
+
+
 def _acronyms(tokens: Tokens) -> np.ndarray:
     """Tokens that are no stop word or cue, whatever they spell: AS, but not "Dr"."""
-    unresolved = np.array([base.isupper() for base in tokens.lemmas], bool)[tokens.type]
-    return unresolved | (tokens.flagged(ABBREVIATION) & tokens.written(str.isupper))
+    unresolved = np.fromiter(map(str.isupper, tokens.lemmas), bool).take(tokens.type)
+    return unresolved | written_as(tokens, tokens.flagged(ABBREVIATION), str.isupper)
 
 
 def _roles(tokens: Tokens, stoplist: Collection[str], linked: np.ndarray, acronym: np.ndarray) -> _Roles:
     tag, compound = compound_tags(tokens)
     tag[_nouns_taken_for_verbs(tokens) & linked] = tags.NN
     number = tokens.written(opens_with_digit)
-    unit = np.array([base in word_list("terms.units") for base in tokens.lemmas], bool)[tokens.type]
+    unit = np.fromiter(map(word_list("terms.units").__contains__, tokens.lemmas), bool).take(tokens.type)
     wordlike = tokens.written(lambda text: text[0].isalpha() and "." not in text and len(text) <= LONGEST_WORD)
     wordlike |= tokens.flagged(ABBREVIATION)
 
     stopped = tokens.among(stoplist) & ~compound & ~acronym
-    first, last = tokens.compounds
-    placeholder = tokens.written(lambda text: text.isupper() and is_placeholder(text)) & ~tokens.flagged(ABBREVIATION)
-    withheld = count_in(placeholder, first, last + 1) > 0  # "XXXX-year-old"
+    placeholder = written_as(tokens, tokens.written(str.isupper) & ~tokens.flagged(ABBREVIATION), is_placeholder)
+    withheld = _in_compound_with(tokens, placeholder)  # "XXXX-year-old"
     usable = ~_measures(tokens, number, unit, wordlike) & ~stopped & ~withheld & ~find_identifiers(tokens)
 
-    code = wordlike & np.isin(tag, (tags.CD, tags.SYM)) & tokens.written(_is_code)  # "p53"
+    code = written_as(tokens, wordlike & _is_any(tag, tags.CD, tags.SYM), _is_code)  # "p53"
     opens_clause = tokens.before(tokens.among({"the"}) | ~tokens.written(str.isalpha), 2)
     after_subject = tokens.before(tokens.among(word_list("grammar.patient"))) & opens_clause
     reports = tokens.before(tokens.among(word_list("grammar.people"))) & tokens.among(word_list("grammar.reporting"))
     verb = ((tag == tags.NNS) & after_subject) | reports  # "The patient states", "this female presents"
-    noun = usable & (np.isin(tag, (*tags.NOUNS, tags.FW)) | code) & ~verb
+    noun = usable & (_is_any(tag, *tags.NOUNS, tags.FW) | code) & ~verb
     label = _labels(tokens, tag, noun, number | unit) & linked & ~compound
     noun |= label
 
-    opening = ~linked | tokens.before(np.isin(tag, (tags.DT, tags.JJ)))
+    opening = ~linked | tokens.before(_is_any(tag, tags.DT, tags.JJ))
     past_participle = (tag == tags.VBN) & (opening | tokens.before(tag == tags.IN))  # "an enlarged heart"
     present_participle = (tag == tags.VBG) & opening & linked  # "the ascending aorta"
     modifier = usable & ((tag == tags.JJ) | past_participle | present_participle) & ~noun
@@ -131,18 +150,20 @@ def compound_tags(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     """Each token's tag, with one tag for all of a hyphenated compound; and whether it is in one."""
     first, last = tokens.compounds
     compound = first != last
-    return np.where(compound, tags.compound_tag(tokens.tag[first], tokens.tag[last]), tokens.tag), compound
+    tag, at = tokens.tag.copy(), np.flatnonzero(compound)
+    tag[at] = tags.compound_tag(tokens.tag[first[at]], tokens.tag[last[at]])
+    return tag, compound
 
 
 def _measures(tokens: Tokens, number: np.ndarray, unit: np.ndarray, wordlike: np.ndarray) -> np.ndarray:
     """Tokens that give an amount, and name nothing."""
     first, last = tokens.compounds
-    measured_compound = number[first] & (count_in(unit, first, last + 1) > 0)  # "45-year-old"
-    no_word = count_in(wordlike, first, last + 1) == 0  # "3-4"
+    measured_compound = number[first] & _in_compound_with(tokens, unit)  # "45-year-old"
+    no_word = ~_in_compound_with(tokens, wordlike)  # "3-4"
     unit_of_number = unit & tokens.before(number) & (first == last)  # "5 mg"
     suture_size = tokens.among({"0"})[first]  # "0-Vicryl"
-    lone_letter = tokens.written(re.compile("[a-z]").fullmatch)
-    after_slash = tokens.before(tokens.among({"/"})) & (unit | lone_letter)  # "mg/ml", "y/o"
+    slashed = tokens.before(tokens.among({"/"}))
+    after_slash = (slashed & unit) | written_as(tokens, slashed, re.compile("[a-z]").fullmatch)  # "mg/ml", "y/o"
     return measured_compound | no_word | unit_of_number | suture_size | after_slash
 
 
@@ -152,17 +173,23 @@ def _labels(tokens: Tokens, tag: np.ndarray, noun: np.ndarray, amount: np.ndarra
     slash = tokens.among({"/"})
     shouted_article = tokens.flagged(SHOUTED) & (tag == tags.DT)  # "GAVE PATIENT A DOSE"
     other_reading = tokens.among({"i", "x"}) | tokens.after(slash)  # "the pain I had", "cough x 3", "pain R/O"
-    letter = tokens.written(LETTER_LABEL.fullmatch) & tokens.before(noun) & ~shouted_article
-    number = tokens.written(_NUMBER_LABEL.fullmatch) & classified & ~tokens.after(amount | slash)
+    letter = written_as(tokens, tokens.before(noun) & ~shouted_article, LETTER_LABEL.fullmatch)
+    number = written_as(tokens, classified & ~tokens.after(amount | slash), _NUMBER_LABEL.fullmatch)
     return (letter & (classified | ~other_reading)) | number
 
 
 def _nouns_taken_for_verbs(tokens: Tokens) -> np.ndarray:
     """The "tear" of "a cuff tear was seen": a noun elsewhere, with no object, and no subject that agrees with it."""
-    noun_elsewhere = np.bincount(tokens.type[tokens.tag == tags.NN], minlength=len(tokens.texts))[tokens.type] > 0
+    noun_elsewhere = (np.bincount(tokens.type[tokens.tag == tags.NN], minlength=len(tokens.texts)) > 0).take(
+        tokens.type
+    )
     no_object = tokens.after(tokens.tagged(tags.IN, tags.VB, tags.VBD, tags.XX))
-    verb = (tokens.tag == tags.VB) & ~tokens.written(lambda text: text.endswith("s"))
-    return verb & noun_elsewhere & no_object & tokens.before(tokens.tagged(tags.NN, tags.JJ))
+    verb = (tokens.tag == tags.VB) & noun_elsewhere & no_object & tokens.before(tokens.tagged(tags.NN, tags.JJ))
+    return written_as(tokens, verb, lambda text: not text.endswith("s"))
+
+
+def _is_any(tag: np.ndarray, *wanted: int) -> np.ndarray:
+    return np.logical_or.reduce([tag == one for one in wanted])
 
 
 def _is_code(text: str) -> bool:

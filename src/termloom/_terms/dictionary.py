@@ -64,9 +64,11 @@ def shortlist(
 
 def _weakly_modified(forms: pl.DataFrame) -> pl.Series:
     """Forms such as "last visit". "Menstrual period" seldom stands without "last", so that is a set phrase."""
-    weak = pl.col("words").str.extract(r"^(\S+) ").is_in(word_list("terms.weak_modifiers")).fill_null(False)
-    totals = forms.group_by(rest="words").agg(rest_count=pl.sum("count"))
-    table = forms.with_columns(rest=pl.when(weak).then(pl.col("words").str.extract(r"^\S+ (.*)")))
+    first, rest = (pl.col("words").str.splitn(" ", 2).struct[at] for at in range(2))
+    table = forms.select("count", first=first, rest=rest)
+    weak = pl.col("first").is_in(word_list("terms.weak_modifiers")) & pl.col("rest").is_not_null()
+    rests = pl.col("words").is_in(table.filter(weak)["rest"].implode())
+    totals = forms.select("words", "count").filter(rests).group_by(rest="words").agg(rest_count=pl.sum("count"))
     table = table.join(totals, on="rest", how="left", maintain_order="left")
     is_set = (pl.col("count") >= _FEWEST_SET_USES) & (2 * pl.col("count") > pl.col("rest_count").fill_null(0))
     return table.select(weak & ~is_set).to_series()
@@ -121,7 +123,7 @@ def choose_terms(
     return Dictionary(
         terms,
         forms,
-        _broader(terms, forms),
+        broader_terms(terms, forms.reverse().sort("split", maintain_order=True)),
         by_wording(forms, terms),
         unmerged,
         _split_warnings(groups, set(terms["group"])),
@@ -174,13 +176,6 @@ def _distinct_names(terms: pl.DataFrame) -> pl.Series:
     return names.select(
         pl.when(repeat > 0).then(pl.format("{} ({})", "name", repeat + 1)).otherwise("name")
     ).to_series()
-
-
-def _broader(terms: pl.DataFrame, forms: pl.DataFrame) -> pl.DataFrame:
-    by_preference = forms.sort("split", descending=True, maintain_order=True)  # of equal words, the last is kept
-    known = {tuple(words.split(" ")): key for words, key in by_preference["words", "key"].rows()}
-    links = broader_terms({key: words.split(" ") for key, words in terms["key", "words"].rows()}, known)
-    return pl.DataFrame(list(links), dict.fromkeys(("key", "broader_key", "relation"), pl.String), orient="row")
 
 
 def _split_warnings(groups: Groups, chosen: set[int]) -> list[str]:

@@ -70,17 +70,18 @@ def features_of(groups: pl.DataFrame, candidates: pl.DataFrame, frequency: Mappi
     has the `words` and COUNTS of every form in the corpus, and `frequency` counts bases.
     """
     table = _with_family(groups.hstack(_word_evidence(groups["words"], frequency)), candidates)
-    features = (value.cast(pl.Float64).alias(name) for name, value in FEATURES.items())
-    return table.with_columns(features).select(*FEATURES, one_word=pl.col("length") == 1)
+    return table.select(**FEATURES, one_word=pl.col("length") == 1).cast(dict.fromkeys(FEATURES, pl.Float64))
 
 
 def _with_family(groups: pl.DataFrame, candidates: pl.DataFrame) -> pl.DataFrame:
     """How many candidates extend each phrase on either side, or share its first or last word."""
-    first, last = pl.col("words").str.extract(r"^(\S+)"), pl.col("words").str.extract(r"(\S+)$")
-    without_first, without_last = pl.col("words").str.extract(r"^\S+ (.*)"), pl.col("words").str.extract(r"(.*) \S+$")
+    words = pl.col("words")
+    first, without_first = (words.str.splitn(" ", 2).struct[at] for at in range(2))
+    last = words.str.split(" ").list.last()
+    without_last = words.str.strip_suffix(last).str.strip_suffix(" ")
     candidates = candidates.select("words", "count", "closes")
     longer = candidates.filter(pl.col("words").str.contains(" "), pl.col("closes") > 0)
-    pairs = longer.filter(pl.col("words").str.count_matches(" ") == 1)
+    pairs = longer.filter(pl.col("words").str.count_matches(" ", literal=True) == 1)
     alone = candidates.filter(~pl.col("words").str.contains(" "))
     tables = {
         "words": [
@@ -97,8 +98,8 @@ def _with_family(groups: pl.DataFrame, candidates: pl.DataFrame) -> pl.DataFrame
     for key, some in tables.items():
         for table in some:
             groups = groups.join(table, on=key, how="left", maintain_order="left")
-            groups = groups.with_columns(pl.col(table.columns[1:]).fill_null(0))
-    return groups
+    counted = [name for some in tables.values() for table in some for name in table.columns[1:]]
+    return groups.with_columns(pl.col(counted).fill_null(0))
 
 
 def _word_evidence(phrases: pl.Series, frequency: Mapping[str, int]) -> pl.DataFrame:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from termloom._abbreviations.integration import names_a_thing
 from termloom._abbreviations.names import sense_key, spelled_out
 from termloom._settings.presets import TermMethod
 from termloom._terms.c_value import c_values
-from termloom._terms.normalise import NORMALISERS, Key, Normaliser
+from termloom._terms.normalise import NORMALISERS, Normaliser
+from termloom._terms.phrase_array import PhraseArray
 from termloom._terms.spellings import COUNTS
 from termloom._terms.splits import Outcome, Split, apply_splits, readings
 from termloom._text.spelling import Speller
@@ -31,15 +33,14 @@ class Groups:
 
 
 def sense_forms(senses: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
-    """The senses that could be terms, each with its `key` and whether it is `used`; the most used first.
+    """The senses that could be terms, each with whether it is `used`; the most used first.
 
     The others are there for the sake of new documents, which may abbreviate a term that these only spell out.
     """
     columns = "acronym", "long_form", "words", "type"
     used = counts.sort("frequency", descending=True, maintain_order=True).select(*columns, used=True)
     table = pl.concat([used, senses.select(*columns, used=False)]).drop_nulls("words")
-    table = table.filter(names_a_thing(table))
-    return table.with_columns(key=pl.Series(list(map(sense_key, table["words"])), dtype=pl.String))
+    return table.filter(names_a_thing(table))
 
 
 def group_forms(
@@ -55,6 +56,7 @@ def group_forms(
     """Group the candidates' `spellings`, the `senses` and the `lexicon`. `frequency` counts bases."""
     spellings = spellings.sort("count", "form", "written", descending=[True, False, False])
     senses = senses.filter(pl.col("used") | pl.col("words").is_in(spellings["form"].implode()))
+    senses = senses.with_columns(key=pl.Series(list(map(sense_key, senses["words"])), dtype=pl.String))
     long_forms = senses.filter("used").select(form="words", written="long_form")
     acronyms = senses.select(form="key", written="acronym")
     known = pl.concat([spellings, long_forms, acronyms, lexicon.select("form", written="entry")], how="diagonal")
@@ -70,17 +72,17 @@ def group_forms(
         .group_by("form", maintain_order=True)
         .agg(pl.col("written").first(), pl.col(*COUNTS).sum())
     )
-    words = [spelled_out(form.split(" ")) for form in forms["form"].to_list()]
-    forms = forms.with_columns(words=pl.Series(list(map(" ".join, words)), dtype=pl.String))
+    forms = forms.with_columns(words=_spelled_out(forms["form"]))
     forms = forms.with_columns(abbreviated=pl.col("form") != pl.col("words"))
 
+    words = PhraseArray.of(forms["words"])
     normaliser = NORMALISERS[method.variant_key](words, frequency, stoplist)
-    keys = list(map(normaliser.key, words))
+    keys: list[Hashable] = normaliser.keys(words).hashes().tolist()
     _join_unresolved_twins(keys, forms)
     reasons = _apply_concepts(keys, forms, lexicon)
     outcome = apply_splits(splits, split_forms, forms, keys, speller)
 
-    numbers: dict[Key, int] = {}
+    numbers: dict[Hashable, int] = {}
     group = pl.Series([numbers.setdefault(key, len(numbers)) for key in keys], dtype=pl.Int64)
     forms = _with_c_values(forms.with_columns(group=group, reason=reasons), words, normaliser)
     concepts = lexicon.join(forms.select("form", "group"), on="form", maintain_order="left")
@@ -91,20 +93,27 @@ def group_forms(
     return Groups(forms, concepts.select("group", "concept_id", "concept_group"), listed, outcome)
 
 
-def _join_unresolved_twins(keys: list[Key], forms: pl.DataFrame) -> None:
+def _spelled_out(forms: pl.Series) -> pl.Series:
+    """Each form's words. Few hold the key of a sense, and the others are their own."""
+    rows = forms.str.contains(sense_key(""), literal=True).arg_true()
+    words = [" ".join(spelled_out(form.split(" "))) for form in forms.gather(rows).to_list()]
+    return forms.clone().scatter(rows, pl.Series(words, dtype=pl.String))
+
+
+def _join_unresolved_twins(keys: list[Hashable], forms: pl.DataFrame) -> None:
     """Where "PET scan" has its acronym resolved in some notes and not in others, it is still one term.
 
     An acronym keeps its sense within one phrase, so this needs the resolved ones to agree.
     """
-    phrases = forms.with_row_index("row").filter(pl.col("form").str.contains(" "))
+    phrases = forms["form", "written", "words", "abbreviated"].with_row_index("row").filter(pl.col("form").str.contains(" "))
     phrases = phrases.with_columns(pl.col("written").str.to_lowercase())
     resolved = phrases.filter("abbreviated").filter(pl.col("words").n_unique().over("written") == 1)
     twins = phrases.filter(~pl.col("abbreviated")).join(resolved, on="written")
     replaced = {keys[row]: keys[other] for row, other in twins.sort("row")["row", "row_right"].rows()}
-    keys[:] = [replaced.get(key, key) for key in keys]
+    keys[:] = map(replaced.get, keys, keys)
 
 
-def _apply_concepts(keys: list[Key], forms: pl.DataFrame, lexicon: pl.DataFrame) -> pl.Series:
+def _apply_concepts(keys: list[Hashable], forms: pl.DataFrame, lexicon: pl.DataFrame) -> pl.Series:
     """Give a concept's synonyms and their variants one key, in `keys`. Two concepts never merge.
 
     Returns the reason for each form that this moved.
@@ -120,15 +129,15 @@ def _apply_concepts(keys: list[Key], forms: pl.DataFrame, lexicon: pl.DataFrame)
     return pl.Series(reasons, dtype=pl.String)
 
 
-def _with_c_values(forms: pl.DataFrame, words: Sequence[list[str]], normaliser: Normaliser) -> pl.DataFrame:
+def _with_c_values(forms: pl.DataFrame, words: PhraseArray, normaliser: Normaliser) -> pl.DataFrame:
     """Add each group's `c_value`, and the `size` of the set of words of its commonest form."""
     groups = (
         forms.with_row_index("row")
         .group_by("group", maintain_order=True)
         .agg(pl.col("row").get(pl.col("count").arg_max()), pl.col("longest").sum())
     )
-    sets = [normaliser.words(words[row]) for row in groups["row"]]
+    sets = normaliser.sets(words.select(groups["row"].to_numpy()))
     return forms.with_columns(
         c_value=pl.Series(c_values(sets, groups["longest"].to_numpy())).gather(forms["group"]),
-        size=pl.Series(list(map(len, sets)), dtype=pl.Int64).gather(forms["group"]),
+        size=pl.Series(np.diff(sets.bounds), dtype=pl.Int64).gather(forms["group"]),
     )

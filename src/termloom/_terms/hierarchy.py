@@ -2,37 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import combinations
+
+import numpy as np
+import polars as pl
 
 from termloom._english.lists import word_list
 from termloom._terms.candidates import LONGEST
 from termloom._terms.kinds.deciding import head_of
+from termloom._terms.phrase_array import PhraseArray
+from termloom._text.hashing import bounds_of, hash_ranges
 
 _OPPOSING = word_list("variants.opposing")
 
 
-def broader_terms(
-    words: Mapping[str, Sequence[str]], known: Mapping[tuple[str, ...], str]
-) -> Iterator[tuple[str, str, str]]:
-    """(key, broader term's key, relation), given each term's words and the key of every form's words.
+def broader_terms(terms: pl.DataFrame, forms: pl.DataFrame) -> pl.DataFrame:
+    """Each `key`, `broader_key` and `relation`, given terms' `key` and `words`, and forms' `words` and `rank`.
+
+    A rank is a row of `terms`. Of forms with equal words, the first counts.
 
     By "head", the broader term has the same head noun and fewer modifiers. A "nested" one is a run of its
     words elsewhere, as coronary artery is in coronary artery disease.
     """
-    for term, phrase in words.items():
-        head = head_of(phrase)
-        found: list[tuple[set[int], str, str]] = []
-        for places in _parts(len(phrase), head):
-            other = known.get(tuple(phrase[at] for at in places))
-            if other is None or other == term:
-                continue
-            drops_an_opposite = any(at and at - 1 not in places and phrase[at - 1] in _OPPOSING for at in places)
-            has_a_nearer = any(set(places) < wider or other == seen for wider, seen, _ in found)
-            if not drops_an_opposite and not has_a_nearer:
-                found.append((set(places), other, "head" if head in places else "nested"))
-        yield from ((term, other, relation) for _, other, relation in found)
+    known, first = np.unique(PhraseArray.of(forms["words"]).hashes(), return_index=True)
+    term_of_known = forms["rank"].to_numpy().astype(np.int64)[first]
+    phrases = PhraseArray.of(terms["words"])
+    sizes, heads = np.diff(phrases.bounds), np.array(list(map(head_of, phrases.lists())), np.int64)
+    opposing = phrases.among(_OPPOSING)
+
+    links = [np.zeros((3, 0), np.int64)]
+    # Terms of one shape have the same parts, so each part is a column for them all.
+    for size, head in set(zip(sizes[sizes > 1].tolist(), heads[sizes > 1].tolist(), strict=True)):
+        rows, parts = np.flatnonzero((sizes == size) & (heads == head)), _parts(size, head)
+        entries = phrases.bounds[rows, None] + np.arange(size)
+        hashes = _hashes_of_parts(phrases.word_hashes[entries], parts)
+        at = np.minimum(np.searchsorted(known, hashes), len(known) - 1)
+        other, holds = term_of_known[at], np.array([[place in part for place in range(size)] for part in parts])
+        drops_an_opposite = opposing[entries[:, :-1]] @ (holds[:, 1:] & ~holds[:, :-1]).T
+        found = (known[at] == hashes) & (other != rows[:, None]) & ~drops_an_opposite
+        for part in np.flatnonzero(found.any(axis=0)):
+            nearer = holds[:part, holds[part]].all(axis=1) | (other[:, :part] == other[:, part, None])
+            found[:, part] &= ~(found[:, :part] & nearer).any(axis=1)
+        row, column = np.nonzero(found)
+        links.append(np.stack([rows[row], other[found], holds[column, head]]))
+
+    joined = np.hstack(links)
+    term, broader, by_head = joined[:, np.argsort(joined[0], kind="stable")]
+    keys, relation = terms["key"], pl.Series(["nested", "head"]).gather(by_head)
+    return pl.DataFrame({"key": keys.gather(term), "broader_key": keys.gather(broader), "relation": relation})
+
+
+def _hashes_of_parts(words: np.ndarray, parts: list[tuple[int, ...]]) -> np.ndarray:
+    """Phrases by parts, given a row of its words' hashes for each phrase."""
+    laid_out = np.ascontiguousarray(words[:, [place for part in parts for place in part]])
+    bounds = bounds_of(parts) + laid_out.shape[1] * np.arange(len(words))[:, None]
+    return hash_ranges(laid_out.ravel(), bounds[:, :-1].ravel(), bounds[:, 1:].ravel()).reshape(len(words), -1)
 
 
 @cache

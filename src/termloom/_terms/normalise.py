@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
-from itertools import chain, pairwise
 
+import numpy as np
 import Stemmer
 
 from termloom._english.lists import data_file, word_list
 from termloom._english.words import GREEK
+from termloom._terms.phrase_array import PhraseArray
 
-Key = tuple[str, ...]
 _ROMAN = {words[0]: number for number, words in data_file("spelling")["numbers"].items() if words[0]}
 _DERIVATIONS = data_file("spelling")["derivations"]
 _ADJECTIVAL = tuple(_DERIVATIONS)
@@ -29,41 +29,27 @@ class Normaliser:
     A key is a term's modifiers in sorted order and then its head. Only "of" turns a phrase round.
     """
 
-    def __init__(
-        self, phrases: Iterable[Sequence[str]], frequency: Mapping[str, float], stoplist: Collection[str]
-    ) -> None:
+    def __init__(self, phrases: PhraseArray, frequency: Mapping[str, float], stoplist: Collection[str]) -> None:
         self._frequency, self._stoplist = frequency, stoplist
         splits: dict[str, set[tuple[str, str]]] = defaultdict(set)
-        for pair in set(chain.from_iterable(map(pairwise, phrases))):
-            if (word := pair[0] + pair[1]) in frequency and word.isalpha() and self._is_compound(word, *pair):
-                splits[word].add(pair)
+        for left, right in _neighbours(phrases):
+            if (word := left + right) in frequency and word.isalpha() and self._is_compound(word, left, right):
+                splits[word].add((left, right))
         self._splits = {word: min(pairs) for word, pairs in splits.items()}
-        self.parts, self._root = cache(self._parts), cache(self._noun_of)
-        self._roots, self._ordinary = cache(self._roots_of), cache(self._root_if_ordinary)
+        self._root = cache(self._noun_of)
 
-    def key(self, words: Sequence[str]) -> Key:
-        """What the variants of a phrase share, given its bases."""
-        if words and all(roots := list(map(self._ordinary, words))):  # most phrases need none of the rules below
-            return (*sorted(roots[:-1]), words[-1])
-        parts = _turned_round(list(chain.from_iterable(map(self.parts, words))))
-        if not parts or not _BINDING.isdisjoint(parts):
-            return tuple(parts)
-        parts = _with_digits(parts)
-        head = _head(parts)
-        modifiers = list(map(self._root, parts[:head] + parts[head + 1 :]))
-        return (*_in_normal_order(modifiers), parts[head])
+    def keys(self, phrases: PhraseArray) -> PhraseArray:
+        """What the variants of each phrase of bases share."""
+        parts = _turned_round(phrases.expanded(self._parts))
+        free = parts.in_phrase(parts.among(_BINDING)) == 0  # the others stay as they are
+        parts = _with_digits(parts, free)
+        modifier = free & ~_heads(parts)
+        return _in_normal_order(parts.changed(self._root, modifier), modifier)
 
-    def words(self, words: Sequence[str]) -> Collection[str]:
-        """The set that C-value counts."""
-        return set().union(*map(self._roots, words))
-
-    def _roots_of(self, word: str) -> set[str]:
-        return set(map(self._root, self.parts(word))) - _PREPOSITIONS - {"the"}
-
-    def _root_if_ordinary(self, word: str) -> str:
-        """Empty for a word that some rule of `key` treats specially. Most phrases have none."""
-        special = word in _BINDING or word in _ROMAN or _is_label(word) or self._root(word) in _DIRECTED
-        return "" if special or self.parts(word) != (word,) else self._root(word)
+    def sets(self, phrases: PhraseArray) -> PhraseArray:
+        """The sets of words that C-value counts."""
+        roots = phrases.expanded(self._parts).changed(self._root)
+        return roots.where(~roots.among(_PREPOSITIONS | {"the"})).as_sets()
 
     def _is_compound(self, word: str, left: str, right: str) -> bool:
         """Not "a" and "typical", nor "in" and "complete"."""
@@ -76,7 +62,7 @@ class Normaliser:
     def _parts(self, word: str) -> tuple[str, ...]:
         """The words in a compound that the corpus also writes apart ("followup"), or in a code ("IL2")."""
         if word in self._splits:
-            return tuple(part for half in self._splits[word] for part in self.parts(half))
+            return tuple(part for half in self._splits[word] for part in self._parts(half))
         return (word,) if word.isalpha() or not word.isalnum() else tuple(_LETTERS_OR_DIGITS.findall(word))
 
     def _noun_of(self, word: str) -> str:
@@ -95,61 +81,59 @@ class Normaliser:
 class StemSets(Normaliser):
     """The published keys: sets of stems, without stop words."""
 
-    def __init__(
-        self, phrases: Iterable[Sequence[str]], frequency: Mapping[str, float], stoplist: Collection[str]
-    ) -> None:
-        super().__init__(phrases, frequency, stoplist)
-        self._stem = cache(Stemmer.Stemmer("english").stemWord)
+    def keys(self, phrases: PhraseArray) -> PhraseArray:
+        label = phrases.is_last & phrases.passing(lambda word: len(word) == 1)
+        kept = phrases.where(~phrases.among(self._stoplist) | label)
+        parts = kept.expanded(lambda word: self._splits.get(word, (word,)))
+        return parts.changed(Stemmer.Stemmer("english").stemWord).as_sets()
 
-    def key(self, words: Sequence[str]) -> Key:
-        kept = (
-            word
-            for at, word in enumerate(words)
-            if word not in self._stoplist or (len(word) == 1 and at == len(words) - 1)
-        )
-        return tuple(sorted({self._stem(part) for word in kept for part in self._splits.get(word, (word,))}))
-
-    def words(self, words: Sequence[str]) -> Collection[str]:
-        return self.key(words)
+    def sets(self, phrases: PhraseArray) -> PhraseArray:
+        return self.keys(phrases)
 
 
 NORMALISERS = {"head and modifiers": Normaliser, "stem set": StemSets}
 
 
-def _turned_round(words: list[str]) -> list[str]:
+def _neighbours(phrases: PhraseArray) -> Iterator[tuple[str, str]]:
+    """Each distinct pair of words that stand side by side."""
+    left = np.flatnonzero(~phrases.is_last)
+    pairs = np.sort(phrases.word[left] << 32 | phrases.word[left + 1])
+    pairs, words = pairs[np.diff(pairs, prepend=-1) > 0], np.array(phrases.words, object)
+    return zip(words[pairs >> 32], words[pairs & 0xFFFFFFFF], strict=True)
+
+
+def _turned_round(phrases: PhraseArray) -> PhraseArray:
     """Turn "loss of blood" into "blood loss". A phrase that has another binding word before its "of" stays as it is."""
-    if words.count("of") != 1:
-        return words
-    at = words.index("of")
-    head, complement = words[:at], words[at + 1 :]
-    if not head or not complement or not _BINDING.isdisjoint(head):
-        return words
-    return (complement[1:] if complement[0] == "the" else complement) + head
+    of = phrases.among({"of"})
+    past = phrases.place - phrases.last_place(of)
+    stays = (phrases.among(_BINDING) & (past < 0)) | (of & ((phrases.place == 0) | phrases.is_last))
+    turns = (phrases.in_phrase(of) == 1) & (phrases.in_phrase(stays) == 0)
+    kept = ~(turns & (of | ((past == 1) & phrases.among({"the"}))))
+    return phrases.where(kept).sorted_by((turns & (past < 0))[kept])
 
 
-def _with_digits(words: list[str]) -> list[str]:
+def _with_digits(phrases: PhraseArray, chosen: np.ndarray) -> PhraseArray:
     """Turn "type II" into "type 2". A lone letter, or IV, is a numeral only after a word such as "type"."""
-    converted = words[:1]
-    for previous, word in pairwise(words):
-        surely_numeral = (len(word) > 1 and word != "iv") or previous in _CLASSIFIERS
-        converted.append(_ROMAN.get(word, word) if surely_numeral else word)
-    return converted
+    surely_numeral = phrases.among(word for word in _ROMAN if len(word) > 1 and word != "iv")
+    classified = phrases.among(_ROMAN) & np.roll(phrases.among(_CLASSIFIERS), 1)
+    return phrases.changed(_ROMAN.__getitem__, chosen & (phrases.place > 0) & (surely_numeral | classified))
 
 
-def _head(words: list[str]) -> int:
-    """The place of the head noun: the last word, leaving out a label such as "B" or "type 2"."""
-    head = len(words) - 1
-    while head > 0 and (_is_label(words[head]) or (words[head] == "type" and head < len(words) - 1)):
-        head -= 1
-    return head
+def _heads(phrases: PhraseArray) -> np.ndarray:
+    """Which entries are head nouns: the last words, leaving out a label such as "B" or "type 2"."""
+    label = phrases.passing(_is_label) | (phrases.among({"type"}) & ~phrases.is_last)
+    return phrases.place == phrases.last_place(~label)
 
 
-def _in_normal_order(modifiers: list[str]) -> list[str]:
-    """Sorted, unless their order matters: "left upper" is "upper left", but "CD4 CD8" is not "CD8 CD4"."""
-    if sum(_is_label(word) or word in _DIRECTED for word in modifiers) < 2:
-        return sorted(modifiers)
-    sides = _SIDES.intersection(modifiers)
-    return sorted(modifiers, key=lambda word: word not in sides) if len(sides) == 1 else modifiers
+def _in_normal_order(phrases: PhraseArray, modifier: np.ndarray) -> PhraseArray:
+    """Modifiers come first, sorted unless their order matters.
+
+    "Left upper" is "upper left", but "CD4 CD8" is not "CD8 CD4".
+    """
+    any_order = phrases.in_phrase(modifier & (phrases.passing(_is_label) | phrases.among(_DIRECTED))) < 2
+    one_side = sum(phrases.in_phrase(modifier & phrases.among({side})) > 0 for side in _SIDES) == 1
+    rank = np.where(any_order, phrases.alphabetical(), one_side & ~phrases.among(_SIDES))
+    return phrases.sorted_by(np.where(modifier, rank, len(phrases.words) + 1))
 
 
 def _is_label(word: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from termloom._abbreviations.names import spelled_out
+from termloom._abbreviations.names import sense_key, spelled_out
 from termloom._english.lists import stop_words
 from termloom._terms.matching import Matcher, describe_spans, is_ruled_out
 from termloom._text import tags
@@ -24,7 +24,9 @@ def find_phrases(tokens: Tokens, phrases: pl.DataFrame, hyphenated: Sequence[str
     The wording is the noun phrase that the span stands in, as bases: "pulmonary hypertension" for "hypertension".
     `hyphenated` is as for a `Matcher`.
     """
-    spelled, origin = spelled_out_tokens(tokens)
+    held = _sentences_that_may_hold(tokens, phrases["words"])
+    spelled, origin = spelled_out_tokens(tokens.where(held))
+    origin = held[origin]
     matcher = Matcher(phrases["words"], phrases["key"], hyphenated=hyphenated)
     found = matcher.find(spelled)
     edge = np.diff(origin, prepend=-1, append=-1) != 0
@@ -38,13 +40,29 @@ def find_phrases(tokens: Tokens, phrases: pl.DataFrame, hyphenated: Sequence[str
     return described.with_columns(key=matcher.keys.gather(spans.value), wording=_wordings(spelled, origin, found))
 
 
+def _sentences_that_may_hold(tokens: Tokens, phrases: pl.Series) -> np.ndarray:
+    """The indexes of the tokens of the sentences with a phrase's last word, and of those on either side of them."""
+    last_words = {phrase.rpartition(" ")[2] for phrase in phrases.to_list()}
+    by_type = np.fromiter(map(last_words.__contains__, tokens.lemmas), bool, len(tokens.lemmas))
+    mark = sense_key("")
+    abbreviated = [kind for kind, base in enumerate(tokens.lemmas) if mark in base]
+    by_type[abbreviated] = [not last_words.isdisjoint(spelled_out([tokens.lemmas[kind]])) for kind in abbreviated]
+    firsts = np.flatnonzero(tokens.flagged(SENTENCE_START) | tokens.opens_document)
+    hits = np.searchsorted(firsts, np.flatnonzero(by_type.take(tokens.type)), "right") - 1
+    chosen = np.zeros(len(firsts), bool)
+    chosen[np.clip([hits - 1, hits, hits + 1], 0, len(firsts) - 1)] = True
+    return expand(firsts[chosen], np.diff(firsts, append=len(tokens))[chosen])[1]
+
+
 def spelled_out_tokens(tokens: Tokens) -> tuple[Tokens, np.ndarray]:
     """The tokens with each resolved abbreviation replaced by its long form's words; and each new token's origin."""
-    by_type = [spelled_out([base]) for base in tokens.lemmas]
+    used = np.bincount(tokens.type) > 0
+    types, kinds = np.flatnonzero(used).tolist(), (np.cumsum(used) - 1).take(tokens.type)
+    by_type = [spelled_out([tokens.lemmas[kind]]) for kind in types]
     sizes = np.array(list(map(len, by_type)), np.int64)
-    origin, word = expand((np.cumsum(sizes) - sizes)[tokens.type], sizes[tokens.type])
+    origin, word = expand((np.cumsum(sizes) - sizes)[kinds], sizes[kinds])
     lemmas = [base for bases in by_type for base in bases]
-    texts = [text for text, bases in zip(tokens.texts, by_type, strict=True) for _ in bases]
+    texts = [tokens.texts[kind] for kind, bases in zip(types, by_type, strict=True) for _ in bases]
     spelled = tokens.where(origin)
     continues = np.diff(origin, prepend=-1) == 0
     flags = np.where(continues, spelled.flags & ~np.uint8(SENTENCE_START | JOINED), spelled.flags)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
-from termloom._terms.candidates import CLOSES, OPENS
+from termloom._terms.candidates import CLOSES, OPENS, written_as
 from termloom._text import tags
 from termloom._text.hashing import hash_ranges, hash_strings
 from termloom._text.spans import Spans
@@ -42,13 +42,11 @@ def count_spellings(tokens: Tokens, candidates: Spans) -> pl.DataFrame:
         participial=count_in(tokens.tagged(tags.VBG, tags.VBN, tags.VBD), spans.first, spans.stop) > 0,
         proper=tokens.tag[spans.stop - 1] == tags.NNP,
     )
+    # Columns are summed far sooner than expressions are.
+    edges = pl.col("edges")
+    found = found.with_columns(whole=edges == OPENS | CLOSES, opens=edges & OPENS > 0, closes=edges & CLOSES > 0)
     counted = found.group_by("hash", maintain_order=True).agg(
-        pl.col("first", "stop").first(),
-        pl.col(*COUNTS[4:]).sum(),
-        count=pl.len(),
-        whole=(pl.col("edges") == OPENS | CLOSES).sum(),
-        opens=(pl.col("edges") & OPENS > 0).sum(),
-        closes=(pl.col("edges") & CLOSES > 0).sum(),
+        pl.col("first", "stop").first(), pl.col(*COUNTS[1:]).sum(), count=pl.len()
     )
 
     first, stop = counted["first"].to_numpy(), counted["stop"].to_numpy()
@@ -65,7 +63,9 @@ def _joined(
     """For each span, its tokens' `strings` joined. `opening` and `later` give each token's place among those."""
     sizes = stop - first
     parts, rows = [strings.clear()], [np.zeros(0, np.int64)]
-    for size in np.unique(sizes).tolist():  # spans of one size are joined as so many columns, which is quick
+    for size in np.flatnonzero(
+        np.bincount(sizes)
+    ).tolist():  # spans of one size are joined as so many columns, which is quick
         rows.append(np.flatnonzero(sizes == size))
         starts = first[rows[-1]]
         columns = [strings.gather((later if step else opening)[starts + step]) for step in range(size)]
@@ -75,12 +75,12 @@ def _joined(
 
 def _has_incidental_capitals(tokens: Tokens) -> np.ndarray:
     """Tokens whose capitals are no part of their spelling: they only open a sentence or an item, or shout."""
-    shouted_word = tokens.flagged(SHOUTED) & tokens.commoner_than(0) & tokens.written(lambda text: len(text) > 1)
+    shouted_word = written_as(tokens, tokens.flagged(SHOUTED) & tokens.commoner_than(0), lambda text: len(text) > 1)
     spelled = set(tokens.texts)
-    lower_elsewhere = tokens.written(lambda text: text.lower() in spelled)
-    opens_item = tokens.before(tokens.among({":", ",", ")", "-"})) & lower_elsewhere
-    capitalised = (tokens.flagged(SENTENCE_START) | opens_item) & tokens.written(lambda text: text[1:].islower())
-    unresolved_acronym = np.array([base[0].isupper() for base in tokens.lemmas], bool)[tokens.type]
+    after_mark = tokens.before(tokens.among({":", ",", ")", "-"}))
+    opens_item = written_as(tokens, after_mark, lambda text: text.lower() in spelled)
+    capitalised = written_as(tokens, tokens.flagged(SENTENCE_START) | opens_item, lambda text: text[1:].islower())
+    unresolved_acronym = np.array([base[0].isupper() for base in tokens.lemmas], bool).take(tokens.type)
     return (shouted_word | capitalised) & ~tokens.flagged(ABBREVIATION) & ~unresolved_acronym
 
 
@@ -89,5 +89,5 @@ def without_negligible(spellings: pl.DataFrame) -> pl.DataFrame:
     repeated = pl.col("count").sum().over("form") > 1
     if spellings.height > _MOST_SPELLINGS:
         return spellings.filter(repeated)
-    piece = (pl.col("longest") + pl.col("whole") == 0) & (pl.col("form").str.count_matches(" ") > 2)
+    piece = (pl.col("longest") + pl.col("whole") == 0) & (pl.col("form").str.count_matches(" ", literal=True) > 2)
     return spellings.filter(repeated | ~piece)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ import polars as pl
 
 from termloom._settings.edits import Edits, spelling_key
 from termloom._terms.lexicon import forms_of
-from termloom._terms.normalise import Key
 from termloom._text.analyse import lemmas_of
 from termloom._text.spelling import Speller
 
@@ -52,7 +51,11 @@ def readings(splits: Sequence[Split], spellings: pl.DataFrame, speller: Speller)
 
 
 def apply_splits(
-    splits: Sequence[Split], forms_read: dict[str, list[str]], forms: pl.DataFrame, keys: list[Key], speller: Speller
+    splits: Sequence[Split],
+    forms_read: dict[str, list[str]],
+    forms: pl.DataFrame,
+    keys: list[Hashable],
+    speller: Speller,
 ) -> Outcome:
     """Give each split phrase's forms a key of their own, in `keys`.
 

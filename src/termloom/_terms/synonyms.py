@@ -43,9 +43,9 @@ def _swapped(key_of: Mapping[str, str]) -> Iterator[tuple[str, str, float, str]]
     groups = [*_groups("words"), *_groups("terms")]
     usual = {word: group[0] for group in groups for word in group if " " not in word}
     alike = defaultdict(list)
-    for phrase in sorted(key_of):
-        words = phrase.split(" ")
-        if len(words) > 1 and not usual.keys().isdisjoint(words):
+    swappable = set(usual)
+    for phrase in sorted(phrase for phrase in key_of if not swappable.isdisjoint(phrase.split(" "))):
+        if len(words := phrase.split(" ")) > 1:
             alike[tuple(usual.get(word, word) for word in words)].append(phrase)
     for phrases in alike.values():
         for one, other in combinations(phrases, 2):
@@ -56,8 +56,8 @@ def _swapped(key_of: Mapping[str, str]) -> Iterator[tuple[str, str, float, str]]
 def _shortened(key_of: Mapping[str, str], kinds: Mapping[str, str | None]) -> Iterator[tuple[str, str, float, str]]:
     """Terms of one kind, where one only leaves out words that go without saying."""
     optional = set(data_file("synonyms")["optional"].split())
-    for phrase, key in sorted(key_of.items()):
-        words = phrase.split(" ")
+    for phrase in sorted(phrase for phrase in key_of if not optional.isdisjoint(phrase.split(" "))):
+        key, words = key_of[phrase], phrase.split(" ")
         places = [at for at, word in enumerate(words) if at and word in optional] if kinds[key] else []
         for dropped in (some for count in (1, 2) for some in combinations(places, count)):
             other = key_of.get(" ".join(word for at, word in enumerate(words) if at not in dropped))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 import polars as pl
 
@@ -42,6 +43,7 @@ def explain_variants(
     table = table.filter(pl.col("folded") != pl.col("term").str.to_lowercase())
 
     corrected = dict(corrections["lemma", "reason"].rows())
+    base_of = cache(lambda word: speller.bases([lemma(word)])[0])
     reasons = [PREFERRED] * variants.height
     spellings = zip(words_of(table["variant"].to_list()), words_of(table["term"].to_list()), strict=True)
     for row, (variant, preferred) in zip(table.iter_rows(named=True), spellings, strict=True):
@@ -49,7 +51,7 @@ def explain_variants(
         if row["form"] != row["own_form"] and (row["form"] != row["words"] or row["own_form"] != row["own_words"]):
             why.append("acronym")
         why += _rewording(row["words"].split(" "), row["own_words"].split(" "), row["reason"])
-        why += _respelling(variant, preferred, speller, corrected)
+        why += _respelling(variant, preferred, base_of, corrected)
         reasons[row["index"]] = ", ".join(dict.fromkeys(why)) or "punctuation"
     return variants.select("key", "frequency", variant="folded", reason=pl.Series(reasons, dtype=pl.String))
 
@@ -75,13 +77,13 @@ def _rewording(words: Sequence[str], preferred: Sequence[str], imposed: str | No
 
 
 def _respelling(
-    words: Sequence[str], preferred: Sequence[str], speller: Speller, corrected: Mapping[str, str]
+    words: Sequence[str], preferred: Sequence[str], base_of: Callable[[str], str], corrected: Mapping[str, str]
 ) -> list[str]:
     """How the words that two spellings share differ. `corrected` has the reason for each lemma that was corrected."""
-    by_base = dict(zip(speller.bases(map(lemma, preferred)), preferred, strict=True))
+    by_base = {base_of(word): word for word in preferred}
     reasons = []
-    for word, base in zip(words, speller.bases(map(lemma, words)), strict=True):
-        other = by_base.get(base, word)
+    for word in words:
+        other = by_base.get(base_of(word), word)
         if lemma(word) != lemma(other):
             reasons.append(corrected.get(lemma(word)) or corrected.get(lemma(other)) or "spelling")
         elif word.lower() != other.lower():

@@ -6,6 +6,7 @@ Naive Bayes learns these signs from the words whose kinds we know, and reads the
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,12 +19,24 @@ _SMOOTHING = 3.0  # words' worth of the corpus's average
 _HALF_TRUST = 3.0  # the uses at which a word's evidence counts half
 
 
-def context_evidence(tokens: Tokens, known: Mapping[str, str], words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """`words` by CLASSES: the log likelihood ratio of a word's typical use; and the share of its uses as a head noun.
+class Contexts(NamedTuple):
+    """The arrays have a row for each base, and a last one for the words that the corpus lacks."""
 
-    `tokens` have bases for lemmas, and `known` has the class of some bases. A word that `tokens` lack gets no
-    evidence, and a share of 1.
-    """
+    rows: dict[str, int]
+    evidence: np.ndarray
+    share_as_head: np.ndarray
+
+    def of(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """`words` by CLASSES: the log likelihood ratio of a word's typical use; and its share of uses as a head noun.
+
+        A word that the corpus lacks gets no evidence, and a share of 1.
+        """
+        rows = [self.rows.get(word, -1) for word in words]
+        return self.evidence[rows], self.share_as_head[rows]
+
+
+def contexts_in(tokens: Tokens, known: Mapping[str, str]) -> Contexts:
+    """`tokens` have bases for lemmas, and `known` has the class of some bases."""
     base_of_type = ["#" if lemma[0].isdigit() else lemma for lemma in tokens.lemmas]
     bases = sorted(set(base_of_type))
     numbers = {name: number for number, name in enumerate(bases)}
@@ -39,11 +52,7 @@ def context_evidence(tokens: Tokens, known: Mapping[str, str], words: Sequence[s
     uses = np.bincount(base, minlength=len(bases))
     share_as_head = np.bincount(base[whole_heads], minlength=len(bases)) / np.maximum(uses, 1)
 
-    # A last row stands for the words that the tokens lack.
-    evidence = np.vstack([evidence, np.zeros(len(CLASSES))])
-    share_as_head = np.append(share_as_head, 1)
-    rows = [numbers.get(word, -1) for word in words]
-    return evidence[rows], share_as_head[rows]
+    return Contexts(numbers, np.vstack([evidence, np.zeros(len(CLASSES))]), np.append(share_as_head, 1))
 
 
 def _head_nouns(tokens: Tokens) -> np.ndarray:
@@ -73,7 +82,7 @@ def _mean_log_ratios(signs: list[np.ndarray], base: np.ndarray, class_of_base: n
         counts = counts.reshape(size, classes)
         ratios = np.log((counts / class_share + _SMOOTHING) / (counts.sum(axis=1, keepdims=True) + _SMOOTHING))
         for column in range(classes):
-            totals[:, column] += np.bincount(base, ratios[values, column], minlength=bases)
+            totals[:, column] += np.bincount(base, ratios[:, column].take(values), minlength=bases)
     return totals / (uses + _HALF_TRUST)[:, None]
 
 

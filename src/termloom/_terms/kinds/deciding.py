@@ -10,12 +10,13 @@ import polars as pl
 
 from termloom._english.lists import word_list
 from termloom._english.words import zipf
-from termloom._terms.kinds.contexts import context_evidence
+from termloom._terms.kinds.contexts import Contexts
 from termloom._terms.kinds.lists import CLASSES, OTHER, Lists, known_kinds
 from termloom._terms.kinds.model import log_probabilities, log_softmax
-from termloom._text.tokens import Tokens
 
 _VERTEBRA = re.compile(r"[ctls]\d\d?|\d")  # two of them are a level of the spine
+_PREPOSITIONS, _NUMERALS = word_list("terms.prepositions"), word_list("terms.numerals")
+_BODILY_ENDINGS = tuple(word_list("terms.bodily_endings"))
 _SURE = 0.5  # probability
 _OFTEN_HEAD, _MOSTLY_HEAD = 0.3, 0.6  # shares of a word's uses
 _EVERYDAY = 4.2  # the Zipf frequency from which an unlisted word is no term by itself
@@ -23,12 +24,12 @@ _LEARNED = 3.5  # the Zipf frequency below which an adjective may be of the body
 _SHORTEST = 4  # letters of an unlisted word
 
 
-def kinds_of(phrases: Sequence[str], sample: Tokens) -> pl.Series:
+def kinds_of(phrases: Sequence[str], contexts: Contexts) -> pl.Series:
     """The kind of each phrase of bases, or null where there is none or it is unsure."""
     lists = known_kinds()
     split = [phrase.split(" ") for phrase in phrases]
     heads = list(map(_head_word, split))
-    guesses = _guessed(sorted({head for head in heads if head not in lists.heads}), lists, sample)
+    guesses = _guessed(sorted({head for head in heads if head not in lists.heads}), lists, contexts)
     kinds = (
         _kind(phrase, words, head, lists, guesses) for phrase, words, head in zip(phrases, split, heads, strict=True)
     )
@@ -37,9 +38,10 @@ def kinds_of(phrases: Sequence[str], sample: Tokens) -> pl.Series:
 
 def head_of(words: Sequence[str]) -> int:
     """The place of a phrase's head noun: the last word before any preposition, unless that is a label."""
-    prepositions = word_list("terms.prepositions")
-    head = next((at - 1 for at, word in enumerate(words) if at and word in prepositions), len(words) - 1)
-    if head and (len(words[head]) == 1 or words[head].isdigit() or words[head] in word_list("terms.numerals")):
+    head = len(words) - 1
+    if not _PREPOSITIONS.isdisjoint(words):
+        head = next((at - 1 for at, word in enumerate(words) if at and word in _PREPOSITIONS), head)
+    if head and (len(words[head]) == 1 or words[head].isdigit() or words[head] in _NUMERALS):
         head -= 1
         if head and words[head] in word_list("terms.classifiers"):  # "diabetes type 2"
             head -= 1
@@ -54,10 +56,10 @@ def _head_word(words: Sequence[str]) -> str:
     return words[at]
 
 
-def _guessed(words: list[str], lists: Lists, sample: Tokens) -> dict[str, str]:
+def _guessed(words: list[str], lists: Lists, contexts: Contexts) -> dict[str, str]:
     """The class of each unlisted head word whose letters and contexts make it sure enough."""
     words = [word for word in words if len(word) >= _SHORTEST and word.isalpha()]
-    evidence, share_as_head = context_evidence(sample, lists.heads, words)
+    evidence, share_as_head = contexts.of(words)
     chances = np.exp(log_softmax(log_probabilities(words) + evidence))
     # An adjective such as "pleural" now and then ends a phrase, and says nothing of its kind.
     adjectival = np.array([_ends_as_adjective(word) for word in words], bool)
@@ -68,7 +70,7 @@ def _guessed(words: list[str], lists: Lists, sample: Tokens) -> dict[str, str]:
 
 def _kind(phrase: str, words: list[str], head: str, lists: Lists, guesses: dict[str, str]) -> str | None:
     """One phrase's class, by the first rule that holds."""
-    if all(map(_VERTEBRA.fullmatch, words)):
+    if words[0][-1:].isdigit() and all(map(_VERTEBRA.fullmatch, words)):
         return "anatomy" if len(words) > 1 else None
     if len(words) == 1:
         if head in lists.alone:
@@ -86,7 +88,7 @@ def _kind(phrase: str, words: list[str], head: str, lists: Lists, guesses: dict[
 
 def _kind_of_ending(words: list[str], lists: Lists) -> str | None:
     """The class of the longest listed phrase that ends this one. After a preposition, the ending is not the head."""
-    if not word_list("terms.prepositions").isdisjoint(words):
+    if len(words) < 3 or not _PREPOSITIONS.isdisjoint(words):
         return None
     for first in range(1, len(words) - 1):
         if kind := lists.phrases.get(" ".join(words[first:])):
@@ -95,7 +97,7 @@ def _kind_of_ending(words: list[str], lists: Lists) -> str | None:
 
 
 def _ends_as_adjective(word: str) -> bool:
-    return word.endswith(tuple(word_list("terms.bodily_endings")))
+    return word.endswith(_BODILY_ENDINGS)
 
 
 def _is_bodily(word: str, lists: Lists) -> bool:
