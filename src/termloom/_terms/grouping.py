@@ -105,7 +105,9 @@ def _join_unresolved_twins(keys: list[Hashable], forms: pl.DataFrame) -> None:
 
     An acronym keeps its sense within one phrase, so this needs the resolved ones to agree.
     """
-    phrases = forms["form", "written", "words", "abbreviated"].with_row_index("row").filter(pl.col("form").str.contains(" "))
+    phrases = (
+        forms["form", "written", "words", "abbreviated"].with_row_index("row").filter(pl.col("form").str.contains(" "))
+    )
     phrases = phrases.with_columns(pl.col("written").str.to_lowercase())
     resolved = phrases.filter("abbreviated").filter(pl.col("words").n_unique().over("written") == 1)
     twins = phrases.filter(~pl.col("abbreviated")).join(resolved, on="written")

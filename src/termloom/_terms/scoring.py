@@ -6,7 +6,6 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from termloom._english.lists import word_list
@@ -19,11 +18,11 @@ WEIGHTS = Path(__file__).parent / "weights.toml"
 def termhood(features: pl.DataFrame) -> pl.Series:
     """The odds that each row of `features_of` is a term, by a logistic model for phrases and one for single words."""
 
-    def log_odds(weights: dict[str, float]) -> np.ndarray:
-        return np.sum([features[name].to_numpy() * weight for name, weight in weights.items()], axis=0)
+    def log_odds(weights: dict[str, float]) -> pl.Expr:
+        return pl.sum_horizontal(pl.col(name) * weight for name, weight in weights.items())
 
     phrase, word = log_odds(_weights()["phrase"]), log_odds(_weights()["word"])
-    return pl.Series(np.where(features["one_word"].to_numpy(), word, phrase)).exp()
+    return features.select(pl.when("one_word").then(word).otherwise(phrase).exp()).to_series()
 
 
 def below_floor_if_fragment(score: pl.Expr) -> pl.Expr:
