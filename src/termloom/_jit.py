@@ -53,6 +53,8 @@ kernel = compiled()
 # Options for a function that only kernels call. It compiles sooner, and is cached as part of them.
 INNER = {"no_cpython_wrapper": True, "cache": False}
 inner = compiled(**INNER)
+# Options for a kernel that makes no array. Without reference counts it compiles much sooner.
+IN_PLACE = {"_nrt": False}
 
 
 def missed_cache(function: Callable[..., Any]) -> bool:

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 class Shard:
     """Its tables know a `document` by its place in the shard. This one keeps them in memory; a run's are files."""
 
+    counted_items: pl.DataFrame | None = None  # kept from counting the vocabulary until the bags are filled
+
     def __init__(self, model: Model, texts: Sequence[str] = ()) -> None:
         self.model = model
         self._tables = {

@@ -70,7 +70,9 @@ def _mark_added_phrases(model: Model, shard: Shard) -> Tables:
 def _fill_bags(model: Model, shard: Shard) -> Tables:
     """Write each document as the topic model's tokens."""
     vocabulary = model.parts["vocabulary"]
-    items = items_in(shard, vocabulary.read("phrases")["key"], vocabulary.summary)
+    items, shard.counted_items = shard.counted_items, None
+    if items is None:
+        items = items_in(shard, vocabulary.read("phrases")["key"], vocabulary.summary)
     return {"bags": bags_of(items, model.items, len(shard.counted))}
 
 

@@ -71,7 +71,7 @@ def _count_longest(shard: StoredShard, keys: pl.Series) -> pl.DataFrame:
 
 
 def _count(shard: StoredShard, phrases: pl.Series, rules: Mapping[str, Any]) -> pl.DataFrame:
-    items = items_in(shard, phrases, rules)
+    items = shard.counted_items = items_in(shard, phrases, rules)
     return count_items(items.filter(shard.is_counted(items)))
 
 

@@ -12,7 +12,7 @@ from termloom._disk import remove
 from termloom._model import as_matrix
 from termloom._pipeline.bags import Sample
 from termloom._pipeline.checkpoint import Checkpoint
-from termloom._pipeline.context import links_of
+from termloom._pipeline.context import find_neighbours, links_of
 from termloom._pipeline.job import Job
 from termloom._pipeline.steering import Steering, carried_topics, find_themes
 from termloom._pipeline.workers import cores
@@ -31,6 +31,7 @@ _FREE_TOPICS = 2  # beside the themes, unless the user gives the number
 
 
 def fit_topics(job: Job, stage: Stage, sample: Sample) -> None:
+    """Also fills the context stage, if that is still to do, while another thread clusters the documents."""
     settings, method, seed = job.settings.topics, job.settings.preset.topics, job.settings.method.seed
     bags, items = sample.bags, job.model.items
     steering = (
@@ -40,8 +41,13 @@ def fit_topics(job: Job, stage: Stage, sample: Sample) -> None:
     if "vectors" in job.stages:
         vectors = as_matrix(sample.read(job.stages["vectors"], "document_vectors"))
 
-    plan = _plan(job, sample, vectors, steering, _number_of_topics(job, stage, sample, steering))
-    fitter = _fitter(job, job.stages["context"].read("links"), bags)
+    topics, context = _number_of_topics(job, stage, sample, steering), job.stages["context"]
+    planning = job.workers.threads.submit(_plan, job, sample, vectors, steering, topics)
+    if not context.finished:
+        find_neighbours(job, context, bags)
+    fitter = _fitter(job, context.read("links"), bags)
+    job.progress("Clustering documents", 0, 0)
+    plan = planning.result()
     checkpoint, show = Checkpoint(stage), _showing(job, "Sampling")
 
     def after_round(state: State) -> None:
@@ -59,7 +65,7 @@ def fit_topics(job: Job, stage: Stage, sample: Sample) -> None:
         stability = fitter.stability(shares, bags, settings.iterations, seeds, _showing(job, "Refitting"))
 
     job.progress("Describing topics", 0, 0)
-    quality, best = describe_topics(fit, bags, vectors, items, stability, method.ranking)
+    quality, best = describe_topics(fit, bags, vectors, items, stability, method.ranking, job.workers.threads)
     stage.write("quality", quality)
     stage.write("best_tokens", best)
     _write_fit(job, stage, fit)
@@ -83,7 +89,6 @@ def fit_topics(job: Job, stage: Stage, sample: Sample) -> None:
 def _plan(job: Job, sample: Sample, vectors: np.ndarray, steering: Steering, topics: int) -> Plan:
     if job.settings.preset.topics.start == "random" and steering.hits is None and steering.claims is None:
         return Plan(topics)
-    job.progress("Clustering documents", 0, 0)
     planner = _planner(job, sample.bags, vectors, _near_copies(job, sample), topics)
     if steering.claims is not None:
         return planner.continued(topics, steering.claims, most_topics(sample.bags), bool(steering.themes))

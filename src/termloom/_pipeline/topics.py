@@ -100,9 +100,9 @@ def model_topics(job: Job) -> None:
         from termloom._pipeline.sampling import fit_topics
 
         with threadpool_limits(1):  # how BLAS splits a sum must not depend on the machine's cores
-            if not context.finished:
+            if topics.finished:
                 find_neighbours(job, context, bags)
-            if not topics.finished:
+            else:
                 fit_topics(job, topics, sample)
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
+from termloom._lazy import lazy
 from termloom._text.spans import expand
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Bags:
         """All the documents, with only the tokens that a mask chooses."""
         return Bags(self.tokens[chosen], _running_totals(chosen)[self.bounds], self.size)
 
-    @cached_property
+    @lazy
     def counts(self) -> csr_array:
         """Documents by tokens."""
         from scipy.sparse import csr_array
@@ -63,16 +63,16 @@ class Bags:
         counts.sum_duplicates()
         return counts
 
-    @cached_property
+    @lazy
     def presence(self) -> csr_array:
         """Tokens by documents, 1 where the token occurs."""
         return (self.counts > 0).astype(np.float32).T.tocsr()
 
-    @cached_property
+    @lazy
     def frequency(self) -> np.ndarray:
         return np.bincount(self.tokens, minlength=self.size)
 
-    @cached_property
+    @lazy
     def document_frequency(self) -> np.ndarray:
         return np.bincount(self.counts.indices, minlength=self.size)
 

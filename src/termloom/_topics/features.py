@@ -43,9 +43,11 @@ class Features:
 
     def rows(self, bags: Bags, vectors: np.ndarray) -> csr_array:
         """Both, side by side. Sparse products treat each row alone, so that no document changes another's."""
-        if not self.mean_vector.size:
-            return self.words(bags)
-        return hstack([self.words(bags), csr_array(self.meaning(vectors))], format="csr")
+        return self.beside(self.words(bags), vectors)
+
+    def beside(self, words: csr_array, vectors: np.ndarray) -> csr_array:
+        """The same, where the documents' `words` are at hand."""
+        return hstack([words, csr_array(self.meaning(vectors))], format="csr") if self.mean_vector.size else words
 
 
 def _names(token: str) -> list[str]:

@@ -7,7 +7,6 @@ linear model learns the clusters, and then serves fitted and new documents alike
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -38,14 +37,17 @@ class Guide:
     def tables(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The `token_features` and `guide` tables."""
         of_tokens, scales = self.features.of_tokens, (self.features.idf, self.features.mean_vector)
-        columns = of_tokens.indices.tolist()
-        lists = [columns[start:stop] for start, stop in pairwise(of_tokens.indptr.tolist())]
+        token = np.repeat(np.arange(of_tokens.shape[0]), np.diff(of_tokens.indptr))
+        lists = pl.DataFrame({"token": token, "features": of_tokens.indices}).group_by("token").agg("features")
+        lists = pl.DataFrame({"token": np.arange(of_tokens.shape[0])}).join(
+            lists, "token", "left", maintain_order="left"
+        )
         guide = {
             "from_encoder": np.repeat([False, True], list(map(len, scales))),
             "scale": np.concatenate(scales),
             "weights": pl.Series(self.weights).arr.to_list(),
         }
-        return pl.DataFrame({"features": pl.Series(lists)}), pl.DataFrame(guide)
+        return lists.select(pl.col("features").fill_null([])), pl.DataFrame(guide)
 
     @classmethod
     def from_tables(cls, token_features: pl.DataFrame, guide: pl.DataFrame, worth: float) -> Guide:

@@ -10,6 +10,7 @@ import numpy as np
 from termloom._topics.bags import Bags
 from termloom._topics.guide import Guide
 from termloom._topics.kernels import fold_in
+from termloom._topics.lanes import aligned_zeros
 from termloom._topics.sampler import padded
 
 _ROUNDS = 30
@@ -44,7 +45,10 @@ class FittedTopics:
     def _fold_in(self, bags: Bags, priors: np.ndarray) -> np.ndarray:
         counts = bags.counts
         bounds, tokens = counts.indptr.astype(np.int64), counts.indices.astype(np.uint32)
-        return fold_in(bounds, tokens, counts.data, self._padded_phi, padded(priors), _ROUNDS)[:, : len(self.alpha)]
+        priors = padded(priors)
+        expected, room = np.zeros_like(priors), aligned_zeros(2, priors.shape[1])
+        fold_in(bounds, tokens, counts.data, self._padded_phi, priors, _ROUNDS, expected, room)
+        return expected[:, : len(self.alpha)]
 
     @cached_property
     def _padded_phi(self) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 Tables have a column for each topic, and are padded to a multiple of `LANES` columns. A padding topic has an alpha of
 zero, so it is never drawn. A table "by token" has a row for each token of the vocabulary, not for each occurrence.
+The kernels make no arrays, which would double the time that they take to compile.
 """
 
 from __future__ import annotations
@@ -10,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termloom._jit import INNER, compiled
+from termloom._jit import IN_PLACE, INNER, compiled
 from termloom._text.hashing import SEED, mix
 from termloom._topics.atomics import add, advance, read
-from termloom._topics.lanes import LANES, add_scaled, dot, passed_by, prefetch
+from termloom._topics.lanes import LANES, add_scaled, aligned_zeros, dot, passed_by, prefetch
 
-_fast, _fast_inner = compiled(error_model="numpy"), compiled(error_model="numpy", **INNER)
+_fast, _fast_inner = compiled(error_model="numpy", **IN_PLACE), compiled(error_model="numpy", **IN_PLACE, **INNER)
 _MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
 _PREFETCH_AHEAD = 8  # tokens
 _FEWEST_BLOCKS, _LARGEST_BLOCK = 8, 32  # in a document, so that a block holds little of it; tokens
@@ -75,24 +76,49 @@ class Plan(NamedTuple):
     moved: np.ndarray  # how many moves each range noted
 
 
+class Room(NamedTuple):
+    """One thread's working arrays."""
+
+    by_topic: np.ndarray  # four rows
+    line: np.ndarray  # the topics, in the order of `passed_by`
+    leaving: np.ndarray  # the places of a block's tokens that leave their topic
+    draws: np.ndarray  # and what each drew
+
+    @classmethod
+    def of(cls, width: int) -> Room:
+        # The last in line is for a draw that rounding takes past the end.
+        line = np.append(np.arange(width).reshape(-1, LANES).T, width - 1).astype(np.uint64)
+        return cls(aligned_zeros(4, width), line, np.empty(_LARGEST_BLOCK, np.uint64), aligned_zeros(_LARGEST_BLOCK))
+
+
 @_fast
 def promote(counts: np.ndarray, urn: Urn, beta: float, promoted: np.ndarray) -> None:
     """Fill `promoted` from raw `counts`, both by token: beta, the token's own weight, and its neighbours' loans."""
     for token in range(len(counts)):
         row = promoted[token]
-        row[:] = beta
+        for topic in range(len(row)):
+            row[topic] = beta
         add_scaled(row, counts, token, urn.own[token])
         for link in range(urn.bounds[token], urn.bounds[token + 1]):
             add_scaled(row, counts, urn.sources[link], urn.weights[link])
 
 
 @_fast
-def recount(chain: Chain, urn: Urn, beta: float) -> None:
-    """Make `by_token`, `totals` and `promoted` afresh from the tokens' topics, so that rounding cannot build up."""
-    chain.by_token.reshape(-1)[:] = 0
-    chain.totals[:] = len(chain.by_token) * beta
+def count_tokens(tokens: np.ndarray, topics: np.ndarray, by_token: np.ndarray) -> None:
+    """Make `by_token` afresh from each occurrence's topic."""
+    for token in range(len(by_token)):
+        for topic in range(by_token.shape[1]):
+            by_token[token, topic] = 0
+    for at in range(len(tokens)):
+        by_token[tokens[at], topics[at]] += 1
+
+
+@_fast
+def weigh(chain: Chain, urn: Urn, beta: float) -> None:
+    """Make `totals` and `promoted` afresh after `count_tokens`, so that rounding cannot build up."""
+    for topic in range(len(chain.totals)):
+        chain.totals[topic] = len(chain.by_token) * beta
     for at in range(len(chain.tokens)):
-        chain.by_token[chain.tokens[at], chain.topics[at]] += 1
         chain.totals[chain.topics[at]] += urn.mass[chain.tokens[at]]
     promote(chain.by_token, urn, beta, chain.promoted)
     anchors = chain.anchors
@@ -102,7 +128,7 @@ def recount(chain: Chain, urn: Urn, beta: float) -> None:
 
 
 @_fast
-def work(plan: Plan, chain: Chain, urn: Urn, alpha: np.ndarray, beta: float) -> None:
+def work(plan: Plan, chain: Chain, urn: Urn, alpha: np.ndarray, beta: float, room: Room) -> None:
     """Take open tasks for a while. Any number of threads may call this, and none has to.
 
     Whoever finishes a batch applies its moves, in document order, and opens the next. The others spin meanwhile:
@@ -116,19 +142,20 @@ def work(plan: Plan, chain: Chain, urn: Urn, alpha: np.ndarray, beta: float) -> 
         if task >= read(counters, OPEN) or not advance(counters, CLAIMED, task):
             continue
         part, seed = task % ranges, np.uint64(plan.seed) << np.uint64(32) | np.uint64(plan.first_sweep + task // ranges)
-        plan.moved[part] = _resample(plan.cuts[part], plan.cuts[part + 1], chain, urn, alpha, seed)
+        plan.moved[part] = _resample(plan.cuts[part], plan.cuts[part + 1], chain, urn, alpha, seed, room)
         patience -= _SPINS // _TASKS_AT_ONCE
         if add(counters, FINISHED, 1) % plan.batch_size == 0:
             first = part - part % plan.batch_size
             for other in range(first, first + plan.batch_size):
-                _apply_moves(chain.moves[chain.bounds[plan.cuts[other]] :][: plan.moved[other]], chain, urn)
+                _apply_moves(chain.bounds[plan.cuts[other]], plan.moved[other], chain, urn)
             if plan.recounts:
-                recount(chain, urn, beta)
+                count_tokens(chain.tokens, chain.topics, chain.by_token)
+                weigh(chain, urn, beta)
             add(counters, OPEN, plan.batch_size)
 
 
 @_fast_inner
-def _resample(start: int, stop: int, chain: Chain, urn: Urn, alpha: np.ndarray, seed: np.uint64) -> int:
+def _resample(start: int, stop: int, chain: Chain, urn: Urn, alpha: np.ndarray, seed: np.uint64, room: Room) -> int:
     """Draw new topics for the tokens of the documents from `start` up to `stop`. Returns the number of moves.
 
     A document is taken a block of tokens at a time, and its counts change after each block. So the draws within a
@@ -137,14 +164,12 @@ def _resample(start: int, stop: int, chain: Chain, urn: Urn, alpha: np.ndarray, 
     `chain.moves`, from the place of the first token, for `_apply_moves`.
     """
     tokens, topics, promoted, moves = chain.tokens, chain.topics, chain.promoted, chain.moves
-    own, mass, totals = urn.own, urn.mass, chain.totals.astype(np.float32)
+    own, mass, line, leaving, draws = urn.own, urn.mass, room.line, room.leaving, room.draws
+    theta, sums, totals, inverse = room.by_topic[0], room.by_topic[1], room.by_topic[2], room.by_topic[3]
     width, last, one = len(alpha), len(tokens) - 1, np.float32(1)
-    theta, sums, inverse = np.empty(width, np.float32), np.empty(width, np.float32), one / totals
-    line = np.zeros(width + 1, np.uint64)
     for topic in range(width):
-        line[topic % LANES * (width // LANES) + topic // LANES] = topic
-    line[width] = width - 1  # for a draw that rounding takes past the end
-    leaving, draws = np.empty(_LARGEST_BLOCK, np.uint64), np.empty(_LARGEST_BLOCK, np.float32)
+        totals[topic] = chain.totals[topic]
+        inverse[topic] = one / totals[topic]
     noted = np.uint64(chain.bounds[start])
     for document in range(start, stop):
         counts, first, end = chain.by_document[document], chain.bounds[document], chain.bounds[document + 1]
@@ -188,13 +213,14 @@ def _resample(start: int, stop: int, chain: Chain, urn: Urn, alpha: np.ndarray, 
 
 
 @_fast_inner
-def _apply_moves(moves: np.ndarray, chain: Chain, urn: Urn) -> None:
+def _apply_moves(first: int, count: int, chain: Chain, urn: Urn) -> None:
     """Shift each moved token's own weight and mass from its old topic to its new one, in `promoted` and `totals`.
 
     What it lends to its neighbours follows at the next recount.
     """
     promoted, totals, own, mass = chain.promoted, chain.totals, urn.own, urn.mass
-    for move in moves:
+    for at in range(first, first + count):
+        move = chain.moves[np.uint64(at)]
         token, old, new = move >> np.uint64(32), np.uint16(move >> np.uint64(16)), np.uint16(move)
         promoted[token, old] -= own[token]
         promoted[token, new] += own[token]
@@ -204,22 +230,29 @@ def _apply_moves(moves: np.ndarray, chain: Chain, urn: Urn) -> None:
 
 @_fast
 def fold_in(
-    bounds: np.ndarray, tokens: np.ndarray, repeats: np.ndarray, phi: np.ndarray, priors: np.ndarray, rounds: int
-) -> np.ndarray:
-    """Expected counts, documents by topics, under the fixed topics `phi` (tokens by topics). Nothing is random.
+    bounds: np.ndarray,
+    tokens: np.ndarray,
+    repeats: np.ndarray,
+    phi: np.ndarray,
+    priors: np.ndarray,
+    rounds: int,
+    expected: np.ndarray,
+    room: np.ndarray,
+) -> None:
+    """Fill in the `expected` counts, documents by topics, under the fixed topics `phi` (tokens by topics).
 
     `bounds`, `tokens` and `repeats` are a CSR matrix of counts, documents by tokens. Each round divides every token
     among the topics in proportion to phi times theta, the document's topic weights, and then sets theta to the
-    document's row of `priors` plus the shrunken counts.
+    document's row of `priors` plus the shrunken counts. Nothing is random. `room` has two rows to work in.
     """
-    expected, width = np.zeros_like(priors), priors.shape[1]
-    theta, gathered = np.empty(width, np.float32), np.empty(width, np.float32)
+    theta, gathered, width = room[0], room[1], priors.shape[1]
     for document in range(len(bounds) - 1):
         alpha = priors[document]
         for topic in range(width):  # assigning a whole slice would take seconds to compile
             theta[topic] = alpha[topic] > 0
         for _ in range(rounds):
-            gathered[:] = 0
+            for topic in range(width):
+                gathered[topic] = 0
             for at in range(bounds[document], bounds[document + 1]):
                 total = dot(phi, tokens[at], theta)
                 add_scaled(gathered, phi, tokens[at], repeats[at] / max(total, np.float32(1e-30)))
@@ -229,4 +262,3 @@ def fold_in(
                 theta[topic] = (
                     alpha[topic] + count * count / (count + np.float32(0.5)) if count > 1e-10 else alpha[topic]
                 )
-    return expected

@@ -9,7 +9,6 @@ import numpy as np
 
 from termloom._topics.bags import Bags
 from termloom._topics.features import Features
-from termloom._topics.growth import new_topics
 from termloom._topics.guide import Guide
 from termloom._topics.sizes import usual_topics
 from termloom._topics.start import UNCLAIMED, Space, document_clusters, ward_centres
@@ -36,8 +35,9 @@ class Planner:
         self._bags, self._vectors, self._originals = bags, vectors, originals
         bags, vectors = bags.take(originals), vectors[originals]
         self._features = Features.learn(bags, tokens, vectors)
-        self._rows = self._features.rows(bags, vectors)
-        self._space = Space.of(self._features.words(bags), self._features.meaning(vectors))
+        words = self._features.words(bags)
+        self._rows = self._features.beside(words, vectors)
+        self._space = Space.of(words, self._features.meaning(vectors))
         self._worth = _WORTH_WITH_ENCODER if vectors.size else _WORTH_OF_CLUSTERS
 
     def clustered(self, topics: int) -> Plan:
@@ -70,6 +70,8 @@ class Planner:
 
         `claims` has each earlier document's main topic, and is UNCLAIMED for the new documents.
         """
+        from termloom._topics.growth import new_topics  # only an update need load SciPy's graphs
+
         claims, vectors = claims[self._originals], self._space.smoothed(topics)
         usual_size = len(claims) / usual_topics(self._bags)
         for members in new_topics(self._space, claims, topics, usual_size)[: max(0, most - topics)]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from scipy.special import digamma, gammaln
 
-from termloom._jit import kernel
+from termloom._jit import IN_PLACE, compiled
 
-_ROUNDS = 5
+_ROUNDS, _LARGE = 5, 256
 _BETA_RANGE = 1e-3, 1.0
 _LEAST_ALPHA = 0.25  # over the number of topics; with less, short notes would lock into a single topic each
 
@@ -58,7 +58,9 @@ def _tally(counts: np.ndarray, by_column: bool) -> tuple[np.ndarray, np.ndarray,
 
     Without `by_column`, the columns are pooled and the first array means nothing.
     """
-    small, large = _histogram(counts, by_column)
+    small = np.zeros((counts.shape[1] if by_column else 1, _LARGE), np.int64)
+    large = np.empty((np.count_nonzero(counts >= _LARGE), 2), np.int64)
+    _histogram(counts, by_column, small, large)
     column, count = np.nonzero(small)
     return (
         np.concatenate([column, large[:, 0]]),
@@ -67,16 +69,15 @@ def _tally(counts: np.ndarray, by_column: bool) -> tuple[np.ndarray, np.ndarray,
     )
 
 
-@kernel
-def _histogram(counts: np.ndarray, by_column: bool) -> tuple[np.ndarray, np.ndarray]:
-    """How many cells hold each count under 256, by column or in one row; and (column, count) for every larger cell."""
-    small = np.zeros((counts.shape[1] if by_column else 1, 256), np.int64)
-    large = [0][:0]  # an empty list whose type Numba can tell
+@compiled(**IN_PLACE)
+def _histogram(counts: np.ndarray, by_column: bool, small: np.ndarray, large: np.ndarray) -> None:
+    """Tally the `small` counts, by column or in one row. List (column, count) for each `large` one."""
+    listed = 0
     for row in range(counts.shape[0]):
         for column in range(counts.shape[1]):
             count = int(counts[row, column])
-            if count >= 256:
-                large.extend([column, count])
+            if count >= _LARGE:
+                large[listed, 0], large[listed, 1] = column, count
+                listed += 1
             elif count:
                 small[column * by_column, count] += 1
-    return small, np.array(large, np.int64).reshape(-1, 2)

@@ -18,7 +18,7 @@ import polars as pl
 
 from termloom._topics import kernels
 from termloom._topics.bags import Bags
-from termloom._topics.kernels import NO_ANCHORS, Anchors, Chain, Plan, Urn
+from termloom._topics.kernels import NO_ANCHORS, Anchors, Chain, Plan, Room, Urn
 from termloom._topics.lanes import LANES, aligned_zeros
 from termloom._topics.priors import Histograms
 
@@ -154,12 +154,13 @@ class Sampler:
             self._sample_round(
                 chain, state, 1 if self._small or not state.sweep else (sweeps - state.sweep - 1) % _ROUND + 1
             )
-            kernels.recount(chain, self._urn, state.beta)
+            kernels.count_tokens(chain.tokens, chain.topics, chain.by_token)
             if (sweeps - state.sweep) % _INTERVAL == 0 or state.sweep == 1:
                 self._optimise_and_trace(chain, state, optimise and state.sweep >= _BURN_IN)
                 if state.sweep == sweeps or (average and 2 * state.sweep > sweeps):
                     state.summed = state.summed + chain.by_token if state.states else chain.by_token.copy()
                     state.states += 1
+            kernels.weigh(chain, self._urn, state.beta)
             after_round(state)
         return state.summed[:, : self._topics] / state.states
 
@@ -174,7 +175,8 @@ class Sampler:
         chain = Chain(
             tokens, bags.bounds, state.topics, by_document, by_token, promoted, np.zeros(width), moves, self._anchors
         )
-        kernels.recount(chain, self._urn, state.beta)
+        kernels.count_tokens(tokens, state.topics, by_token)
+        kernels.weigh(chain, self._urn, state.beta)
         return chain
 
     def _sample_round(self, chain: Chain, state: State, sweeps: int) -> None:
@@ -186,8 +188,9 @@ class Sampler:
 
         def work() -> None:
             try:
+                room = Room.of(len(alpha))
                 while counters[kernels.CLAIMED] < tasks and not stopped.is_set():
-                    kernels.work(plan, chain, self._urn, alpha, state.beta)
+                    kernels.work(plan, chain, self._urn, alpha, state.beta, room)
             finally:
                 stopped.set()  # after an error, the other threads would wait for ever for this one's task
 
@@ -205,7 +208,6 @@ class Sampler:
         histograms = Histograms(chain.by_document - self._leanings, chain.by_token, self._topics)
         if optimise:
             state.alpha, state.beta = histograms.better_alpha(state.alpha), histograms.better_beta(state.beta)
-            kernels.recount(chain, self._urn, state.beta)
         state.trace = np.vstack([state.trace, [state.sweep, histograms.log_likelihood(state.alpha, state.beta)]])
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from concurrent.futures import Executor
+
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
@@ -17,9 +19,16 @@ _PLACE_DIMENSIONS = 100
 
 
 def describe_topics(
-    fit: Fit, bags: Bags, vectors: np.ndarray, vocabulary: pl.DataFrame, stability: np.ndarray | None, ranking: str
+    fit: Fit,
+    bags: Bags,
+    vectors: np.ndarray,
+    vocabulary: pl.DataFrame,
+    stability: np.ndarray | None,
+    ranking: str,
+    threads: Executor,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A row for each topic, and a row for each of its best tokens."""
+    pending = threads.submit(_expected_and_places, fit, bags, vectors, vocabulary)
     phrase = vocabulary["token"].str.contains("_").to_numpy()
     ranked = RANKINGS[ranking](fit.counts, fit.model.phi, bags, phrase)
     best = pl.concat(
@@ -32,9 +41,7 @@ def describe_topics(
     )
     shared = [coherence.shared_documents(bags, tokens[: coherence.TOP]) for tokens, _ in ranked]
     sizes, points = fit.counts.sum(axis=0, dtype=np.float64), diagnostics.topic_map(fit.counts)
-    guide = fit.model.guide
-    features = guide.features if guide else Features.learn(bags, vocabulary["token"].to_list(), vectors)
-    expected = fit.model.expected_counts(bags, vectors)
+    expected, places = pending.result()
     quality = {
         "topic_id": np.arange(1, len(ranked) + 1),
         "share": sizes / sizes.sum(),
@@ -44,9 +51,18 @@ def describe_topics(
         "flags": pl.Series(diagnostics.flags(fit.counts, expected, shared), dtype=pl.String),
         "x": points[:, 0].round(3),
         "y": points[:, 1].round(3),
-        "place": _places(expected, features.words(bags)),
+        "place": places,
     }
     return pl.DataFrame(quality), best
+
+
+def _expected_and_places(
+    fit: Fit, bags: Bags, vectors: np.ndarray, vocabulary: pl.DataFrame
+) -> tuple[np.ndarray, pl.Series]:
+    guide = fit.model.guide
+    features = guide.features if guide else Features.learn(bags, vocabulary["token"].to_list(), vectors)
+    expected = fit.model.expected_counts(bags, vectors)
+    return expected, _places(expected, features.words(bags))
 
 
 def _places(expected: np.ndarray, words: csr_array) -> pl.Series:

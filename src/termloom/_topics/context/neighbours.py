@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 import numpy as np
 import polars as pl
 
-from termloom._jit import compiled
+from termloom._jit import IN_PLACE, compiled
 
 _BLOCK = 4_000_000  # similarities held at a time, by each thread
 
@@ -31,22 +31,28 @@ def nearest(
     rows = max(1, _BLOCK // max(len(known), 1))
 
     def block(start: int) -> np.ndarray:
-        return _best(
-            vectors[start : start + rows] @ vectors.T, start, float(threshold), other, float(second_threshold), most
-        )
+        similarity = vectors[start : start + rows] @ vectors.T
+        best, scores = np.full((len(similarity), most), -1, np.int32), np.empty(most, np.float32)
+        _best(similarity, start, float(threshold), other, float(second_threshold), best, scores)
+        return best
 
     found = np.vstack([np.zeros((0, most), np.int32), *threads.map(block, range(0, len(known), rows))])
     source, place = np.nonzero(found >= 0)
     return pl.DataFrame({"source": known[source], "target": known[found[source, place]]})
 
 
-@compiled(fastmath=True)
+@compiled(fastmath=True, **IN_PLACE)
 def _best(
-    similarity: np.ndarray, start: int, threshold: float, other: np.ndarray, other_threshold: float, most: int
-) -> np.ndarray:
-    """For each row of a block that begins at row `start`, its best columns in order, padded with -1."""
-    found = np.full((len(similarity), most), -1, np.int32)
-    scores = np.empty(most, np.float32)
+    similarity: np.ndarray,
+    start: int,
+    threshold: float,
+    other: np.ndarray,
+    other_threshold: float,
+    found: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """Put in `found` the best columns, in order, for each row of a block that begins at row `start`."""
+    most = len(scores)
     for row in range(len(similarity)):
         count = 0
         for column in range(similarity.shape[1]):
@@ -65,4 +71,3 @@ def _best(
                 scores[at], found[row, at] = scores[at - 1], found[row, at - 1]
                 at -= 1
             scores[at], found[row, at] = score, column
-    return found
