@@ -2,7 +2,7 @@
 
 Tables have a column for each topic, and are padded to a multiple of `LANES` columns. A padding topic has an alpha of
 zero, so it is never drawn. A table "by token" has a row for each token of the vocabulary, not for each occurrence.
-The kernels make no arrays, which would double the time that they take to compile.
+The kernels make no arrays, so that they compile sooner.
 """
 
 from __future__ import annotations
