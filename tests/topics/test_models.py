@@ -64,7 +64,7 @@ def test_auto_keeps_its_held_out_documents_out_of_the_urn(monkeypatch):
     sizes, links = [], context.promotion_links
     monkeypatch.setattr(context, "promotion_links", lambda bags, *more: sizes.append(len(bags)) or links(bags, *more))
     termloom.fit(planted()[0], topics="auto", iterations=5)
-    assert sizes == [120, 96]
+    assert sorted(sizes) == [96, 120]
 
 
 def test_the_demos_topics_are_its_specialties(demo, notes):

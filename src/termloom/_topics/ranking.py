@@ -53,7 +53,7 @@ RANKINGS = {"probability": rank_by_probability, "appeal": rank_by_appeal}
 
 
 def _best(weight: np.ndarray, bags: Bags) -> tuple[np.ndarray, np.ndarray]:
-    count = min(SHOWN, np.count_nonzero(bags.frequency))
+    count = min(SHOWN, int(np.count_nonzero(bags.frequency)))
     heavy = np.flatnonzero(weight >= np.partition(weight, -count)[-count])
     best = heavy[np.argsort(-weight[heavy], kind="stable")[:count]]
     return best, weight[best]
