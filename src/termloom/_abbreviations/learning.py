@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +18,6 @@ from termloom._abbreviations.senses import Odds, Senses
 from termloom._settings.edits import Edits
 from termloom._settings.presets import SenseMethod
 from termloom._settings.terms import TermSettings
-from termloom._text.counts import base_counts
 from termloom._text.phrases import PhraseIndex
 from termloom._text.spans import Spans, expand
 from termloom._text.spelling import Speller
@@ -33,6 +32,7 @@ _LEAST_RIVAL = 0.985  # a prior below which a sense has rivals
 class Corpus:
     sample: Tokens  # some of its documents, with bases for lemmas
     words: pl.DataFrame  # the whole corpus's `count` and `in_prose` of each `text` and `lemma`
+    frequency: Mapping[str, int]  # of each base
     definitions: pl.DataFrame  # the `documents` that give each `acronym` each `long_form`
     speller: Speller
     in_lexicon: Sequence[str]  # the acronyms that the user's lexicon lists
@@ -52,7 +52,7 @@ def learn_senses(
         inventory.add_definitions(corpus.definitions)
     inventory.add_lexicon(corpus.in_lexicon)
     if settings.acronyms != "explicit":
-        frequency = base_counts(corpus.words, corpus.speller)
+        frequency = corpus.frequency
         undefined = possible_acronyms(corpus.words, settings.min_acronym_frequency)
         if undefined := [acronym for acronym in undefined if not inventory.is_settled(acronym)]:
             infer = infer_by_verbs if method.inference == "verbs" else infer_senses

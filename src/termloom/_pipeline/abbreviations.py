@@ -58,15 +58,18 @@ def learn_abbreviations(job: Job) -> None:
     if stage.finished:
         return
     job.progress("Finding abbreviations", 0, 0)
+    _ = job.kind_contexts  # the dictionary will need them, and the other workers would be idle now
     defined = (count_definitions(shard["brackets"], shard.counted) for shard in job.shards)
     acronyms = listed_acronyms(job.stages["lexicon"].read("relevant_entries"))
     definitions = add_up(defined, "acronym", "long_form")
-    corpus = Corpus(job.spelled_sample, job.word_counts, definitions, job.model.speller, acronyms)
+    corpus = Corpus(
+        job.shards.spelled_sample, job.word_counts, job.base_counts, definitions, job.model.speller, acronyms
+    )
     listed = read_abbreviations(settings.abbreviations) if settings.abbreviations else []
     senses, uses_glossary = learn_senses(corpus, listed, edits, settings, method)
     stage.write("senses", senses.table.with_columns(weight=1.0))
     stage.write("profiles", senses.profiles.table)
-    odds = list(job.map_shards("Finding abbreviations", _weigh, only=job.sampled_shards))
+    odds = list(job.map_shards("Finding abbreviations", _weigh, only=job.shards.sampled))
     stage.write("senses", senses.table.with_columns(weight=sense_weights(senses, odds)))
     stage.finish(summary | {"glossary": uses_glossary})
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from termloom._abbreviations.register import register_of
 from termloom._model import with_attributes
 from termloom._pipeline.job import Job
 from termloom._pipeline.profiles import Profile, profile_of
@@ -131,7 +130,7 @@ def _terms(job: Job, earlier: Earlier | None, before: Profile, after: Profile) -
 def _phrases_that_the_model_lacks(job: Job, before: Profile) -> pl.DataFrame:
     """The new documents' whole noun phrases that are no term. None was in more documents than its rarest word."""
     stoplist = default_stoplist(job.settings.preset.terms)
-    in_notes = register_of(job.word_counts).is_of_notes
+    in_notes = job.register.is_of_notes
     spellings = add_up(job.map_shards("Looking for new terms", _noun_phrases, stoplist, in_notes), "form", "written")
     by_form = spellings.sort("count", descending=True, maintain_order=True).group_by("form", maintain_order=True)
     phrases = by_form.agg(pl.col("count").sum(), name=pl.col("written").first())

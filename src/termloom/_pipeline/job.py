@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar
 
-import numpy as np
 import polars as pl
 
+from termloom._abbreviations.register import Register, register_of
 from termloom._model import Model
 from termloom._pipeline.workers import Progress, Workers
 from termloom._query import Result
@@ -19,11 +20,11 @@ from termloom._settings.edits import Edits
 from termloom._settings.resolve import Settings
 from termloom._store import RunFolder, Shards, Stage
 from termloom._store.layout import LAYOUT
-from termloom._text.counts import add_up
-from termloom._text.tokens import Tokens, concatenate
+from termloom._terms.kinds.contexts import Contexts, contexts_in
+from termloom._terms.kinds.lists import known_kinds
+from termloom._text.counts import add_up, base_counts
 
 Value = TypeVar("Value")
-_SAMPLE_SHARDS = 12  # contexts and boilerplate are judged on this many, evenly spread
 _SLOW_STAGES = "text", "senses", "dictionary"  # if one must be made, other processes repay their start
 _log = logging.getLogger(__name__)
 
@@ -99,21 +100,22 @@ class Job:
         copied = (some.with_columns(-pl.col("count", "in_prose")) for some in self.shards.parts("copied_types"))
         return add_up(chain(self.shards.parts("types"), copied), "text", "lemma").filter(pl.col("count") > 0)
 
-    @property
-    def sampled_shards(self) -> list[int]:
-        count = len(self.shards)
-        return np.unique(np.linspace(0, count - 1, min(count, _SAMPLE_SHARDS)).astype(int)).tolist()
+    @cached_property
+    def base_counts(self) -> dict[str, int]:
+        return base_counts(self.word_counts, self.model.speller)
 
     @cached_property
-    def sample(self) -> Tokens:
-        """The counted documents of the sampled shards, as they were tagged. Near-copies are left out."""
-        shards = map(self.shards.__getitem__, self.sampled_shards)
-        return concatenate([shard.tagged.where(shard.originals[shard.tagged.document]) for shard in shards])
+    def register(self) -> Register:
+        return register_of(self.word_counts)
 
     @cached_property
-    def spelled_sample(self) -> Tokens:
-        """The same, with bases for lemmas."""
-        return replace(self.sample, lemmas=self.model.speller.bases(self.sample.lemmas))
+    def kind_contexts(self) -> Future[Contexts] | None:
+        """What the contexts of words say of their kinds, if the text is clinical. Asking for it begins the work."""
+        return self.workers.elsewhere(_kind_contexts, self.shards) if self.register.clinical else None
+
+
+def _kind_contexts(shards: Shards) -> Contexts:
+    return contexts_in(shards.spelled_sample, known_kinds().heads)
 
 
 def _on_shard(task: Callable[..., Value], shards: Shards, number: int, *arguments: Any) -> Value:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import logging
 import time
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -213,7 +214,10 @@ def _working_in(out: Path, settings: Settings, client: Any) -> Iterator[tuple[Ru
     with ExitStack() as resources:
         resources.callback(forget_outside_models)  # they may be trained again before the next run
         folder = resources.enter_context(writing(out))
-        yield folder, Workers(settings.machine.workers, client or settings.machine.scheduler, folder, resources)
+        try:
+            yield folder, Workers(settings.machine.workers, client or settings.machine.scheduler, folder, resources)
+        except BrokenExecutor:
+            raise MemoryError("A worker process was killed, most likely for lack of memory.") from None
 
 
 def _head_start(folder: RunFolder, workers: Workers) -> Callable[[int], None]:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
+from concurrent.futures import Future
+from functools import partial
 
 import polars as pl
 
-from termloom._abbreviations.register import Register, register_of
 from termloom._corpus.word_lists import read_words
 from termloom._pipeline.job import Job
 from termloom._store import StoredShard
 from termloom._terms.candidates import default_stoplist, noun_phrases
 from termloom._terms.dictionary import choose_terms, shortlist
 from termloom._terms.grouping import group_forms, sense_forms
-from termloom._terms.kinds.contexts import contexts_in
+from termloom._terms.kinds.contexts import Contexts
 from termloom._terms.kinds.deciding import kinds_of
-from termloom._terms.kinds.lists import known_kinds
 from termloom._terms.lexicon import entry_forms
 from termloom._terms.matching import Matcher, with_text
 from termloom._terms.patterns import pattern_matches
@@ -23,7 +23,7 @@ from termloom._terms.spellings import count_spellings, without_negligible
 from termloom._terms.splits import splits_of
 from termloom._terms.synonyms import by_glosses, count_glosses
 from termloom._terms.variants import count_variants, explain_variants
-from termloom._text.counts import Sums, add_up, base_counts
+from termloom._text.counts import Sums, add_up
 
 
 def build_dictionary(job: Job) -> None:
@@ -34,10 +34,7 @@ def build_dictionary(job: Job) -> None:
     speller, sense_counts = job.model.speller, job.stages["abbreviations"].read("sense_counts")
     senses = sense_forms(job.model.senses.table, sense_counts)
     stoplist = read_words(settings.stoplist) if settings.stoplist else default_stoplist(method)
-    words = job.word_counts
-    frequency = base_counts(words, speller)
-    register = register_of(words)
-    find_kinds = _kind_finder(job, register)
+    frequency, register, contexts = job.base_counts, job.register, job.kind_contexts
     found = job.map_shards("Finding candidates", _find_candidates, settings.pattern, stoplist, register.is_of_notes)
     spellings = add_up(found, "form", "written")
     in_use = sense_counts.drop_nulls("words").sort("frequency", descending=True, maintain_order=True)
@@ -49,7 +46,7 @@ def build_dictionary(job: Job) -> None:
 
     job.progress("Grouping variants", 0, 0)
     groups = group_forms(spellings, senses, speller, frequency, stoplist, lexicon, splits, method)
-    forms = shortlist(groups, settings, method, find_kinds)
+    forms = shortlist(groups, settings, method, partial(_kinds, contexts))
     counts = add_up(job.map_shards("Counting terms", _count, Matcher(forms["form"], forms["group"])), "key")
     documents = job.stages["corpus"].summary["distinct"]
     counts, in_notes = counts.rename({"key": "group"}), register.is_of_notes
@@ -64,13 +61,11 @@ def build_dictionary(job: Job) -> None:
     stage.finish({"reads_long_forms": method.reads_long_forms}, warnings, dictionary.private_warnings)
 
 
-def _kind_finder(job: Job, register: Register) -> Callable[[list[str]], pl.Series]:
-    """A function from phrases to their kinds. On text that is not clinical, nothing has one."""
-    if not register.clinical:
-        return lambda phrases: pl.repeat(None, len(phrases), dtype=pl.String, eager=True)
-    # The contexts need no candidates, so they are read while those are found.
-    contexts = job.workers.threads.submit(lambda: contexts_in(job.spelled_sample, known_kinds().heads))
-    return lambda phrases: kinds_of(phrases, contexts.result())
+def _kinds(contexts: Future[Contexts] | None, phrases: list[str]) -> pl.Series:
+    """On text that is not clinical there are no contexts, and no phrase has a kind."""
+    if contexts is None:
+        return pl.repeat(None, len(phrases), dtype=pl.String, eager=True)
+    return kinds_of(phrases, contexts.result())
 
 
 def _find_candidates(

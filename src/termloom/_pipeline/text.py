@@ -14,7 +14,7 @@ from termloom._pipeline.job import Job
 from termloom._query import index
 from termloom._settings.cues import SECTION_KINDS, parse_cues, section_kinds
 from termloom._settings.resolve import Settings
-from termloom._store import RunFolder, Stage, StoredShard, empty, model_key
+from termloom._store import RunFolder, Shards, Stage, StoredShard, empty, model_key
 from termloom._text.boilerplate import learn_boilerplate
 from termloom._text.copies import SeenWindows, copied_words, in_passages, windows_of
 from termloom._text.corrections import corrections_of
@@ -124,12 +124,15 @@ def learn_words(job: Job) -> None:
     if stage.finished:
         return
     job.progress("Learning spellings", 0, 0)
-    boilerplate = (
-        job.workers.threads.submit(lambda: learn_boilerplate(job.sample)) if method.finds_boilerplate else None
-    )
+    boilerplate = job.workers.elsewhere(_boilerplate, job.shards) if method.finds_boilerplate else None
     stage.write("corrections", corrections_of(job.word_counts, similarity, method, job.edits.split))
+    _ = job.shards.sample  # the senses need it next
     stage.write_array("boilerplate", boilerplate.result() if boilerplate else np.zeros(0, np.uint64))
     stage.finish({"spelling_rules": similarity is None})
+
+
+def _boilerplate(shards: Shards) -> np.ndarray:
+    return learn_boilerplate(shards.sample)
 
 
 def qualify(job: Job) -> None:

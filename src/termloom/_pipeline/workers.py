@@ -10,7 +10,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
@@ -90,8 +90,6 @@ class Workers:
                     yield waiting.popleft().result()
             while waiting:
                 yield waiting.popleft().result()
-        except BrokenExecutor:
-            raise MemoryError("A worker process was killed, most likely for lack of memory.") from None
         finally:
             self._count_pass(0 if is_background else -1)
             for future in waiting:
@@ -112,6 +110,12 @@ class Workers:
             unfinished.add(future)
             future.add_done_callback(unfinished.discard)
         return future
+
+    def elsewhere(self, task: Callable[..., Value], *arguments: Any) -> Future[Value]:
+        """Begin one task beside this process's own work: in another process if there is one, or else on a thread."""
+        if len(self._executors) == 1:
+            return self.threads.submit(task, *arguments)
+        return self._submit(self._executors[1:], 1, task, arguments)
 
     def meanwhile(self, work: Callable[[], object]) -> Callable[[], None]:
         """Begin some work whose shards go to the other processes while they would wait for this one.

@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
+from zlib_ng import zlib_ng  # it packs twice as fast as Python's own
 
 from termloom._corpus.own_outputs import REPORT_DATA, REPORT_PAGE, is_report
 from termloom._disk import check_path_length, make_folder, move, remove, restrict
@@ -199,7 +199,7 @@ class _DataFolder:
 
     def keep(self, name: str, data: str) -> None:
         if self._packed:
-            script = b"termloomPacked('%b');" % base64.b64encode(zlib.compress(data.encode(), _PACKING_LEVEL))
+            script = b"termloomPacked('%b');" % base64.b64encode(zlib_ng.compress(data.encode(), _PACKING_LEVEL))
         else:
             script = f"termloomData({json.dumps(data, ensure_ascii=False)});".encode()
         partial = self.path / f"{name}.js.partial"

@@ -10,14 +10,17 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from termloom._lazy import lazy
 from termloom._model import Model, Shard, forget_outside_models
 from termloom._store.layout import STAGE_OF, TABLES
 from termloom._store.stage import Stage
+from termloom._text.tokens import Tokens, concatenate
 
 _KEPT_WHILE_FITTING = 8  # a corpus of a few shards is read several times over
+_SAMPLED = 12  # shards, on which contexts and boilerplate are judged
 _reopened: dict[str, Shards] = {}  # in a worker process: the shards of the run that it last had a task from
 
 
@@ -87,6 +90,22 @@ class Shards:
     def starts(self) -> list[int]:
         """The number of each shard's first document in the whole run, and then the number of documents."""
         return list(accumulate(self.stages["corpus"].summary["sizes"], initial=0))
+
+    @property
+    def sampled(self) -> list[int]:
+        """The numbers of some evenly spread shards."""
+        return np.unique(np.linspace(0, len(self) - 1, min(len(self), _SAMPLED)).astype(int)).tolist()
+
+    @cached_property
+    def sample(self) -> Tokens:
+        """The counted documents of those, as they were tagged. Near-copies are left out."""
+        shards = map(self.__getitem__, self.sampled)
+        return concatenate([shard.tagged.where(shard.originals[shard.tagged.document]) for shard in shards])
+
+    @cached_property
+    def spelled_sample(self) -> Tokens:
+        """The same, with bases for lemmas."""
+        return replace(self.sample, lemmas=self.model.speller.bases(self.sample.lemmas))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopen, (self._name, dict(self.stages), replace(self.model, parts={}))
