@@ -61,6 +61,7 @@ def test_one_patients_notes_put_nothing_into_a_report_without_text(run, tmp_path
 
 
 def test_identifiers_are_withheld_at_any_count_and_the_rest_is_listed(records, cli, tmp_path):
+    records = [{name: cell for name, cell in record.items() if name != "patient"} for record in records]
     run = termloom.fit(records, tmp_path / "run", topics=7, iterations=30)  # her 12 notes may be 12 people's
     done = cli("report", run.path, "--no-text")
     assert "--words report" in done.out

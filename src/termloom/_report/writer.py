@@ -113,7 +113,7 @@ def _prepare(
 def _data_folder_name(result: Result, with_text: bool) -> str | None:
     """The folder that a report's data needs, if it is too much for one file."""
     size = _CHARACTERS_A_TERM * result.table("entries").height
-    size += with_text * _CHARACTERS_A_WORD * result.summary["text"]["words"]
+    size += with_text * _CHARACTERS_A_WORD * result.stages["text"].summary["words"]
     return f"{REPORT_DATA}{_key(result, with_text, notes.STAGES)}" if size > _LARGEST_SINGLE_FILE else None
 
 
