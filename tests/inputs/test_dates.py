@@ -4,6 +4,7 @@ import pytest
 from helpers import terms_run
 
 from termloom._corpus.dates import parse_dates
+from termloom._errors import TermloomError
 
 DAY = (date(2023, 5, 17), "day")
 SPELLINGS = {
@@ -36,3 +37,24 @@ def test_no_month_is_invented(dates, periods):
     run = terms_run(records, date_column="on")
     assert dict(run.groups["value", "documents"].rows()) == periods
     assert run.documents["date_precision"][0] in ("year", "quarter")
+
+
+@pytest.mark.parametrize(
+    ("order", "values"),
+    [
+        ("year-first", ["230517", "221103"]),
+        ("year-first", ["23-05-17", "22-11-03"]),
+        ("day-first", ["170523", "31122"]),
+        ("day-first", ["17.05.23", "03.11.22"]),
+    ],
+)
+def test_a_year_of_two_digits_is_not_guessed(order, values):
+    places = dict.fromkeys(values, "row 2")
+    with pytest.raises(TermloomError, match="--date-order day-first or year-first"):
+        parse_dates(places, None)
+    assert list(parse_dates(places, order).values()) == [DAY, (date(2022, 11, 3), "day")]
+
+
+@pytest.mark.parametrize("value", ["17052023", "05172023", "051723", "5/17/23", "17/05/2023 10:30"])
+def test_an_evident_order_is_not_asked_for(value):
+    assert parse_dates({value: "row 2"}, None) == {value: DAY}

@@ -4,10 +4,13 @@ import gzip
 
 import polars as pl
 import pytest
+import xlsxwriter
 from inputs.saved import KNEE, pdf
 
 import termloom
+from termloom._corpus.config import read_config
 from termloom._corpus.lexicons import lexicon_files, read_lexicons
+from termloom._corpus.word_lists import read_abbreviations
 
 
 def entries(*paths):
@@ -150,3 +153,75 @@ def test_a_run_sees_a_file_that_is_put_beside_its_lexicon(write, tmp_path):
         run = termloom.fit([KNEE], tmp_path / "run", topics=False, lexicon=names)
         assert run.terms["concept_id", "concept_group"].rows() == [("C01", group)]
         write("MRSTY.RRF", MRSTY)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "concept_name,concept_code\nGout,M10\n",
+        "Code;Long Description\nM10;Gout\n",
+        "Our codes\n\nICD-10\tTerm\nM10\tGout\n",
+        "term,id\nGout,M10\nterm,id\n",
+    ],
+)
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+def test_the_usual_names_of_columns(write, name, content):
+    assert entries(write(name, content)) == [("Gout", "M10", None)]
+
+
+def test_the_standard_clinical_concept_comes_first(write):
+    rows = tabs(
+        "concept_id concept_name domain_id concept_class_id standard_concept".split(),
+        (1, "Gout", "Meas Value", "Answer", "S"),
+        (2, "Gout", "Condition", "Code", ""),
+        (3, "Gout", "Observation", "Answer", "S"),
+        (4, "Gout", "Condition", "Disorder", "S"),
+    )
+    assert [concept for _, concept, _ in entries(write("CONCEPT.csv", rows))][:2] == ["4", "2"]
+    tags = "qualifier value", "morphologic abnormality", "disorder"
+    rows = tabs(
+        "id effectiveTime active conceptId languageCode typeId term".split(),
+        *((at, 1, 1, at, "en", 900000000000003001, f"Cyst ({tag})") for at, tag in enumerate(tags)),
+    )
+    assert [tag for _, _, tag in entries(write("names.txt", rows))] == list(reversed(tags))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '# Ward 4, 2023\nacronym,long form\n#DR,"fractured radius, distal"\nT-max,peak fever\n',
+        "#DR - fractured radius, distal\nT-max \u2013 peak fever\n",
+        "Our list\n#comment\n#DR = fractured radius, distal\nT-max: peak fever\n",
+        "Abbreviations\n\nMeaning;Abbreviation\nfractured radius, distal;#DR\npeak fever;T-max\n",
+        "#DR\t-\tfractured radius, distal\nT-max\t-\tpeak fever\n",
+    ],
+)
+def test_abbreviations_as_people_list_them(write, content):
+    assert read_abbreviations(write("a.txt", content)) == [("#DR", "fractured radius, distal"), ("T-max", "peak fever")]
+
+
+def test_a_list_is_read_from_all_its_sheets_and_the_rest_is_named(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        book.add_worksheet("Cover").write_row(0, 0, ["Approved by", "The committee"])
+        for pair in ("LK", "left knee"), ("RH", "right hip"):
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["Abbreviation", "Meaning", "Ward"])
+            sheet.write_row(1, 0, pair)
+    assert read_abbreviations(path) == [("LK", "left knee"), ("RH", "right hip")]
+    warnings = " ".join(termloom.fit([KNEE], topics=False, abbreviations=path).warnings)
+    assert "sheet Cover" in warnings
+    assert "'Ward'" in warnings
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (r'lexicon = ["D:\Work\a.csv"]', "backslashes"),
+        (r'stoplist = "D:\temp\new.txt"', "backslashes"),
+        ("stoplist = \u201ca.txt\u201d", "curly quotes"),
+        ("min-score = 1\nmin_score = 2", "twice"),
+    ],
+)
+def test_a_settings_file_is_refused_with_the_cause(write, line, cause):
+    with pytest.raises(termloom.TermloomError, match=cause):
+        read_config(write("a.toml", f"# Ours\n{line}\n"))

@@ -39,3 +39,12 @@ def test_the_summary_names_the_column_and_an_option_outranks_it():
     chosen = terms_run(notes, patient_column="owner")
     assert "patient from 'owner'; 1;" in repr(chosen)
     assert "patient from 'owner'" in repr(chosen.apply(notes))
+
+
+def test_null_is_nobody_and_alike_ids_are_named():
+    ids = ["0071", "71", "71.0", "ab4", "AB4", "710", "NULL", "n/a"]
+    run = terms_run([{"mrn": mrn, "text": f"Knee pain, visit {at}."} for at, mrn in enumerate(ids)])
+    assert run.documents["mrn"].to_list() == [*ids[:6], None, None]
+    warnings = " ".join(run.warnings)
+    assert "patients: 0071, 71, 71.0; AB4, ab4. " in warnings
+    assert "'NULL', 'n/a' have no patient" in warnings

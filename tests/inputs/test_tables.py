@@ -1,6 +1,8 @@
 """Tables as databases, spreadsheets, pandas and Spark write them."""
 
 import json
+from datetime import datetime
+from decimal import Decimal
 
 import pandas as pd
 import polars as pl
@@ -127,3 +129,23 @@ def test_a_table_without_a_header_is_refused_and_not_quoted(write, content, opti
 )
 def test_unfamiliar_headers(write, content):
     assert read(write("a.csv", content.format(KNEE))).texts == [KNEE]
+
+
+def test_decimal_ids_lose_their_padding():
+    ids = pl.Series([Decimal(100), Decimal(0), Decimal("2.5")], dtype=pl.Decimal(20, 10))
+    assert read(pl.DataFrame({"id": ids, "text": NOTES})).ids == ["100", "0", "2.5"]
+
+
+@pytest.mark.parametrize("rows_before", [0, 600])
+@pytest.mark.parametrize("separator", ",\t")
+def test_quotes_that_are_escaped_by_backslashes(write, separator, rows_before):
+    texts = [KNEE] * rows_before + ['"It aches", he says,\nat night.', 'A scar of 3"', HIP]
+    rows = [("id", "text"), *((at, text.replace('"', '\\"')) for at, text in enumerate(texts))]
+    assert read(write("a.csv", "".join(f'"{at}"{separator}"{text}"\n' for at, text in rows))).texts == texts
+
+
+def test_dates_are_not_taken_for_the_text(tmp_path):
+    pl.DataFrame({"id": [1, 2], "seen": [datetime(2023, 5, 17, 9)] * 2}).write_excel(tmp_path / "a.xlsx")
+    for source in tmp_path / "a.xlsx", [{"seen": "17 May 2023"}]:
+        with pytest.raises(termloom.TermloomError, match="no column of prose"):
+            read(source)

@@ -115,6 +115,26 @@ def test_note_nlp_fits_its_table_and_has_the_flags(run, tmp_path):
     assert not (tmp_path / "note_ids.csv").exists()
 
 
+def test_note_nlp_points_into_the_cells_and_loads_beside_another_export(tmp_path):
+    cells = {
+        "-3": "BP &gt; 150 &amp; heart failure. Heart failure &lt; 1 year.",
+        "4": '<p title="heart failure">Known <b>heart failure</b></p>',
+        "5": r"Plan:\nheart failure clinic",
+        "6": "Mild heart failure.",
+    }
+    notes = [{"note_id": key, "note_text": cell} for key, cell in cells.items()]
+    first = terms_run(notes[:2])
+    found = rows(first.export(tmp_path / "a", "omop") / "NOTE_NLP.csv")
+    both = first.update(notes[2:])
+    found += rows(both.export(tmp_path / "b", "omop") / "NOTE_NLP.csv")
+    assert len({row["note_nlp_id"] for row in found}) == len(found)
+    assert all(0 < int(row["note_nlp_id"]) < 2**31 for row in found)
+    assert {row["note_id"] for row in found} == set(cells)
+    assert all(cells[row["note_id"]][int(row["offset"]) :].startswith(row["lexical_variant"]) for row in found)
+    assert {row["offset"] for row in found if row["note_id"] == "4"} == {"34"}
+    assert "-3" in {row["document_id"] for row in rows(both.export(tmp_path / "c", "csv") / "documents.csv")}
+
+
 def test_other_ids_and_concepts_are_not_passed_off_as_omops(write, tmp_path):
     lexicon = write("snomed.csv", "term,concept_id\nheart failure,84114007\n")
     run = terms_run([{"id": name, "text": f"Heart failure in {name}."} for name in ("7", "007")], lexicon=lexicon)

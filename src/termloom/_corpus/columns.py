@@ -2,18 +2,36 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
 from termloom._corpus.markup import cell_text
-from termloom._corpus.names import ID_NAMES, PATIENT_NAMES, SURE_TEXT_NAMES, TEXT_NAMES, column_key, find_column, listed
+from termloom._corpus.names import (
+    ID_NAMES,
+    NO_VALUE,
+    PATIENT_NAMES,
+    SURE_TEXT_NAMES,
+    TEXT_NAMES,
+    column_key,
+    find_column,
+    listed,
+)
 from termloom._corpus.records import Document, Log, Row, Unreadable
 from termloom._corpus.selection import Selection
+from termloom._corpus.shifts import shifts_between
 from termloom._errors import TermloomError
 from termloom._settings.reading import ReadSettings
 
 _JUDGED_ROWS, _PROSE_WORDS = 500, 6
 _LABEL_ENDINGS = ("title", "name", "type", "subject", "description")  # of columns that say what a note is
+_NO_VALUE = re.compile(NO_VALUE, re.IGNORECASE)
+_WORD = re.compile(r"(?<!\w)[^\W\d_]{2,}")
+_WORD_OF_A_DATE = re.compile(
+    r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?"
+    r"|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|[ap]m|utc|gmt|true|false",
+    re.IGNORECASE,
+)
 
 
 def documents_of(
@@ -41,6 +59,8 @@ def documents_of(
     used_up = list(text_columns)  # the other columns are metadata
     if id_column and id_column not in patient_columns[:1]:  # one column may name both the note and its patient
         used_up.append(id_column)
+    # OMOP's NOTE_NLP must point into the cell as the database has it, markup and all.
+    is_omop = [column_key(column) for column in text_columns] == ["notetext"]
 
     for number, (place, cells) in enumerate(chain(start, rows), 1):
         texts = [_cell(cells, column) for column in text_columns]
@@ -56,13 +76,15 @@ def documents_of(
             raise TermloomError(
                 f"{place}: the id in column {id_column!r} is empty. Fill it, or choose another --id-column."
             )
-        if patient_columns and not log.likely_patient_column and (cells.get(patient_columns[0]) or "").strip():
+        if patient_columns and not log.likely_patient_column and _is_filled(cells.get(patient_columns[0])):
             log.likely_patient_column = patient_columns[0]
         parts = [text or "" for text in texts]
         if not verbatim:
             parts = _without_markup(parts, place, log)
             if identifier and not any(map(str.strip, parts)) and any(text and text.strip() for text in texts):
                 log.unread.add(identifier)
+            if is_omop and identifier and texts[0] and parts[0] != texts[0]:
+                log.shifts[identifier] = shifts_between(parts[0], texts[0])
         metadata = {key: (value or "").strip() or None for key, value in cells.items() if key not in used_up}
         yield number, Document(identifier, _joined(headings, parts), metadata, place)
 
@@ -96,9 +118,13 @@ def _patient_columns(columns: list[str], settings: ReadSettings, rows: list[Row]
     """The columns that may say whose note each is, the likeliest first. In a dialogue, "Patient" is prose instead."""
     by_key = {column_key(column): column for column in columns}
     usual = [by_key[key] for key in PATIENT_NAMES if key in by_key and _mean_words(by_key[key], rows) < _PROSE_WORDS]
-    usual.sort(key=lambda column: not _mean_words(column, rows))  # empty ones last
+    usual.sort(key=lambda column: not any(_is_filled(row.cells.get(column)) for row in rows))  # empty ones last
     chosen = by_key.get(column_key(settings.patient_column or ""))
     return [chosen, *usual] if chosen else usual
+
+
+def _is_filled(cell: str | None) -> bool:
+    return bool(cell and cell.strip() and not _NO_VALUE.fullmatch(cell.strip()))
 
 
 def _mean_words(column: str, rows: list[Row]) -> float:
@@ -130,7 +156,17 @@ def _obvious_text(columns: list[str], rows: list[Row], name: str) -> str:
             f"{name}: which column holds the text? "
             f"Choose with --text-column, once or more, among: {listed(choices or columns)}."
         )
+    if choices[0] not in named and _has_only_values(choices[0], rows):
+        raise TermloomError(
+            f"{name} has no column of prose. If one holds the text, name it with --text-column: {listed(columns)}."
+        )
     return choices[0]
+
+
+def _has_only_values(column: str, rows: list[Row]) -> bool:
+    """Whether a column holds dates, times or numbers, and no words."""
+    cells = [cell for row in rows if (cell := row.cells.get(column)) and _is_filled(cell)]
+    return bool(cells) and all(_WORD_OF_A_DATE.fullmatch(word) for cell in cells for word in _WORD.findall(cell))
 
 
 def _is_prose(cell: str | None) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -24,12 +25,24 @@ _FLEXITERM = {
 }
 
 
+_BACKSLASHES = "Between double quotes, backslashes start escapes. Write a path with /, or between single quotes."
+
+
 def read_toml(path: Path) -> dict[str, Any]:
+    text = File(path, path.name).read_text()
     try:
-        return tomllib.loads(File(path, path.name).read_text())
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         place = str(error).rpartition("(")[2].rstrip(")")
-        raise TermloomError(f"{path.name} is not valid TOML ({place}). Check its quotes and repeated keys.") from None
+        number = re.search(r"line (\d+)", place)
+        line = text.split("\n")[int(number[1]) - 1] if number else text.rpartition("\n")[2]
+        if re.search(r'"[^"]*\\', line):
+            advice = _BACKSLASHES
+        elif re.search("[\u2018\u2019\u201c\u201d]", line):
+            advice = "Replace its curly quotes with straight ones."
+        else:
+            advice = "Check its quotes and repeated keys."
+        raise TermloomError(f"{path.name} is not valid TOML ({place}). {advice}") from None
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -37,6 +50,8 @@ def read_config(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise TermloomError(f"--config: there is no file {path}.")
     given = _flexiterm(path) if path.suffix.lower() == ".json" else read_toml(path)
+    if twice := [name for name in given if "-" in name and name.replace("-", "_") in given]:
+        raise TermloomError(f"{path.name} gives {twice[0]} twice, with - and with _. Keep one.")
     given = {name.replace("-", "_"): value for name, value in given.items()}
     for option in options():
         value = given.get(option.name)
@@ -49,6 +64,8 @@ def read_config(path: Path) -> dict[str, Any]:
 
 def _near(config: Path, name: str) -> Path:
     """FlexiTerm keeps its settings in config/, and names its stoplist from the folder above."""
+    if re.search(r"[\x00-\x1f]", name):  # "C:\temp\new.csv" is valid, but holds a tab and a line break
+        raise TermloomError(f"{config.name}: the path {name!r} is misread. {_BACKSLASHES}")
     places = [folder / name for folder in (config.parent, config.absolute().parent.parent, Path())]
     return next((place for place in places if place.is_file()), places[0])
 

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
 import polars as pl
 from dateutil import parser
 
+from termloom._corpus.names import NO_VALUE
 from termloom._errors import TermloomError
 
-_YEAR_LAST = re.compile(r"(?<![\d:/.-])(\d\d?)([-/.]| (?=\d\d? \d{4})) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
-_MISSING = re.compile(r"#?n/?a|<na>|null|none|nan|nat|unknown|[-.?]|\\n|0000-00-00[ 0:]*", re.IGNORECASE)
+_THREE_NUMBERS = re.compile(r"(?<![\d:/.-])(\d\d?)([-/.]| (?=\d\d? \d{4})) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
+_UNPARTED = re.compile(r"(\d\d)(\d\d)((?:19|20)\d\d|\d\d)(?:\.0|[ T]\d\d?:.*)?")  # 240304 and 04032024
+_ORDERS = {"day-first": (2, 1, 0), "month-first": (2, 0, 1), "year-first": (0, 1, 2)}  # places of year, month and day
+_MISSING = re.compile(rf"{NO_VALUE}|0000-00-00[ 0:]*", re.IGNORECASE)
 _YEAR_MONTH = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])")
 _DIGITS_OF_A_TIME = re.compile(_YEAR_MONTH.pattern + r"(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d){0,2}")
 _QUARTERS = (
@@ -21,6 +25,7 @@ _QUARTERS = (
     re.compile(r"Q(?P<quarter>[1-4])[-/ ]?(?P<year>\d{4})", re.IGNORECASE),
 )
 _SAS_TIME = re.compile(r"(?<=\d[A-Za-z]{3}\d{4}):|(?<=\d[A-Za-z]{3}\d\d):")  # the first colon of 31MAR2024:10:30:00
+_YEARS = parser.parserinfo()  # puts a year of two digits within fifty years of this one
 _EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
 
 
@@ -29,63 +34,81 @@ class When(NamedTuple):
     precision: Literal["day", "month", "quarter", "year"] = "day"
 
 
-class _Pair(NamedTuple):
-    """The numbers before the year in 01/02/2024, of which either may be the day."""
-
-    first: int
-    second: int
+_Numbers = tuple[str, str, str]  # of a date such as 01/02/24, in the order in which they are written
 
 
 def parse_dates(places: Mapping[str, str], order: str | None) -> dict[str, When | None]:
     """Each distinct value's date, or None for a missing one such as "n/a".
 
-    `places` has the first place where each value stands, for messages. One column has one `order` of day and month,
-    which is read off the values unless it is given.
+    `places` has the first place where each value stands, for messages. One column has one `order` of day, month and
+    year, which is read off the values unless it is given.
     """
-    pairs = {value: _Pair(int(found[1]), int(found[3])) for value in places if (found := _YEAR_LAST.search(value))}
-    order = order or _evident_order(pairs, places)
     # 201103 is a month, unless the column's other six-digit values show that they are days.
-    months = all(_YEAR_MONTH.fullmatch(value) for value in places if re.fullmatch(r"\d{6}", value))
+    months = all(_YEAR_MONTH.match(value) for value in places if re.fullmatch(r"\d{6}(\.0)?", value))
+    unordered = {value: numbers for value in places if (numbers := _numbers(value, months))}
+    order = order or _evident_order(unordered, places)
     dates: dict[str, When | None] = {}
     for value, place in places.items():
         try:
-            dates[value] = _parse_date(value, pairs.get(value), order, months)
+            if value in unordered:
+                dates[value] = When(_in_order(unordered[value], order))
+            else:
+                dates[value] = None if _MISSING.fullmatch(value) else _numeric(value, months) or _spelled(value)
         except (ValueError, OverflowError):
-            reading = f" with the {order.replace('-', ' ')}" if value in pairs else ""
+            reading = f" with the {order.replace('-', ' ')}" if value in unordered else ""
             raise TermloomError(f"{place}: the date cannot be read{reading}. Write it as 2024-03-31.") from None
     return dates
 
 
-def _evident_order(pairs: Mapping[str, _Pair], places: Mapping[str, str]) -> str:
-    """The order that a column's dates show: a number over 12 can only be the day."""
-    day_first = next((value for value, pair in pairs.items() if pair.first > 12), None)
-    month_first = next((value for value, pair in pairs.items() if pair.second > 12), None)
-    if day_first and month_first:
-        raise TermloomError(
-            f"{places[day_first]} puts the day first, and {places[month_first]} the month. Write all dates one way."
-        )
-    if day_first:
-        return "day-first"
-    unclear = next((value for value, pair in pairs.items() if pair.first != pair.second), None)
-    if unclear and not month_first:
-        raise TermloomError(
-            f"{places[unclear]}: the date could have its day or its month first. "
-            "Give --date-order day-first or month-first."
-        )
-    return "month-first"
+def _numbers(value: str, months: bool) -> _Numbers | None:
+    """The numbers of a date that does not show their order."""
+    if found := _THREE_NUMBERS.search(value):
+        return found[1], found[3], found[4]
+    if not months and re.fullmatch(r"\d{5}(\.0)?", value):  # among days of six digits, it has lost its first zero
+        value = "0" + value
+    if (found := _UNPARTED.fullmatch(value)) and not (months and re.fullmatch(r"\d{6}(\.0)?", value)):
+        return found[1], found[2], found[3]
+    return None
 
 
-def _parse_date(value: str, pair: _Pair | None, order: str, months: bool) -> When | None:
-    """One value's date. Raises ValueError or OverflowError if it cannot be read."""
-    if _MISSING.fullmatch(value):
-        return None
-    day_first = False
-    if pair is not None:
-        day_first = order == "day-first"
-        month = pair.second if day_first else pair.first
-        if month > 12:  # dateutil would swap the two without a word
-            raise ValueError
-    return _numeric(value, months) or _spelled(value, day_first)
+def _in_order(numbers: _Numbers, order: str) -> date:
+    """Raises ValueError if the numbers are no date in this order."""
+    year, month, day = (numbers[at] for at in _ORDERS[order])
+    if len(year) == 1:
+        raise ValueError
+    return date(_YEARS.convertyear(int(year), century_specified=len(year) == 4), int(month), int(day))
+
+
+def _evident_order(unordered: Mapping[str, _Numbers], places: Mapping[str, str]) -> str:
+    """The one order in which all of a column's values are dates."""
+    readings: dict[str, dict[str, date]] = {order: {} for order in _ORDERS}
+    for order, days in readings.items():
+        for value, numbers in unordered.items():
+            with suppress(ValueError):
+                days[value] = _in_order(numbers, order)
+    whole = [order for order, days in readings.items() if len(days) == len(unordered)]
+    if not whole:
+        usual, *others = sorted(readings, key=lambda order: -len(readings[order]))
+        odd = next(value for value in unordered if value not in readings[usual])
+        for other in others:
+            plain = next((value for value in readings[usual] if value not in readings[other]), None)
+            if plain and odd in readings[other]:
+                raise TermloomError(
+                    f"{places[plain]} puts the {usual.replace('-', ' ')}, and {places[odd]} the "
+                    f"{other.removesuffix('-first')}. Write all dates one way."
+                )
+        return usual  # the odd value is then reported as no date
+    # No note is written in the future, so 31/03/24 is not in 2031 while it can be in 2024.
+    past = [order for order in whole if all(day <= date.today() for day in readings[order].values())]
+    if past and "year-first" in whole and "year-first" not in past:
+        whole.remove("year-first")
+    for value in unordered:
+        if len({readings[order][value] for order in whole}) > 1:
+            parts = " or its ".join(order.removesuffix("-first") for order in whole)
+            raise TermloomError(
+                f"{places[value]}: the date could have its {parts} first. Give --date-order {' or '.join(whole)}."
+            )
+    return whole[0]
 
 
 def with_dates(
@@ -119,13 +142,13 @@ def _numeric(value: str, months: bool) -> When | None:
     return When(_UNIX_EPOCH + timedelta(days=int(whole) // per_second // 86_400))
 
 
-def _spelled(value: str, day_first: bool) -> When:
+def _spelled(value: str) -> When:
     for pattern in _QUARTERS:
         if quarter := pattern.fullmatch(value):
             return When(date(int(quarter["year"]), 3 * int(quarter["quarter"]) - 2, 1), "quarter")
 
     def parsed(default: datetime) -> date:
-        return parser.parse(_SAS_TIME.sub(" ", value), default=default, dayfirst=day_first, ignoretz=True).date()
+        return parser.parse(_SAS_TIME.sub(" ", value), default=default, ignoretz=True).date()
 
     first_day = parsed(datetime(1, 1, 1))
     if first_day.year < 1000:

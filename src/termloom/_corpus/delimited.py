@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -15,6 +16,7 @@ from termloom._corpus.records import LONGEST_DOCUMENT, too_long
 from termloom._errors import TermloomError
 
 _DATABASE_NULL = "\\N"
+_ESCAPED = re.compile(r'\\[\\"]')
 
 
 def read_grid(file: File) -> Grid:
@@ -30,17 +32,33 @@ def read_grid(file: File) -> Grid:
     # Only comma- and semicolon-separated files are sure to follow the rules of quoting.
     unquoted = separator in "\t|" and _quotes_are_text(file, separator)
     quoting: Any = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
-    rows = csv.reader(chain(start, lines), delimiter=separator, strict=True, quoting=quoting)
-    number = 0
-    try:
-        for number, cells in enumerate(rows, 1):
-            if not is_blank(cells):
-                yield number, ["" if cell == _DATABASE_NULL else cell for cell in cells]
-    except csv.Error as error:
-        place = f"{file.name}, row {number + 1}"
-        if "limit" in str(error):
-            raise too_long(place) from None
-        raise TermloomError(f'{place}: a quoted cell is not closed properly. Inside one, write " as "".') from None
+    reader = partial(csv.reader, delimiter=separator, strict=True, quoting=quoting)
+    rows, number, backslashes = reader(chain(start, lines)), 0, False
+    while True:
+        try:
+            for number, cells in enumerate(rows, number + 1):  # noqa: B020
+                if not is_blank(cells):
+                    yield number, ["" if cell == _DATABASE_NULL else cell for cell in cells]
+            return
+        except csv.Error as error:
+            place = f"{file.name}, row {number + 1}"
+            if "limit" in str(error):
+                raise too_long(place) from None
+            if backslashes:
+                raise TermloomError(f'{place}: a quoted cell is not closed properly. Write each \\" as "".') from None
+            # MySQL, Spark and R write a quote within a cell as \". The first such row shows it, and is read again.
+            above = reader(file.lines())
+            deque(islice(above, number), maxlen=0)
+            if not any('\\"' in line for line in islice(file.lines(), above.line_num, rows.line_num)):
+                raise TermloomError(
+                    f'{place}: a quoted cell is not closed properly. Inside one, write " as "".'
+                ) from None
+            rows, backslashes = reader(map(_doubled_quotes, islice(file.lines(), above.line_num, None))), True
+
+
+def _doubled_quotes(line: str) -> str:
+    """Other backslashes stay, since the csv module's `escapechar` would turn an escaped line break into an n."""
+    return _ESCAPED.sub(lambda escape: '""' if escape[0] == '\\"' else escape[0], line)
 
 
 def is_blank(cells: list[str]) -> bool:
@@ -54,8 +72,10 @@ def _quotes_are_text(file: File, separator: str) -> bool:
     It was if quoting fails, or only serves to join lines that are each a whole row.
     """
     widths: list[int] = []  # of each line of the row in hand
+    line = ""
 
     def measured() -> Iterator[str]:
+        nonlocal line
         for line in file.lines():
             if line.strip():
                 widths.append(line.count(separator) + 1)
@@ -73,7 +93,8 @@ def _quotes_are_text(file: File, separator: str) -> bool:
             widths.clear()
     except csv.Error as error:
         cut_inside_a_cell = "end of data" in str(error) and set(widths) != {full_width}
-        return not cut_inside_a_cell
+        escapes_quotes = '\\"' in line
+        return not (cut_inside_a_cell or escapes_quotes)
     return joins_rows
 
 

@@ -6,6 +6,7 @@ import io
 import json
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +69,7 @@ def _with_index(frame: Any, id_column: str | None) -> Any:
 
 def is_missing(value: Any) -> bool:
     """None, NaN, and pandas' NA and NaT, which are known by name so that pandas is not imported."""
-    if isinstance(value, float | np.floating):
+    if isinstance(value, float | np.floating | Decimal):
         return bool(value != value)
     return value is None or type(value).__name__ in ("NAType", "NaTType")
 
@@ -81,6 +82,9 @@ def as_text(value: Any) -> str | None:
         return None
     if isinstance(value, float):
         return repr(float(value)).removesuffix(".0")
+    if isinstance(value, Decimal):  # a database's NUMBER, which is padded with zeros to its scale
+        digits = f"{value:f}"
+        return digits.rstrip("0").removesuffix(".") if "." in digits else digits
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     if isinstance(value, np.bool_):

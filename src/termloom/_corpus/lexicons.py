@@ -11,18 +11,27 @@ import polars as pl
 
 from termloom._corpus.files import File
 from termloom._corpus.formats import format_of
+from termloom._corpus.header import HEADER_SEARCH
 from termloom._corpus.names import keys_in_line
 from termloom._corpus.obo import obo_entries
-from termloom._corpus.records import Unreadable
+from termloom._corpus.records import Log, Unreadable
 from termloom._corpus.terminologies import BATCH, Part, companions, omop_entries, part_of, snomed_entries, umls_entries
-from termloom._corpus.word_lists import cell_at, list_grid, locate_columns
+from termloom._corpus.word_lists import cell_at, column_at, is_comment, list_grids, list_tables
 from termloom._errors import TermloomError
 
 Entry = tuple[str, str | None, str | None]  # the phrase, its concept id, and its group
 _COLUMNS = dict.fromkeys(("entry", "concept_id", "concept_group"), pl.String)
-_TERM = ("term", "synonym", "str", "string", "phrase", "name", "label", "text", "variant", "entry", "conceptname")
-_CONCEPT = ("conceptid", "concept", "cui", "code", "id")
-_GROUP = ("conceptgroup", "group", "semanticgroup", "semantictype", "category", "type")
+# The keys of columns, as regular expressions, the surest first.
+_TERM = (
+    *"term synonym str string phrase name label text variant entry conceptname preferredterm preferredlabel".split(),
+    *("terms", "display", "(long|full|code)?desc(ription)?", "shortdesc(ription)?", "title"),
+)
+_CODE_SYSTEM = r"(icd\d*(cm|pcs)?|snomed(ct)?|sct|loinc|rxnorm|meddra|mesh|hpo|umls|cpt|opcs\d?|atc)"
+_CONCEPT = (
+    *("conceptid", "concept", "cui", "rxcui", "conceptcode", "code", rf"{_CODE_SYSTEM}(concept)?(code|id|cui)?", "id"),
+    "(read|dx|diagnosis|procedure|drug|term|med)(code|id)",
+)
+_GROUP = ("conceptgroup", "group", "semanticgroup", "semantictype", "category", "type", "domain(id)?")
 # JSON, OWL and Turtle, and the files of UMLS and SNOMED that hold no names.
 _OTHER_FORMATS = re.compile(
     r'[{\[]\s*["{\[]|<[?!a-z]|@prefix|@base|Prefix[(:]|PREFIX |id\teffectiveTime|(?:[^|\r\n]*\|){7}'
@@ -39,8 +48,8 @@ def lexicon_files(paths: Iterable[Path]) -> list[Path]:
     return list(files.values())
 
 
-def read_lexicons(paths: Iterable[Path]) -> Iterator[pl.DataFrame]:
-    """Batches of at most 200,000 entries, in the order of the files.
+def read_lexicons(paths: Iterable[Path], log: Log | None = None) -> Iterator[pl.DataFrame]:
+    """Batches of at most 200,000 entries, in the order of the files, and within a terminology the likeliest first.
 
     The columns are `entry`, `concept_id` and `concept_group`, of which the last two may be null, and `normalised`.
     That is true for MedTagger's keys, whose words are base forms, without stop words and perhaps in another order.
@@ -49,7 +58,7 @@ def read_lexicons(paths: Iterable[Path]) -> Iterator[pl.DataFrame]:
     parts = {file: part_of(file) for file in files}
     for file in files:
         count = 0
-        batches, normalised = _batches(file, parts)
+        batches, normalised = _batches(file, parts, log or Log())
         if batches is None:
             continue
         for batch in batches:
@@ -64,7 +73,7 @@ def read_lexicons(paths: Iterable[Path]) -> Iterator[pl.DataFrame]:
             raise TermloomError(f"--lexicon: {file.name} has no entries, or none that are current and in English.")
 
 
-def _batches(file: File, parts: dict[File, Part | None]) -> tuple[Iterator[pl.DataFrame] | None, bool]:
+def _batches(file: File, parts: dict[File, Part | None], log: Log) -> tuple[Iterator[pl.DataFrame] | None, bool]:
     """A file's entries, or None if they come with another file's; and whether they are normalised keys."""
 
     def those(*wanted: Part) -> list[File]:
@@ -72,7 +81,7 @@ def _batches(file: File, parts: dict[File, Part | None]) -> tuple[Iterator[pl.Da
 
     part = parts[file]
     if part is None:
-        entries, normalised = _entries(file)
+        entries, normalised = _entries(file, log)
         return _in_batches(entries, file), normalised
     if part == "MRCONSO":
         return umls_entries(file, those("MRSTY")), False
@@ -88,35 +97,35 @@ def _batches(file: File, parts: dict[File, Part | None]) -> tuple[Iterator[pl.Da
     return None, False
 
 
-def _entries(file: File) -> tuple[Iterator[Entry], bool]:
+def _entries(file: File, log: Log) -> tuple[Iterator[Entry], bool]:
     """The entries of a file that is no part of a terminology, and whether they are normalised keys."""
     try:
         kind = format_of(file)
     except Unreadable as error:
         raise TermloomError(f"--lexicon: {error}") from None
     if kind == "workbook":
-        return _table(file), False
+        return _table(file, log), False
     if kind not in ("text", "delimited"):
         raise _unknown(file)
-    start = [line for line in islice(file.lines(), 200) if line.strip() and not line.startswith("#")]
+    start = [line for line in islice(file.lines(), 200) if line.strip() and not is_comment([line])]
     if file.suffix == ".obo" or any(line.startswith(("[Term]", "format-version:")) for line in start):
         return obo_entries(file), False
     if start and _is_header(start[0]):
-        return _table(file), False
+        return _table(file, log), False
     if file.suffix == ".rrf" or _OTHER_FORMATS.match("".join(start).lstrip()):
         raise _unknown(file)
-    if kind == "delimited":
-        return _table(file), False
+    if kind == "delimited" or any(map(_is_header, start[:HEADER_SEARCH])):
+        return _table(file, log), False
     if start and all(line.count("|") >= 2 for line in start):
         return _medtagger(file), True
     if start and all("\t" in line for line in start):
-        return _table(file), False
-    return ((line, None, None) for line in file.lines() if not line.startswith("#")), False
+        return _table(file, log), False
+    return ((line, None, None) for line in file.lines() if not is_comment([line])), False
 
 
 def _is_header(line: str) -> bool:
-    names = set(keys_in_line(line))
-    return bool(names & set(_TERM) and names & {*_CONCEPT, *_GROUP})
+    keys = keys_in_line(line)
+    return column_at(keys, _TERM) is not None and column_at(keys, _CONCEPT + _GROUP) is not None
 
 
 def _unknown(file: File) -> TermloomError:
@@ -142,16 +151,19 @@ def _are_phrases(entries: Sequence[str]) -> bool:
     return not entries or 2 * len(phrases) > len(entries)
 
 
-def _table(file: File) -> Iterator[Entry]:
+def _table(file: File, log: Log) -> Iterator[Entry]:
     """Without a header the columns are the term, its concept id and its group, if the second looks like an id."""
-    (term, concept, group), rows = locate_columns(list_grid(file), _TERM, _CONCEPT, _GROUP)
-    if term is None:
-        number, first = next(rows, (1, [""]))
-        if len(first) > 1 and not re.search(r"\d", first[1]):
-            raise TermloomError(f"{file.name}, row {number}: name the columns term, concept_id and (if any) group.")
-        term, concept, group, rows = 0, 1, 2, chain([(number, first)], rows)
-    for _, cells in rows:
-        yield cell_at(cells, term) or "", cell_at(cells, concept), cell_at(cells, group)
+    for name, (term, concept, group), rows in list_tables(list_grids(file, log), log, _TERM, _CONCEPT, _GROUP):
+        if term is None:
+            start = list(islice(rows, HEADER_SEARCH))
+            number, first = next((row for row in start if cell_at(row[1], 1)), start[0])
+            if cell_at(first, 1) and not re.search(r"\d", first[1]):
+                raise TermloomError(f"{name}, row {number}: name the columns term, concept_id and (if any) group.")
+            term, concept, group, rows = 0, 1, 2, chain(start, rows)
+        for number, cells in rows:
+            if not (entry := cell_at(cells, term)):
+                log.skip("rows of a lexicon without a term", f"{name}, row {number}")
+            yield entry or "", cell_at(cells, concept), cell_at(cells, group)
 
 
 def _medtagger(file: File) -> Iterator[Entry]:

@@ -1,4 +1,4 @@
-"""The names of columns: how they are compared, and those that termloom knows."""
+"""The names of columns: how they are compared, and those that termloom knows; and the names of no value."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ PATIENT_NAMES = (
     *"mrn medicalrecordnumber medicalrecordno medrecno empi usubjid patientdurablekey".split(),
     *"nhsnumber nhsno chinumber hospitalnumber hospitalno patient participant".split(),
 )
+# What databases, spreadsheets and statistics programs write for an id or a date that they lack.
+NO_VALUE = r"#?n/?a|<na>|[(<\[]?null[)>\]]?|none|nan|nat|unknown|[-.?]|\\n"
 
 
 def column_key(name: str) -> str:

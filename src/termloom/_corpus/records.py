@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from termloom._errors import TermloomError
 
 LONGEST_DOCUMENT = 50_000_000  # characters
@@ -61,6 +63,7 @@ class Log:
     withdrawn: dict[str, str | None] = field(default_factory=dict)
     superseded: dict[str, str | None] = field(default_factory=dict)
     unread: set[str] = field(default_factory=set)  # the ids of notes that are blank only because they could not be read
+    shifts: dict[str, np.ndarray] = field(default_factory=dict)  # by id, of OMOP notes whose markup was taken out
     notices: list[str] = field(default_factory=list)  # whole sentences
     likely_patient_column: str | None = None  # the first that is named as patients' ids usually are
     _names: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))

@@ -35,6 +35,16 @@ _HEADERS: dict[Part, set[str]] = {
 _FULL_NAME, _SYNONYM = "900000000000003001", "900000000000013009"  # SNOMED's types of description
 _SEMANTIC_TAG = r"\s\(([^()]+)\)$"  # "Pleural effusion (disorder)"
 _OMOP_ENGLISH_OR_UNSTATED = ["4180186", "0", ""]
+# Where concepts share a name, a note most likely means the one whose kind comes first here. Other kinds come last.
+_SNOMED_TAGS = (
+    ("disorder",),
+    ("finding",),
+    ("procedure", "regime/therapy"),
+    ("substance", "medicinal product", "clinical drug", "product"),
+    ("body structure", "organism", "physical object", "observable entity"),
+    ("situation", "event", "morphologic abnormality"),
+)
+_OMOP_DOMAINS = (("Condition",), ("Drug", "Procedure", "Measurement", "Device"), ("Observation", "Spec Anatomic Site"))
 
 
 def part_of(file: File) -> Part | None:
@@ -95,7 +105,13 @@ def snomed_entries(file: File, concept_files: Sequence[File]) -> Iterator[pl.Dat
     tags = names.filter(is_full_name).select("conceptid", tag=term.str.extract(_SEMANTIC_TAG))
     names = names.join(tags.unique("conceptid", keep="first"), on="conceptid", how="left", maintain_order="left")
     entry = pl.when(is_full_name).then(term.str.replace(_SEMANTIC_TAG, "")).otherwise(term)
+    names = names.sort(_rank("tag", _SNOMED_TAGS), maintain_order=True)
     yield from names.select(entry=entry, concept_id="conceptid", concept_group="tag").iter_slices(BATCH)
+
+
+def _rank(column: str, kinds: Sequence[Sequence[str]]) -> pl.Expr:
+    ranks = {kind.lower(): rank for rank, equals in enumerate(kinds) for kind in equals}
+    return pl.col(column).str.to_lowercase().replace_strict(ranks, default=len(kinds), return_dtype=pl.UInt8)
 
 
 def _current(rows: pl.DataFrame) -> pl.DataFrame:
@@ -105,24 +121,28 @@ def _current(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def omop_entries(concept_files: Sequence[File], synonym_files: Sequence[File]) -> Iterator[pl.DataFrame]:
-    """The names and English synonyms of valid concepts. The group is the concept's domain."""
-    known = []
-    for file in concept_files:
-        for batch in _batches(file, "CONCEPT", "conceptid", "conceptname", "domainid", "invalidreason"):
-            batch = batch.with_columns(invalid=pl.col("invalidreason").is_in(["D", "U"]))
-            known.append(batch.select("conceptid", "domainid", "invalid"))
-            valid = batch.filter(~pl.col("invalid"))
-            yield valid.select(entry="conceptname", concept_id="conceptid", concept_group="domainid")
-    schema = pl.Schema({"conceptid": pl.String(), "domainid": pl.String(), "invalid": pl.Boolean()})
-    concepts = pl.concat([pl.DataFrame(schema=schema), *known])
-    for file in synonym_files:
-        for batch in _batches(file, "CONCEPT_SYNONYM", "conceptid", "conceptsynonymname", "languageconceptid"):
-            names = batch.filter(pl.col("languageconceptid").is_in(_OMOP_ENGLISH_OR_UNSTATED))
-            # Narrowed first, or each batch would index millions of concepts.
-            theirs = concepts.filter(pl.col("conceptid").is_in(names["conceptid"].implode()))
-            names = names.join(theirs, on="conceptid", how="left", maintain_order="left")
-            valid = names.filter(~pl.col("invalid").fill_null(False))
-            yield valid.select(entry="conceptsynonymname", concept_id="conceptid", concept_group="domainid")
+    """The names and English synonyms of valid concepts. The group is the concept's domain.
+
+    Clinical concepts come before others, such as a questionnaire's answers, and then standard ones before the rest.
+    """
+    columns = "conceptid", "conceptname", "domainid", "conceptclassid", "standardconcept", "invalidreason"
+    domain = _rank("domainid", _OMOP_DOMAINS)
+    concepts = _table(concept_files, "CONCEPT", *columns).select(
+        "conceptid",
+        "domainid",
+        entry="conceptname",
+        invalid=pl.col("invalidreason").str.to_uppercase().is_in(["D", "U"]),
+        unclinical=(domain == len(_OMOP_DOMAINS)) | (pl.col("conceptclassid").str.to_lowercase() == "answer"),
+        unstandard=pl.col("standardconcept").str.to_uppercase() != "S",
+        domain=domain,
+    )
+    synonyms = _table(synonym_files, "CONCEPT_SYNONYM", "conceptid", "conceptsynonymname", "languageconceptid")
+    synonyms = synonyms.filter(pl.col("languageconceptid").is_in(_OMOP_ENGLISH_OR_UNSTATED))
+    synonyms = synonyms.select("conceptid", entry="conceptsynonymname")
+    synonyms = synonyms.join(concepts.drop("entry"), on="conceptid", how="left", maintain_order="left")
+    names = pl.concat([concepts, synonyms], how="diagonal").filter(~pl.col("invalid").fill_null(False))
+    names = names.sort("unclinical", "unstandard", "domain", nulls_last=True, maintain_order=True)
+    yield from names.select("entry", concept_id="conceptid", concept_group="domainid").iter_slices(BATCH)
 
 
 def _table(files: Sequence[File], part: Part, *columns: str) -> pl.DataFrame:
@@ -139,7 +159,7 @@ def _batches(file: File, part: Part, *columns: str) -> Iterator[pl.DataFrame]:
     picked = map(itemgetter(*map(header.index, present)), rows)
     while batch := list(islice(picked, BATCH)):
         table = pl.DataFrame(batch, schema=dict.fromkeys(present, pl.String), orient="row")
-        yield table.select(pl.all().str.strip_chars()).with_columns(**absent)
+        yield table.select(pl.all().str.strip_chars()).with_columns(**absent).select(columns)
 
 
 def _rows(file: File, part: Part) -> Iterator[list[str]]:

@@ -7,6 +7,8 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 
+import polars as pl
+
 from termloom._corpus.files import File
 from termloom._corpus.guards import check_sheets
 from termloom._corpus.header import Grid, expected_names, under_header
@@ -15,6 +17,7 @@ from termloom._corpus.records import LARGEST_UNSTREAMED, Log, Row, Unreadable
 from termloom._errors import TermloomError
 
 _OTHER_SHEETS = "worksheets without the notes' columns"
+_MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"  # the time that a workbook gives to a plain date
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # the name of the part that holds a protected workbook
 
 
@@ -33,7 +36,8 @@ def read_sheets(file: File, log: Log) -> Iterator[tuple[str, Grid]]:
             if sheet.visible != "visible":
                 log.skip("hidden worksheets", file.name)
                 continue
-            rows = enumerate(map(list, sheet.to_polars().fill_null("").iter_rows()), 1)
+            table = sheet.to_polars().select(pl.all().cast(pl.String).fill_null("").str.replace(_MIDNIGHT, "$1"))
+            rows = enumerate(map(list, table.iter_rows()), 1)
             yield name, ((number, cells) for number, cells in rows if any(map(str.strip, cells)))
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         if _ENCRYPTED in content:

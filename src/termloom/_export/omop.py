@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -15,6 +16,7 @@ from termloom._store.layout import MANIFEST
 
 _LONGEST_TEXT = 249  # of varchar(250): a cell that starts like a formula gains an apostrophe
 _LONGEST_CONCEPT = 1000
+_LARGEST_ID = 2**31 - 1  # of the CDM's type integer
 _NO_MATCHING_CONCEPT = 0
 _VOCABULARY_FILES = "concept", "concept_synonym"
 _MODIFIERS = {
@@ -44,7 +46,9 @@ def _rows(result: Result, note_ids: pl.Series) -> Iterator[pl.DataFrame]:
     modifiers.append("Section=" + pl.col("section"))
     modifiers.append("Concept=" + pl.col("concept_id").str.head(_LONGEST_CONCEPT))
 
-    documents = written = 0
+    # The rows are numbered on from a place that depends on the run, so that several exports can share a table.
+    documents, written = 0, zlib.crc32(" ".join(sorted(stage.path.name for stage in result.stages.values())).encode())
+    shifts = result.stored("shifts") if result.has("shifts") else None
     for texts, mentions in zip(result.parts("texts"), result.parts("mentions"), strict=True):
         notes = texts.select("document_id", note_id=note_ids.slice(documents, texts.height))
         text_of = dict(texts.rows())
@@ -53,11 +57,11 @@ def _rows(result: Result, note_ids: pl.Series) -> Iterator[pl.DataFrame]:
         rows = mentions.join(notes, on="document_id", how="left", maintain_order="left")
         rows = rows.join(concepts, on="term_id", how="left", maintain_order="left")
         yield rows.with_columns(snippet=pl.Series(snippets, dtype=pl.String)).select(
-            note_nlp_id=pl.int_range(pl.len()) + written + 1,
+            note_nlp_id=(pl.int_range(pl.len(), dtype=pl.Int64) + written) % _LARGEST_ID + 1,
             note_id="note_id",
             section_concept_id=None,
             snippet="snippet",
-            offset="start",
+            offset=pl.col("start") if shifts is None else _offsets_in_cells(mentions, shifts),
             lexical_variant=pl.col("text").str.replace_all(r"\s+", " ").str.head(_LONGEST_TEXT),
             note_nlp_concept_id=concept.fill_null(_NO_MATCHING_CONCEPT),
             note_nlp_source_concept_id=None,
@@ -70,6 +74,17 @@ def _rows(result: Result, note_ids: pl.Series) -> Iterator[pl.DataFrame]:
         )
         documents += texts.height
         written += mentions.height
+
+
+def _offsets_in_cells(mentions: pl.DataFrame, shifts: pl.DataFrame) -> pl.Series:
+    """Where each mention starts in the user's `note_text`, or null if its first word is not written out there."""
+    shifts = shifts.join(mentions, on="document_id", how="semi")
+    places = mentions.select("document_id", at=pl.col("start").cast(pl.Int32)).with_row_index().sort("at")
+    ordered = shifts.sort("start", maintain_order=True)
+    places = places.join_asof(ordered, left_on="at", right_on="start", by="document_id", check_sortedness=False)
+    at = pl.col("at")
+    offset = pl.when(pl.col("end").is_null()).then(at).when(at < pl.col("end")).then(at + pl.col("shift"))
+    return places.sort("index").select(offset).to_series()
 
 
 def _has_omop_concepts(result: Result) -> bool:

@@ -13,14 +13,17 @@ import polars as pl
 from termloom._query import Result
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?$"  # runs nothing, and as an id it must still join
 
 
 def as_text_cells(frame: pl.DataFrame) -> pl.DataFrame:
     """An apostrophe before what a spreadsheet would run as a formula, in the header too."""
-    names = pl.Series(frame.columns).str.replace(_FORMULA, "'$0")
-    return frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$0")).rename(
-        dict(zip(frame.columns, names, strict=True))
-    )
+    names = pl.select(_as_text(pl.lit(pl.Series(frame.columns, dtype=pl.String)))).to_series()
+    return frame.with_columns(_as_text(pl.col(pl.String))).rename(dict(zip(frame.columns, names, strict=True)))
+
+
+def _as_text(cells: pl.Expr) -> pl.Expr:
+    return pl.when(cells.str.contains(_NEGATIVE_NUMBER)).then(cells).otherwise(cells.str.replace(_FORMULA, "'$0"))
 
 
 def write_frames(frames: Iterable[pl.DataFrame], path: Path, for_excel: bool = False, separator: str = ",") -> None:

@@ -13,6 +13,7 @@ from termloom._abbreviations.learning import Corpus, learn_senses, sense_weights
 from termloom._abbreviations.names import name_of, singular
 from termloom._abbreviations.senses import Odds
 from termloom._corpus.lexicons import lexicon_files, read_lexicons
+from termloom._corpus.records import Log
 from termloom._corpus.word_lists import read_abbreviations
 from termloom._english.glossary import glossary
 from termloom._english.words import lemma
@@ -31,7 +32,7 @@ def read_lexicon(job: Job) -> None:
     stage = job.stage("lexicon", keyed)
     if stage.finished:
         return
-    entries = empty("relevant_entries")
+    entries, log = empty("relevant_entries"), Log()
     if settings.lexicon:
         job.progress("Reading the lexicon", 0, 0)
         # An entry may stand in the notes only as an abbreviation.
@@ -40,9 +41,9 @@ def read_lexicon(job: Job) -> None:
         written = job.word_counts["text"].append(pl.Series(long_forms)).str.extract_all(r"[\p{L}\p{M}\p{N}]+")
         speller = job.model.speller
         bases = set(speller.bases(map(lemma, written.explode().drop_nulls().unique())))
-        entries = relevant_entries(read_lexicons(settings.lexicon), speller, bases)
+        entries = relevant_entries(read_lexicons(settings.lexicon, log), speller, bases)
     stage.write("relevant_entries", entries)
-    stage.finish()
+    stage.finish(private_warnings=log.warnings())
 
 
 def learn_abbreviations(job: Job) -> None:
@@ -62,13 +63,14 @@ def learn_abbreviations(job: Job) -> None:
     acronyms = listed_acronyms(job.stages["lexicon"].read("relevant_entries"))
     definitions = add_up(defined, "acronym", "long_form")
     corpus = Corpus(job.spelled_sample, job.word_counts, definitions, job.model.speller, acronyms)
-    listed = read_abbreviations(settings.abbreviations) if settings.abbreviations else []
+    log = Log()
+    listed = read_abbreviations(settings.abbreviations, log) if settings.abbreviations else []
     senses, uses_glossary = learn_senses(corpus, listed, edits, settings, method)
     stage.write("senses", senses.table.with_columns(weight=1.0))
     stage.write("profiles", senses.profiles.table)
     odds = list(job.map_shards("Finding abbreviations", _weigh, only=job.sampled_shards))
     stage.write("senses", senses.table.with_columns(weight=sense_weights(senses, odds)))
-    stage.finish(summary | {"glossary": uses_glossary})
+    stage.finish(summary | {"glossary": uses_glossary}, private_warnings=log.warnings())
 
 
 def _weigh(shard: StoredShard) -> tuple[Odds, np.ndarray]:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import polars as pl
 
 from termloom._corpus.dates import When, parse_dates, with_dates
-from termloom._corpus.names import column_key, find_column, unique_names
+from termloom._corpus.names import column_key, find_column, listed, unique_names
+from termloom._corpus.patients import alike_ids, names_nobody
 from termloom._corpus.records import Document, Log
 from termloom._corpus.shards import Sharder
+from termloom._corpus.shifts import shifts_table
 from termloom._corpus.sources import read_source
 from termloom._disk import discard
 from termloom._errors import TermloomError
@@ -72,6 +75,11 @@ def read_corpus(
         summary |= {"sizes": sharder.sizes, "text_digests": sharder.text_digests, "may_be_empty": allow_empty}
         summary |= {"numbered": numbered, "earlier_shards": 0, "replaced": 0, "unchanged": 0, "withdrawn": 0}
 
+        if patient := summary["patient_column"]:
+            nobody = _values(incoming, patient, summary["shards"]).to_frame("id").filter(names_nobody(pl.col("id")))
+            if nobody.height:
+                log.notices.append(f"Notes whose patient is {listed(nobody['id'].sort())} have no patient.")
+
         read, digest, parts = incoming, sharder.digest.hexdigest(), _typed_rows(incoming, metadata, dates, summary)
         if old or any(map(sharder.has, log.withdrawn)):
             summary, digest = merge(old, Batch.of(incoming, parts, summary), settings.date_order, log, merged)
@@ -83,22 +91,42 @@ def read_corpus(
             raise _no_text(log)
         if summary["group_column"]:
             check_groups(_values(read, summary["group_column"], summary["shards"]))
+        if patient := summary["patient_column"]:
+            log.notices += alike_ids(_values(read, patient, summary["shards"]).cast(pl.String))
 
         warnings = []
         if broken := sharder.counts["broken_characters"]:
             warnings.append(f"Broken characters (half a surrogate pair) were replaced: {broken:,}.")
+        shifts = _shifts(log, sharder, earlier)
+        if shifts.height:
+            digest += hashlib.blake2b(shifts.write_csv().encode()).hexdigest()
+            shifts = shifts.filter(
+                pl.col("document_id").is_in(_values(read, "document_id", summary["shards"]).implode())
+            )
         stage = folder.stage("corpus", [digest, summary, settings.date_order, log.warnings()])
         if stage.finished:
             return stage
         for shard, rows in enumerate(parts):
             stage.write("documents", rows, shard)
             stage.take("texts", shard, read)
+        if shifts.height:
+            stage.write("shifts", shifts)
         # The log names files, which may be named after patients, so it goes with the warnings that are never shared.
         stage.finish(summary, warnings, private_warnings=log.warnings())
         return stage
     finally:
         for scratch in incoming, merged:
             discard(scratch.path)
+
+
+def _shifts(log: Log, sharder: Sharder, earlier: Result | None) -> pl.DataFrame:
+    """The shifts of the new documents, and of the earlier ones that were not read again."""
+    shifts = shifts_table({one: rows for one, rows in log.shifts.items() if one not in log.unread})
+    if not (earlier and earlier.has("shifts")):
+        return shifts
+    old = earlier.stored("shifts")
+    stays = [one in log.unread or not sharder.has(one) for one in old["document_id"]]
+    return pl.concat([old.filter(stays), shifts])
 
 
 def _no_text(log: Log) -> TermloomError:
@@ -127,6 +155,8 @@ def _typed_rows(
     for shard in range(summary["shards"]):
         rows = incoming.read("documents", shard)
         rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in metadata if name not in rows)
+        if patient := summary["patient_column"]:
+            rows = rows.with_columns(pl.when(~names_nobody(pl.col(patient))).then(pl.col(patient)))
         if summary["date_column"]:
             rows = with_dates(rows, dates, summary["date_column"], summary["precision_column"])
         yield rows

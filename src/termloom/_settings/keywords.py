@@ -12,7 +12,7 @@ class ApplySettings(TypedDict, total=False):
     where: Any
     group_by: str | None
     date_column: str | None
-    date_order: Literal["day-first", "month-first"] | None
+    date_order: Literal["day-first", "month-first", "year-first"] | None
     encoding: str | None
     spacy: str | PathLike[str] | None
     encoder: str | PathLike[str] | None

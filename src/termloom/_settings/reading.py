@@ -78,7 +78,9 @@ class ReadSettings:
     )
     group_by: str | None = setting(None, "A column to compare terms and topics by.", metavar="COLUMN")
     date_column: str | None = setting(None, "A column of dates, to compare periods.", metavar="COLUMN")
-    date_order: Literal["day-first", "month-first"] | None = setting(None, "How to read a date such as 01/02/2024.")
+    date_order: Literal["day-first", "month-first", "year-first"] | None = setting(
+        None, "How to read a date such as 01/02/2024 or 240102."
+    )
     encoding: str | None = setting(None, "The files' encoding, if not UTF-8, UTF-16 or Windows-1252.", metavar="NAME")
 
     @property

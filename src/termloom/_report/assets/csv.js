@@ -3,7 +3,7 @@
 import { isKnown, whole } from "./format.js";
 
 const BYTE_ORDER_MARK = "\ufeff"; // without it, Excel does not read UTF-8
-const FORMULA = /^(\s*[=+\-@]|[\t\r])/;
+const FORMULA = /^(?!-\d+(\.\d+)?$)(\s*[=+\-@]|[\t\r])/;
 
 function csvCell(value, format) {
   if (!isKnown(value)) return "";
