@@ -219,9 +219,24 @@ def test_a_list_is_read_from_all_its_sheets_and_the_rest_is_named(tmp_path):
         (r'lexicon = ["D:\Work\a.csv"]', "backslashes"),
         (r'stoplist = "D:\temp\new.txt"', "backslashes"),
         ("stoplist = \u201ca.txt\u201d", "curly quotes"),
+        ("glossary\xa0= false", "no-break spaces"),
+        ("```toml", "Delete the lines"),
         ("min-score = 1\nmin_score = 2", "twice"),
     ],
 )
 def test_a_settings_file_is_refused_with_the_cause(write, line, cause):
     with pytest.raises(termloom.TermloomError, match=cause):
         read_config(write("a.toml", f"# Ours\n{line}\n"))
+
+
+def test_a_settings_file_may_have_any_line_ends(write):
+    assert read_config(write("a.toml", "min_score = 1\rglossary = false\r")) == {"min_score": 1, "glossary": False}
+
+
+def test_lists_are_read_without_the_marks_of_other_programs(write):
+    lexicon = write("a.csv", "term,code,group\nSjo\u0308gren,83901.0,Disorder\ngout,274.0,DISORDER\n")
+    assert entries(lexicon) == [("Sjögren", "83901", "Disorder"), ("gout", "274.0", "Disorder")]
+    pairs = read_abbreviations(write("b.csv", "SF,synovial\xa0fluid\nSS,Sjo\u0308gren syndrome\n"))
+    assert pairs == [("SF", "synovial fluid"), ("SS", "Sjögren syndrome")]
+    pairs = read_abbreviations(write("c.txt", "LK left knee\nRH right hip\nDM diabetes - type 2\n"))
+    assert pairs[2] == ("DM", "diabetes - type 2")

@@ -149,3 +149,12 @@ def test_dates_are_not_taken_for_the_text(tmp_path):
     for source in tmp_path / "a.xlsx", [{"seen": "17 May 2023"}]:
         with pytest.raises(termloom.TermloomError, match="no column of prose"):
             read(source)
+
+
+def test_a_space_after_each_separator_is_no_part_of_a_cell(write):
+    assert read(write("a.csv", f'id, text\n1, "Sore, hot knee."\n2, {HIP}\n')).texts == ["Sore, hot knee.", HIP]
+
+
+def test_a_group_is_one_however_its_accents_are_stored():
+    notes = [{"site": "Orléans", "text": KNEE}, {"site": "Orle\u0301ans", "text": HIP}]
+    assert terms_run(notes, group_by="site").groups["value", "documents"].rows() == [("Orléans", 2)]

@@ -29,7 +29,7 @@ _BACKSLASHES = "Between double quotes, backslashes start escapes. Write a path w
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = File(path, path.name).read_text()
+    text = re.sub(r"\r\n?", "\n", File(path, path.name).read_text())
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -40,6 +40,10 @@ def read_toml(path: Path) -> dict[str, Any]:
             advice = _BACKSLASHES
         elif re.search("[\u2018\u2019\u201c\u201d]", line):
             advice = "Replace its curly quotes with straight ones."
+        elif "\xa0" in line:
+            advice = "Replace its no-break spaces, which come from a web page, with ordinary ones."
+        elif line.startswith("```"):
+            advice = "Delete the lines that start with ```."
         else:
             advice = "Check its quotes and repeated keys."
         raise TermloomError(f"{path.name} is not valid TOML ({place}). {advice}") from None

@@ -32,7 +32,8 @@ def read_grid(file: File) -> Grid:
     # Only comma- and semicolon-separated files are sure to follow the rules of quoting.
     unquoted = separator in "\t|" and _quotes_are_text(file, separator)
     quoting: Any = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
-    reader = partial(csv.reader, delimiter=separator, strict=True, quoting=quoting)
+    spaced = _is_spaced(start, separator)
+    reader = partial(csv.reader, delimiter=separator, strict=True, quoting=quoting, skipinitialspace=spaced)
     rows, number, backslashes = reader(chain(start, lines)), 0, False
     while True:
         try:
@@ -54,6 +55,12 @@ def read_grid(file: File) -> Grid:
                     f'{place}: a quoted cell is not closed properly. Inside one, write " as "".'
                 ) from None
             rows, backslashes = reader(map(_doubled_quotes, islice(file.lines(), above.line_num, None))), True
+
+
+def _is_spaced(lines: list[str], separator: str) -> bool:
+    """Whether the table was typed with a space after each separator, so that the space is no part of the cell."""
+    rests = [line.partition(separator)[2] for line in lines[:HEADER_SEARCH] if separator in line]
+    return len(rests) > 1 and all(rest.startswith(" ") for rest in rests)
 
 
 def _doubled_quotes(line: str) -> str:

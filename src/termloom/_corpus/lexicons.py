@@ -36,6 +36,7 @@ _GROUP = ("conceptgroup", "group", "semanticgroup", "semantictype", "category", 
 _OTHER_FORMATS = re.compile(
     r'[{\[]\s*["{\[]|<[?!a-z]|@prefix|@base|Prefix[(:]|PREFIX |id\teffectiveTime|(?:[^|\r\n]*\|){7}'
 )
+_WHOLE_NUMBER = re.compile(r"\d{4,}\.0")  # as pandas writes a column with gaps; 428.0 is a code of ICD-9
 _MOST_WORDS = 20  # of a usual entry
 
 
@@ -63,7 +64,8 @@ def read_lexicons(paths: Iterable[Path], log: Log | None = None) -> Iterator[pl.
             continue
         for batch in batches:
             batch = batch.with_columns(
-                pl.col("entry").str.replace_all(r"\s+", " ").str.strip_chars(), normalised=normalised
+                pl.col("entry").str.replace_all(r"\s+", " ").str.strip_chars().str.normalize("NFC"),
+                normalised=normalised,
             )
             batch = batch.filter(pl.col("entry") != "")
             count += batch.height
@@ -153,6 +155,7 @@ def _are_phrases(entries: Sequence[str]) -> bool:
 
 def _table(file: File, log: Log) -> Iterator[Entry]:
     """Without a header the columns are the term, its concept id and its group, if the second looks like an id."""
+    groups: dict[str, str] = {}  # the first spelling of each, whatever its case
     for name, (term, concept, group), rows in list_tables(list_grids(file, log), log, _TERM, _CONCEPT, _GROUP):
         if term is None:
             start = list(islice(rows, HEADER_SEARCH))
@@ -163,7 +166,10 @@ def _table(file: File, log: Log) -> Iterator[Entry]:
         for number, cells in rows:
             if not (entry := cell_at(cells, term)):
                 log.skip("rows of a lexicon without a term", f"{name}, row {number}")
-            yield entry or "", cell_at(cells, concept), cell_at(cells, group)
+            code, kind = cell_at(cells, concept), cell_at(cells, group)
+            if code and _WHOLE_NUMBER.fullmatch(code):
+                code = code.removesuffix(".0")
+            yield entry or "", code, kind and groups.setdefault(kind.casefold(), kind)
 
 
 def _medtagger(file: File) -> Iterator[Entry]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -33,7 +34,7 @@ class Table(NamedTuple):
 def read_words(path: Path) -> frozenset[str]:
     """The words of a stop list, in lower case. A line that starts with # is a comment."""
     lines = (line for line in File(path, path.name).lines() if not line.startswith("#"))
-    return frozenset(word for line in lines for word in re.split(r"[\s,;]+", line.lower()) if word)
+    return frozenset(word for line in lines for word in re.split(r"[\s,;]+", _composed(line).lower()) if word)
 
 
 def read_abbreviations(path: Path, log: Log | None = None) -> list[tuple[str, str]]:
@@ -55,7 +56,7 @@ def read_abbreviations(path: Path, log: Log | None = None) -> list[tuple[str, st
                 raise TermloomError(f"{name}, row {number}: expected an acronym and its long form, in two columns.")
             pairs.append((acronym, long_form))
     if not pairs:
-        raise TermloomError(f"--abbreviations: {file.name} has no acronym with a long form.")
+        log.skip("lists without rows", file.name)
     return pairs
 
 
@@ -69,9 +70,12 @@ def _has_pairs(file: File) -> bool:
 
 def _as_pairs(grid: Grid, name: str, log: Log) -> Grid:
     """The rows, with a pair in one cell cut in two, and without the titles above the first pair."""
-    rows = []
-    for number, cells in grid:
-        if not any(map(str.strip, cells[1:])) and (pair := _PAIR.fullmatch(cells[0].strip())):
+    rows, given = [], list(grid)
+    split = [None if _is_wide(cells) else _PAIR.fullmatch(cells[0].strip()) for _, cells in given]
+    # Where most pairs are parted only by a space, a later dash belongs to the long form.
+    marked = 2 * sum(bool(pair) or _is_wide(cells) for pair, (_, cells) in zip(split, given, strict=True)) > len(given)
+    for pair, (number, cells) in zip(split, given, strict=True):
+        if pair and (marked or " " not in pair[1]):
             cells = list(pair.groups())
         elif len(cells) > 2 and re.fullmatch(r"[-=:\u2013\u2014]", cells[1].strip()):
             cells = [cells[0], *cells[2:]]
@@ -146,7 +150,8 @@ def _header(rows: list[list[str]], wanted: tuple[tuple[str, ...], ...]) -> tuple
         if found[0] is not None and len(set(found) - {None}) > 1:
             return at + 1, found
     for at in first_wide, 0:
-        if located[at][0] is not None:
+        # Two letters alone, as in "SF,synovial fluid", are an entry.
+        if (column := located[at][0]) is not None and len(rows[at][column].strip()) > 2:
             return at + 1, located[at]
     return 0, [None] * len(wanted)
 
@@ -157,7 +162,12 @@ def column_at(keys: list[str], names: tuple[str, ...]) -> int | None:
 
 
 def cell_at(cells: list[str], at: int | None) -> str | None:
-    """A row's cell without outer spaces, or None if it is empty or there is no such column."""
+    """A row's cell with plain single spaces, or None if it is empty or there is no such column."""
     if at is None or at >= len(cells):
         return None
-    return cells[at].strip() or None
+    return " ".join(_composed(cells[at]).split()) or None
+
+
+def _composed(text: str) -> str:
+    """macOS may store a letter and its accent as two characters."""
+    return unicodedata.normalize("NFC", text)

@@ -157,6 +157,8 @@ def _typed_rows(
         rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in metadata if name not in rows)
         if patient := summary["patient_column"]:
             rows = rows.with_columns(pl.when(~names_nobody(pl.col(patient))).then(pl.col(patient)))
+        if group := summary["group_column"]:  # macOS may store a letter and its accent as two characters
+            rows = rows.with_columns(pl.col(group).str.normalize("NFC"))
         if summary["date_column"]:
             rows = with_dates(rows, dates, summary["date_column"], summary["precision_column"])
         yield rows

@@ -12,7 +12,7 @@ CORPUS = StageLayout(
         "documents": Table({"document_id": TEXT, "duplicate_of": TEXT}, sharded=True, further=".*"),
         "texts": Table({"document_id": TEXT, "text": TEXT}, sharded=True),
         # Only if markup was taken out of a `note_text`: what an offset from `start` to `end` gains in the user's cell.
-        "shifts": Table({"document_id": TEXT, "start": pl.Int32, "end": pl.Int32, "shift": pl.Int32}),
+        "shifts": Table({"document_id": TEXT, "start": pl.Int32(), "end": pl.Int32(), "shift": pl.Int32()}),
     },
     summary=(
         "documents",
