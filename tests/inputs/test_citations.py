@@ -85,3 +85,11 @@ def test_xml_that_is_cut_short(write):
 @pytest.mark.parametrize("content", [MEDLINE, RIS], ids=["medline", "ris"])
 def test_tags_that_went_through_a_word_processor(write, content, retyped):
     assert read(write("a.txt", content.replace("AB  - ", retyped))).texts == TEXTS
+
+
+def test_an_update_file_revises_and_deletes(write):
+    deletion = "<DeleteCitation><PMID>6</PMID></DeleteCitation></PubmedArticleSet>"
+    update = XML.replace("On <i>E. coli</i>.", "At 10<sup>9</sup>/L.").replace("</PubmedArticleSet>", deletion)
+    found = read([write("1.xml", XML), write("2.xml", update)])
+    assert (found.ids, found.texts) == (["5"], [TEXTS[0].replace("On E. coli", "At 10(9)/L")])
+    assert "PubMed has deleted: 1" in found.warnings

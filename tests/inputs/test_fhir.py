@@ -158,3 +158,72 @@ def test_reports_and_compositions(write):
 def test_a_repeated_id(write):
     found = read(write("a.ndjson", json_lines(*(note("a", attachment(text)) for text in (KNEE, KNEE, HIP)))))
     assert (found.ids, found.texts) == (["a", "a#2"], [KNEE, HIP])
+
+
+def bundle(*entries, kind="collection"):
+    entries = [{"fullUrl": address, "resource": resource} for address, resource in entries]
+    return json.dumps({"resourceType": "Bundle", "type": kind, "entry": entries})
+
+
+def subjects(found):
+    return [one["subject"] for one in found.metadata]
+
+
+def test_one_patient_however_they_are_referred_to(write):
+    number = {"system": "urn:mrn", "value": "77"}
+    patient = {"resourceType": "Patient", "id": "1", "identifier": [number]}
+    references = ["Patient/1", "https://a.test/Patient/1/_history/2", "urn:uuid:5", "Patient?identifier=urn:mrn|77"]
+    forms = [{"reference": one} for one in [*references, "#p", "Patient/old"]] + [{"identifier": number}]
+    notes = [
+        note(str(n), attachment(KNEE), subject=one, contained=[patient | {"id": "p"}]) for n, one in enumerate(forms)
+    ]
+    old = {"resourceType": "Patient", "id": "old", "link": [{"type": "replaced-by", "other": forms[0]}]}
+    found = read(write("a.json", bundle(*((None, one) for one in [*notes, old]), ("urn:uuid:5", patient))))
+    assert subjects(found) == ["Patient/1"] * 7
+
+
+def test_two_servers_with_the_same_ids(write):
+    entries = []
+    for server, text in ("east", KNEE), ("west", HIP):
+        entries += [
+            (f"https://{server}/Binary/1", {"resourceType": "Binary", "id": "1"} | attachment(text)),
+            (
+                f"https://{server}/DocumentReference/1",
+                note("1", {"url": "Binary/1"}, subject={"reference": "Patient/1"}),
+            ),
+        ]
+    found = read(write("a.json", bundle(*entries)))
+    assert (found.ids, found.texts) == (["east/1", "west/1"], [KNEE, HIP])
+    assert subjects(found) == ["east/Patient/1", "west/Patient/1"]
+
+
+@pytest.mark.parametrize("has_manifest", [True, False])
+def test_two_servers_bulk_exports(write, tmp_path, has_manifest):
+    for server, born in ("east", "1950"), ("west", "1960"):
+        write(f"in/{server}/notes.ndjson", json_lines(note("1", attachment(KNEE), subject={"reference": "Patient/1"})))
+        if has_manifest:
+            manifest = {"transactionTime": "2024", "output": [], "request": f"https://{server}/Group/2/$export"}
+            write(f"in/{server}/manifest.json", json.dumps(manifest))
+        else:
+            write(f"in/{server}/Patient.ndjson", json_lines({"resourceType": "Patient", "id": "1", "birthDate": born}))
+    assert subjects(read(tmp_path / "in")) == ["east/Patient/1", "west/Patient/1"]
+
+
+def test_only_a_note_s_latest_version_counts(write):
+    def version(name, text, number, **more):
+        return note(name, attachment(text), meta={"versionId": number}, **more)
+
+    notes = version("a", HIP, "10"), version("a", KNEE, "9"), version("b", KNEE, "1")
+    found = read(write("a.ndjson", json_lines(*notes, version("b", KNEE, "2", status="entered-in-error"))))
+    assert (found.ids, found.texts) == (["a"], [HIP])
+    history = bundle((None, note("a", attachment(HIP))), (None, note("a", attachment(KNEE))), kind="history")
+    assert read(write("b.json", history)).texts == [HIP]
+
+
+def test_a_report_s_text_in_its_observations(write):
+    report = {"resourceType": "DiagnosticReport", "id": "1", "result": [{"reference": "Observation/1"}]}
+    result = {"resourceType": "Observation", "id": "1", "code": {"text": "Findings"}, "valueString": KNEE}
+    cancelled = report | {"id": "2", "status": "cancelled"}
+    found = read(write("a.ndjson", json_lines(report, cancelled, result)))
+    assert found.texts == [f"Findings: {KNEE}"]
+    assert "cancelled or withdrawn: 1" in found.warnings

@@ -13,7 +13,10 @@ from termloom._settings.resolve import Option, options
 
 # Those of _export/formats.py, which is too slow to import here.
 FORMATS = tuple("csv parquet xlsx mallet brat flexiterm model texts omop glossary skos tbx figures".split())
-_INPUT_HELP = "Folders or files: text, Word, PDF, RTF, HTML, CSV, Excel, JSON, Parquet, PubMed, RIS, FHIR. - is stdin."
+_INPUT_HELP = (
+    "Folders or files: text, Word, PDF, RTF, HTML, CSV, Excel, JSON, Parquet, PubMed, RIS, FHIR, HL7 v2, CDA. "
+    "- is stdin."
+)
 _EXAMPLES = {
     "demo": "termloom demo",
     "run": "termloom run notes.csv -o my-run\n  termloom run notes/ -o my-run --topics auto --edits edits.toml\n"

@@ -9,7 +9,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 from termloom._corpus.files import File
-from termloom._corpus.records import Log, Row, Unreadable
+from termloom._corpus.identities import Name
+from termloom._corpus.records import Row, Unreadable
+from termloom._corpus.versions import Version
 
 _FIELD = re.compile(r"([A-Z]{2,4}) *- ?(.*)")
 # A tag as a word processor or a web page leaves it, or after the byte order mark of a file joined on.
@@ -18,6 +20,17 @@ _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # as MEDLIN
 # A publication date may be a range or a season, of which the certain start is kept: "2006 Mar-Apr", "2006 Spring".
 _DATE = re.compile(rf"\d{{4}}( ({'|'.join(_MONTHS)})( \d\d?\b)?)?")
 _RIS_TAGS = "TY TI T1 AB N2 DA PY Y1 JF JO T2 JA KW DO UK".split()
+
+
+def as_versions(rows: Iterable[Row], id_column: str, first_number: int) -> Iterator[Version]:
+    """A PMID is one article, however it was exported, and PubMed's update files come in order: the last one stands.
+
+    `first_number` is how many records came in earlier files.
+    """
+    for number, (place, cells) in enumerate(rows, first_number):
+        identifier = Name(cells.pop(id_column) or "")
+        withdrawn = "" if cells else "records that PubMed has deleted"
+        yield Version(place, identifier, cells, rank=(number,) if id_column == "pmid" else (), withdrawn=withdrawn)
 
 
 def read_medline(file: File) -> Iterator[Row]:
@@ -62,8 +75,8 @@ def _joined(values: Iterable[str]) -> str | None:
     return "; ".join(values) or None
 
 
-def read_pubmed_xml(file: File, log: Log) -> Iterator[Row]:
-    """The same rows as MEDLINE gives. One article is held in memory at a time."""
+def read_pubmed_xml(file: File) -> Iterator[Row]:
+    """The same rows as MEDLINE gives, and a lone `pmid` for a deletion. One article is held in memory at a time."""
     number = 0
     for element in _closed_elements(file):
         if element.tag in ("MedlineCitation", "BookDocument"):
@@ -73,7 +86,7 @@ def read_pubmed_xml(file: File, log: Log) -> Iterator[Row]:
         elif element.tag in ("PubmedArticle", "PubmedBookArticle"):
             element.clear()
         elif element.tag == "DeleteCitation":
-            log.skip("PubMed's notices of deletion", file.name, len(element))
+            yield from (Row(file.name, {"pmid": _words(pmid)}) for pmid in element)
 
 
 def _closed_elements(file: File) -> Iterator[ElementTree.Element]:
@@ -115,7 +128,16 @@ def _medline_fields(citation: ElementTree.Element) -> dict[str, list[str]]:
 
 
 def _words(element: ElementTree.Element) -> str:
-    return " ".join("".join(element.itertext()).split())
+    return " ".join(_inline(element).split())
+
+
+def _inline(element: ElementTree.Element) -> str:
+    """A power is written as MEDLINE does, "10(9)", so that it does not run into its base."""
+    text = element.text or ""
+    for child in element:
+        inner = "".join(child.itertext())
+        text += (f"({inner})" if child.tag == "sup" and text[-1:].isdigit() else inner) + (child.tail or "")
+    return text
 
 
 def _labelled(part: ElementTree.Element) -> str:

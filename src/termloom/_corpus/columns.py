@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from termloom._corpus.markup import cell_text
+from termloom._corpus.message_cells import message_text
 from termloom._corpus.names import ID_NAMES, PATIENT_NAMES, SURE_TEXT_NAMES, TEXT_NAMES, column_key, find_column, listed
 from termloom._corpus.records import Document, Log, Row, Unreadable
 from termloom._corpus.selection import Selection
+from termloom._corpus.split_notes import joined_lines, line_columns
 from termloom._errors import TermloomError
 from termloom._settings.reading import ReadSettings
 
@@ -28,6 +30,8 @@ def documents_of(
         return
     columns = list(dict.fromkeys(column for row in start for column in row.cells))
     id_column = _id_column(columns, settings, name)
+    if split := line_columns(columns, id_column, start):
+        id_column = split[0]
     text_columns = [find_column(column, columns, "--text-column", name) for column in settings.text_columns]
     patient_columns = _patient_columns([column for column in columns if column not in text_columns], settings, start)
     others = [column for column in columns if column != id_column and column not in patient_columns]
@@ -42,7 +46,10 @@ def documents_of(
     if id_column and id_column not in patient_columns[:1]:  # one column may name both the note and its patient
         used_up.append(id_column)
 
-    for number, (place, cells) in enumerate(chain(start, rows), 1):
+    rows = chain(start, rows)
+    if split:
+        rows = joined_lines(rows, *split, text_columns, next(iter(patient_columns), None), log)
+    for number, (place, cells) in enumerate(rows, 1):
         texts = [_cell(cells, column) for column in text_columns]
         # An unquoted line break leaves the rest of a note as a row of one cell.
         if len(cells) == 1 and len(columns) > 1 and not any(texts) and _is_prose(*cells.values()):
@@ -60,6 +67,7 @@ def documents_of(
             log.likely_patient_column = patient_columns[0]
         parts = [text or "" for text in texts]
         if not verbatim:
+            parts = ["" if part == "NULL" else part for part in parts]  # as SQL Server writes an empty cell
             parts = _without_markup(parts, place, log)
             if identifier and not any(map(str.strip, parts)) and any(text and text.strip() for text in texts):
                 log.unread.add(identifier)
@@ -71,7 +79,8 @@ def _without_markup(cells: list[str], place: str, log: Log) -> list[str]:
     texts = []
     for cell in cells:
         try:
-            texts.append(cell_text(cell, place))
+            message = message_text(cell, place, log)
+            texts.append(cell_text(cell, place) if message is None else message)
         except Unreadable:
             log.skip("cells of damaged or incomplete RTF", place)
             texts.append("")

@@ -22,7 +22,7 @@ from termloom._disk import move
 from termloom._errors import TermloomError
 from termloom._settings.reading import ReadSettings
 
-_ENDINGS = "csv|tsv|txt|jsonl?|ndjson|xlsx?|parquet|nbib|gz|docx|pdf|rtf|html?|xml|ris"
+_ENDINGS = "csv|tsv|txt|jsonl?|ndjson|xlsx?|parquet|nbib|gz|docx|pdf|rtf|html?|xml|ris|hl7"
 _PATH_LIKE = re.compile(rf"\S*[^\s.]\.({_ENDINGS})", re.IGNORECASE)
 # What operating systems, Office, Hadoop and Spark leave beside the data.
 _HIDDEN = re.compile(
@@ -155,7 +155,7 @@ def _likely_suffix(file: File, settings: ReadSettings) -> str:
     if re.match(r'\{\s*"|\[\s*[{"]', opening):
         has_many_lines = len(list(islice(file.lines(), 2))) > 1
         return ".jsonl" if has_many_lines else ".json"
-    if opening.startswith(("<", "PAR1", "PMID-", "TY  -")):
+    if opening.startswith(("<", "MSH|", "FHS|", "BHS|", "PAR1", "PMID-", "TY  -")):
         return ".txt"
     lines = [line for line in opening.splitlines() if line.strip()]
     rows = [keys_in_line(line) for line in lines[:3]]

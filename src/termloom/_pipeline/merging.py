@@ -186,7 +186,7 @@ def _newly_superseded(old: Batch, log: Log) -> dict[str, str | None]:
 
 
 def _retracted_in(batch: Batch, retracted: dict[str, str | None], log: Log) -> Iterator[str]:
-    """The ids in a batch that FHIR resources retract. Another patient's note with such an id is another note."""
+    """The ids in a batch that the input retracts. Another patient's note with such an id is another note."""
     rows = batch.rows.filter(_among(retracted))
     for row in rows.iter_rows(named=True):
         subject, claimed = row.get("subject"), retracted[row["document_id"]]
