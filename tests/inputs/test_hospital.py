@@ -225,3 +225,14 @@ def test_a_note_is_not_taken_for_a_table_or_a_message(write, text):
 def test_other_formats_are_refused_by_name(write, content, named):
     with pytest.raises(termloom.TermloomError, match=named):
         read(write("export", content))
+
+
+def test_a_log_s_own_lines_are_counted_and_change_no_field(write):
+    found = read(write("a.log", message(obr(), obx(KNEE), obx(HIP, status="W")) + "Connection closed\n"))
+    assert found.texts == [KNEE]
+    assert "no segments: 1 (a.log)" in found.warnings
+
+
+def test_comparisons_and_placeholders_beside_tags():
+    cell = "<NAME> is <b>well</b><o:p></o:p>, with urea<range and pH>7, <a day of <x>gout</x>, K>4."
+    assert read([{"text": cell}]).texts == ["<NAME> is well, with urea<range and pH>7, <a day of gout, K>4."]

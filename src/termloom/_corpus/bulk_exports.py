@@ -16,7 +16,7 @@ from termloom._errors import TermloomError
 
 
 def servers_by_folder(files: list[File]) -> dict[Path, str]:
-    """The server that a manifest or a log names. A folder without one goes by its own name, if it must be told apart."""
+    """The server that a manifest or a log names. Other folders go by their names, if they must be told apart."""
     files = [file for file in files if "json" in file.suffix]
     patient_files = [file for file in files if "patient" in file.path.name.lower()]
     servers = {}

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from termloom._corpus.markup import cell_text
-from termloom._corpus.message_cells import message_text
+from termloom._corpus.cells import note_text
 from termloom._corpus.names import ID_NAMES, PATIENT_NAMES, SURE_TEXT_NAMES, TEXT_NAMES, column_key, find_column, listed
 from termloom._corpus.records import Document, Log, Row, Unreadable
 from termloom._corpus.selection import Selection
@@ -79,8 +78,7 @@ def _without_markup(cells: list[str], place: str, log: Log) -> list[str]:
     texts = []
     for cell in cells:
         try:
-            message = message_text(cell, place, log)
-            texts.append(cell_text(cell, place) if message is None else message)
+            texts.append(note_text(cell, place, log))
         except Unreadable:
             log.skip("cells of damaged or incomplete RTF", place)
             texts.append("")

@@ -41,7 +41,7 @@ class _Report:
 def read_hl7(file: File, log: Log, first_number: int = 0) -> Iterator[Version]:
     """Each report with `text`, `date`, `type` and `status`. `first_number` is how many came in earlier files."""
     count = first_number
-    for number, message in enumerate(read_messages(file), 1):
+    for number, message in enumerate(read_messages(file, log), 1):
         place = f"{file.name}, message {number}"
         reports = _reports(message) if message[0].get(9)[:3] in _WITH_NOTES else []
         if not reports:
@@ -155,7 +155,8 @@ def _is_narrative(segment: Segment) -> bool:
 
 def _text(body: list[Segment], title: str, place: str, log: Log) -> str:
     """Segments of one observation are the lines of one passage. Values stand on lines of their own, after labels."""
-    text, files, was_value = "", [], False
+    files: list[str] = []
+    text, was_value = "", False
     for (kind, label, _), group in groupby(body, _observation):
         segments = list(group)
         try:

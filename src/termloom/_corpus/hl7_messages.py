@@ -11,10 +11,12 @@ from dataclasses import dataclass, replace
 
 from termloom._corpus.decoding import decoded_lines
 from termloom._corpus.files import File
+from termloom._corpus.records import Log
 
 # A header declares the separators: of fields, then of components and repeats, the escape, and that of subcomponents.
 HEADER = re.compile(r"(MSH|FHS|BHS)([^\w\s])([^\w\s]{3,5}?)\2")
 _FRAMING = re.compile("[\x0b\x1c\ufeff]")  # MLLP's marks around a message, and the mark of a file joined on
+_TEXT_FIELDS = {"OBX": 5, "NTE": 3}
 _CHARSETS = {"8859/": "iso8859-", "GB 18030": "gb18030", "BIG-5": "big5", "KS X 1001": "euc-kr"}
 
 
@@ -66,25 +68,30 @@ def hl7_date(stamp: str) -> str | None:
     return "-".join(filter(None, date.groups())) if date else None
 
 
-def read_messages(file: File) -> Iterator[list[Segment]]:
+def read_messages(file: File, log: Log) -> Iterator[list[Segment]]:
     """Each message of a file, batch or log, as its segments. The first is MSH."""
     lines: list[str] = []
-    marks = ""
+    marks, strays, previous = "", 0, ""
     for line in _lines(file):
+        gap, previous = "\n" if previous.strip() else "\n\n", line
         header = HEADER.search(line, 0, 200)
-        is_segment = marks and re.match(rf"[A-Z][A-Z0-9]{{2}}({re.escape(marks[0])}|$)", line)
+        is_segment = marks and re.match(rf"[A-Z][A-Z0-9]{{2}}{re.escape(marks[0])}", line)
         if header and (header.start() == 0 or not is_segment):  # a log may put the time before it
             if lines:
                 yield _segments(lines, marks)
             marks, lines = header[2] + header[3], [line[header.start() :]] if header[1] == "MSH" else []
-        elif not lines or not line.strip():
+        elif not line.strip() or (is_segment and not lines):
             continue
         elif is_segment and line.startswith("ADD"):  # it goes on with a segment that was too long
             lines[-1] += line[4:]
-        elif is_segment and len(line) > 3:
+        elif is_segment:
             lines.append(line)
-        elif lines[-1].startswith(("OBX", "NTE")):  # a sender left a line break in a text
-            lines[-1] += "\n" + line
+        elif lines and _TEXT_FIELDS.get(lines[-1][:3]) == lines[-1].count(marks[0]):  # a line break left in a text
+            lines[-1] += gap + line
+        else:
+            strays += 1
+    if strays:
+        log.skip("lines of HL7 files that are no segments", file.name, strays)
     if lines:
         yield _segments(lines, marks)
 

@@ -12,10 +12,11 @@ from termloom._corpus.records import Log, Row
 from termloom._errors import TermloomError
 
 _LINE = re.compile(r"(note|text|notetext|report)?(line|seq|sequence)(n[ou]|num|nbr|number|id)?")
-_NUMBER = re.compile(r"\s*\d{1,9}(\.0*)?\s*")
+_NUMBER = re.compile(r"\s*\d{1,9}(\.\d*([Ee]\+?0?\d)?)?\s*")
 _OTHER_IDS = ("notecsnid", "hnoid", "notekey", "orderprocid", "orderid")
 _CONTACTS = ("contactdatereal", "contactnum", "notecsnid")  # each edit of a note is a contact, with all its lines
 _COLUMN_WIDTHS = (250, 254, 255, 256, 500, 1000, 1024, 2000, 2048, 4000, 4096, 8000, 32767)
+_SHORTEST_CUT = 20  # characters; shorter pieces may have one length by chance
 _LONGEST_LINE = 200  # characters; a longer piece is not a line as it was shown
 
 
@@ -99,8 +100,8 @@ def _cut_width(notes: list[list[str]]) -> int | None:
     """The length at which texts were cut, even inside a word. Otherwise they were cut between words."""
     lengths = Counter(len(piece) for pieces in notes for piece in pieces[:-1])
     longest = max(lengths, default=0)
-    is_usual = lengths[longest] > max(1, lengths.total() * 0.6)
-    return longest if is_usual or longest in _COLUMN_WIDTHS else None
+    is_deliberate = longest in _COLUMN_WIDTHS or (lengths[longest] > 1 and longest >= _SHORTEST_CUT)
+    return longest if is_deliberate and 2 * lengths[longest] >= lengths.total() else None
 
 
 def _joined(pieces: list[str], width: int | None) -> str:
