@@ -14,10 +14,10 @@ from termloom._corpus.markup import cell_text
 from termloom._corpus.records import Log, Unreadable
 
 _ELEMENTS = (
-    "a abbr address article b big blockquote body br caption center cite code col colgroup dd del div dl dt em fieldset "
-    "font footer form h[1-6] head header hr html i img input ins label legend li link main mark meta nav nobr noscript "
-    "ol optgroup option p pre q s script section select small span strike strong style sub sup svg table tbody td "
-    "template textarea tfoot th thead title tr tt u ul wbr"
+    "a abbr address article b big blockquote body br caption center cite code col colgroup dd del div dl dt em "
+    "fieldset font footer form h[1-6] head header hr html i img input ins label legend li link main mark meta nav nobr "
+    "noscript ol optgroup option p pre q s script section select small span strike strong style sub sup svg table "
+    "tbody td template textarea tfoot th thead title tr tt u ul wbr"
 ).replace(" ", "|")
 # "CRP<limit but WBC>12" and the placeholder "<NAME>" are no tags, even in a note that has some.
 _NO_TAG = re.compile(
