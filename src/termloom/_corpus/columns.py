@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from termloom._corpus.markup import cell_text
+from termloom._corpus.cells import note_text
 from termloom._corpus.names import (
     ID_NAMES,
     NO_VALUE,
@@ -20,6 +20,7 @@ from termloom._corpus.names import (
 from termloom._corpus.records import Document, Log, Row, Unreadable
 from termloom._corpus.selection import Selection
 from termloom._corpus.shifts import shifts_between
+from termloom._corpus.split_notes import joined_lines, line_columns
 from termloom._errors import TermloomError
 from termloom._settings.reading import ReadSettings
 
@@ -46,6 +47,8 @@ def documents_of(
         return
     columns = list(dict.fromkeys(column for row in start for column in row.cells))
     id_column = _id_column(columns, settings, name)
+    if split := line_columns(columns, id_column, start):
+        id_column = split[0]
     text_columns = [find_column(column, columns, "--text-column", name) for column in settings.text_columns]
     patient_columns = _patient_columns([column for column in columns if column not in text_columns], settings, start)
     others = [column for column in columns if column != id_column and column not in patient_columns]
@@ -62,7 +65,10 @@ def documents_of(
     # OMOP's NOTE_NLP must point into the cell as the database has it, markup and all.
     is_omop = [column_key(column) for column in text_columns] == ["notetext"]
 
-    for number, (place, cells) in enumerate(chain(start, rows), 1):
+    rows = chain(start, rows)
+    if split:
+        rows = joined_lines(rows, *split, text_columns, next(iter(patient_columns), None), log)
+    for number, (place, cells) in enumerate(rows, 1):
         texts = [_cell(cells, column) for column in text_columns]
         # An unquoted line break leaves the rest of a note as a row of one cell.
         if len(cells) == 1 and len(columns) > 1 and not any(texts) and _is_prose(*cells.values()):
@@ -80,6 +86,7 @@ def documents_of(
             log.likely_patient_column = patient_columns[0]
         parts = [text or "" for text in texts]
         if not verbatim:
+            parts = ["" if part == "NULL" else part for part in parts]  # as SQL Server writes an empty cell
             parts = _without_markup(parts, place, log)
             if identifier and not any(map(str.strip, parts)) and any(text and text.strip() for text in texts):
                 log.unread.add(identifier)
@@ -93,7 +100,7 @@ def _without_markup(cells: list[str], place: str, log: Log) -> list[str]:
     texts = []
     for cell in cells:
         try:
-            texts.append(cell_text(cell, place))
+            texts.append(note_text(cell, place, log))
         except Unreadable:
             log.skip("cells of damaged or incomplete RTF", place)
             texts.append("")
