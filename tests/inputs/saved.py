@@ -48,17 +48,23 @@ def word(*paragraphs, change=None):
     return content.getvalue()
 
 
-def pdf(*pages, encrypted=False):
-    """Each page is its text, or None for a picture."""
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
+PICTURE = b"q 500 0 0 700 0 0 cm BI /W 1/H 1/BPC 8/CS/G ID x EI Q "
+
+
+def pdf(*pages, encrypted=False, annotations=()):
+    """Each page is its text, its drawing commands as bytes, or None for a picture."""
+    notes = " ".join(f"{number} 0 R" for number in range(4, 4 + len(annotations)))
+    form = f"/AcroForm<</Fields[{notes}]>>" if notes else ""
+    objects = [f"<</Type/Catalog/Pages 2 0 R{form}>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
+    objects += [f"<</Type/Annot{annotation}>>" for annotation in annotations]
     kids = []
     for page in pages:
-        if page is None:
-            drawing = "q 500 0 0 700 0 0 cm BI /W 1/H 1/BPC 8/CS/G ID x EI Q"
+        if not isinstance(page, str):
+            drawing = (page or PICTURE).decode()
         else:
             drawing = "BT /F 12 Tf 14 TL 50 700 Td " + " ".join(f"({line}) Tj T*" for line in page.split("\n")) + " ET"
         objects.append(f"<</Length {len(drawing)}>>stream\n{drawing}\nendstream")
-        resources = "/Resources<</Font<</F 3 0 R>>>>"
+        resources = f"/Resources<</Font<</F 3 0 R>>>>/Annots[{notes}]"
         objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]{resources}/Contents {len(objects)} 0 R>>")
         kids.append(f"{len(objects)} 0 R")
     objects[1] = f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(kids)}]>>"

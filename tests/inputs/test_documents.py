@@ -9,7 +9,7 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from helpers import COMMAND, terms_run
-from inputs.saved import ANKLE, HIP, KNEE, pdf, read, word
+from inputs.saved import ANKLE, HIP, KNEE, PICTURE, pdf, read, word
 
 import termloom
 
@@ -17,9 +17,9 @@ TEXT = f"{KNEE}\n{HIP}"
 RTF = r"{\rtf1\ansi{\fonttbl{\f0 Courier New;}}\f0 " + KNEE + r"\par " + HIP + "}"
 HTML = f"<!DOCTYPE html><html><head><title>T</title><style>p {{}}</style></head><body>{KNEE}<br>\n {HIP}<!-- x -->"
 FILES = {
-    "a.docx": word(KNEE, HIP),
-    "word.doc": word(KNEE, HIP),
-    "word.gz": gzip.compress(word(KNEE, HIP)),
+    "a.docx": word(TEXT),
+    "word.doc": word(TEXT),
+    "word.gz": gzip.compress(word(TEXT)),
     "a.pdf": pdf(TEXT),
     "a.pdf.gz": gzip.compress(pdf(TEXT)),
     "pdf": pdf(TEXT),
@@ -55,16 +55,16 @@ def test_word_tables_tracked_changes_fields_and_headers(write):
             "<w:sdt><w:sdtContent><w:r><w:t>tear</w:t></w:r></w:sdtContent></w:sdt>"
         )
         document.element.body.insert(0, parse_xml(f"<w:p {nsdecls('w')}>{edited}</w:p>"))
-        document.sections[0].header.paragraphs[0].text = "Joint clinic"
+        document.sections[0].header.paragraphs[0].text = "Joint clinic\nAllergies: latex\nPage 1 of 2"
 
     assert read(write("a.docx", word(KNEE, change=change))).texts == [
-        f"No tear\n{KNEE}\nJoints\nHip | normal\n\nJoint clinic"
+        f"No tear\n\n{KNEE}\n\nJoints\nHip | normal\n\nAllergies: latex"
     ]
 
 
 def test_html_layout(write):
     page = "<h1>Hip</h1><table><tr><td>Pain</td><td>none</td><tr><td>Gait</table><ul><li>A<li>B</ul><pre>C\n D</pre>E"
-    assert read(write("a.html", page)).texts == ["Hip\n\nPain | none\nGait\n\nA\nB\n\nC\n D\n\nE"]
+    assert read(write("a.html", page)).texts == ["Hip\n\nPain | none\nGait\n\n- A\n- B\n\nC\n D\n\nE"]
 
 
 def test_no_term_runs_across_a_table_row(write):
@@ -86,6 +86,8 @@ def picture(document):
 OLD_OFFICE = b"\xd0\xcf\x11\xe0" + bytes(600)
 UNREADABLE = {
     "scan.pdf": (pdf(None), "scans without text", "OCR"),
+    "stamped.pdf": (pdf(PICTURE + b"BT /F 9 Tf 50 400 Td (Received 3 May) Tj ET"), "scans without text", "OCR"),
+    "scan.rtf": (r"{\rtf1{\pict\pngblip 89504e47}}", "scans without text", "OCR"),
     "scan.docx": (word(change=picture), "scans without text", "OCR"),
     "locked.pdf": (pdf(KNEE, encrypted=True), "encrypted files", "password"),
     "locked.docx": (OLD_OFFICE, "encrypted files", "password"),

@@ -8,9 +8,10 @@ from xml.etree import ElementTree
 from termloom._corpus.files import File
 from termloom._corpus.formats import Format
 from termloom._corpus.guards import check_xml
-from termloom._corpus.markup import html_text, rtf_text
 from termloom._corpus.pdf import pdf_text
 from termloom._corpus.records import Log, Unreadable
+from termloom._corpus.rtf import rtf_text
+from termloom._corpus.web_page import html_text
 from termloom._corpus.word import word_text
 
 DOCUMENT_FORMATS = ("text", "word", "pdf", "rtf", "html", "xml")
@@ -24,7 +25,12 @@ def document_text(file: File, kind: Format, log: Log) -> str:
         return pdf_text(file, log)
     text = file.read_text()
     if kind == "rtf":
-        return rtf_text(text, file.name)
+        shown = rtf_text(text, file.name)
+        if not shown and "\\pict" in text:
+            raise Unreadable(
+                f"{file.name} is a scan, or only pictures. Put it through OCR first.", "scans without text"
+            )
+        return shown
     if kind == "html":
         return html_text(text, file.name)
     if kind == "xml":
