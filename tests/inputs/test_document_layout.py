@@ -149,6 +149,11 @@ PDF = {
     ),
     "paragraphs": ([at(50, 600, "Gout", "Acne") + at(50, 560, "Well.")], "Gout\nAcne\n\nWell."),
     "columns": ([at(50, 600, *LEFT) + at(300, 600, *RIGHT)], " ".join(LEFT + RIGHT)),
+    "narrow gap": (
+        [at(50, 600, "Allergies", "Diet") + at(95, 600, "Latex", "None")],
+        "Allergies | Latex\nDiet | None",
+    ),
+    "browser": ([at(20, 770, "3/4/24, 9:15 AM Gout Clinic") + at(50, 600, "Well.")], "Well."),
     "unruled": ([ROWS], TABLE),
     "ruled": ([GRID + ROWS], TABLE),
     "table overleaf": (

@@ -26,6 +26,7 @@ _LINE_END_HYPHENS = "\x02\ufffe\xad"  # the first two are PDFium's marks for one
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "☑": TICKED_BOX})
 _TICKS = frozenset("xX✓✔✗✘×")
 _STAMP_WORDS = 20
+_DEEPEST_FORM = 15
 _MOST_SHAPES = 3000  # a page with more holds a drawing, and comparing each with each would take minutes
 _THIN = 2.5  # in points, as are all lengths
 
@@ -132,16 +133,21 @@ def _runs(text_page: Any) -> Iterator[tuple[str, list[float], _Ink]]:
     from pypdfium2 import raw
 
     handle, box = text_page.raw, raw.FS_RECTF()
-    inks: dict[bytes, _Ink] = {}
+    last_owner, last_look = b"", (b"", 0.0)
     word, edges, ink = "", [0.0] * 4, None
     for index in range(text_page.count_chars()):
         character = chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF))
         is_space = character.isspace() or character == "\0"
         if not is_space:
             owner = raw.FPDFText_GetTextObject(handle, index)
-            own_ink = inks.get(key := bytes(owner)) or inks.setdefault(key, _ink(handle, index, owner))
             raw.FPDFText_GetLooseCharBox(handle, index, box)
             left, bottom, right, top = box.left, box.bottom, box.right, box.top
+            if bytes(owner) != last_owner:
+                # Browsers draw each letter alone, and asking for its ink would take most of the time.
+                look = bytes(raw.FPDFTextObj_GetFont(owner)), top
+                if not word or look != last_look or left > edges[2] + 1:
+                    own_ink = _ink(handle, index, owner)
+                last_owner, last_look = bytes(owner), look
             apart = max(left - edges[2], edges[0] - right, bottom - edges[3], edges[1] - top) > 0.3 * own_ink.size
         if (
             word
@@ -192,19 +198,34 @@ def _fill(shape: Any) -> list[int]:
     return [channel.value for channel in channels]
 
 
+def _shapes(page: Any, form: Any, placing: Any, depth: int = 0) -> Iterator[tuple[Any, Any]]:
+    """Each object that is not text, on the page or within a form on it, with the matrix that places it."""
+    from pypdfium2 import PdfObject, raw
+
+    count, get = (
+        (raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)
+        if form
+        else (raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject)
+    )
+    parent = (form or page).raw
+    for index in range(count(parent)):
+        if raw.FPDFPageObj_GetType(handle := get(parent, index)) != raw.FPDF_PAGEOBJ_TEXT:
+            shape = PdfObject(handle, page=page, pdf=page.pdf)
+            if shape.type != raw.FPDF_PAGEOBJ_FORM:
+                yield shape, placing
+            elif depth < _DEEPEST_FORM:
+                yield from _shapes(page, shape, shape.get_matrix().multiply(placing), depth + 1)
+
+
 def _drawing(page: Any, view: _View) -> _Drawing:
     from pypdfium2 import PdfMatrix, raw
 
     drawing = _Drawing()
-    placings = [PdfMatrix()]  # of the page, and of each form within which the object lies
-    for shape in page.get_objects():
-        del placings[shape.level + 1 :]
-        if shape.type == raw.FPDF_PAGEOBJ_FORM:
-            placings.append(shape.get_matrix().multiply(placings[-1]))
-        elif shape.type == raw.FPDF_PAGEOBJ_PATH:
-            _add_path(drawing, shape, shape.get_matrix().multiply(placings[-1]), view)
-        elif shape.type != raw.FPDF_PAGEOBJ_TEXT:
-            drawing.grounds.append(view.area(*placings[-1].on_rect(*shape.get_bounds())))
+    for shape, placing in _shapes(page, None, PdfMatrix()):
+        if shape.type == raw.FPDF_PAGEOBJ_PATH:
+            _add_path(drawing, shape, shape.get_matrix().multiply(placing), view)
+        else:
+            drawing.grounds.append(view.area(*placing.on_rect(*shape.get_bounds())))
             if shape.type == raw.FPDF_PAGEOBJ_IMAGE:
                 drawing.pictures.append(drawing.grounds[-1])
     for shapes in (drawing.rules, drawing.marks):

@@ -94,8 +94,8 @@ class Line(Area):
         area = Area.over(words)
         return Line(area.left, longest.top, area.right, longest.bottom, words, "".join(pieces), longest.size)
 
-    def parts(self) -> list[Line]:
-        """The line cut at each gap that is wider than spaces are, even in justified text."""
+    def parts(self, stops: Sequence[float] = ()) -> list[Line]:
+        """The line cut at each gap that is wider than spaces are. A narrower one will do at a column's `stops`."""
         gaps = [word.left - before.right for before, word in pairwise(self.words)]
         widest = 0.9 * self.size
         if "mono" in self.words[0].font.lower() or "courier" in self.words[0].font.lower():
@@ -108,7 +108,8 @@ class Line(Area):
             after_marker = len(parts) == len(parts[0]) == 1 and _is_marker(parts[0][0].text.strip())
             after_stop = gap < 1.5 * self.size and parts[-1][-1].text.endswith((". ", ", "))
             is_answer = word.is_field and word.text.strip() not in BOXES and parts[-1][-1].text.strip().endswith(":")
-            if gap > widest and not (after_marker or after_stop or is_answer):
+            at_stop = gap > widest / 2 and any(abs(word.left - stop) < 0.5 for stop in stops)
+            if (gap > widest or at_stop) and not (after_marker or after_stop or is_answer):
                 parts.append([])
             parts[-1].append(word)
         return [self] if len(parts) == 1 else [Line.of(part) for part in parts]
@@ -254,6 +255,9 @@ def _could_be_row(cells: list[list[Word] | None]) -> bool:
 def _with_unruled_tables(blocks: list[Line | Table]) -> Iterator[Line | Table]:
     """Lines whose wide gaps fall one under another are a table."""
     parts = [block.parts() if isinstance(block, Line) else [] for block in blocks]
+    stops = sorted({round(part.left, 1) for own in parts for part in own[1:]})
+    if stops:
+        parts = [block.parts(stops) if isinstance(block, Line) else [] for block in blocks]
     start = 0
     while start < len(blocks):
         end, spans = start + 1, _spans(parts[start])

@@ -157,7 +157,7 @@ class _Paragraphs:
         if is_open and (_reads_on(last, line) or _UNFINISHED.search(last.text) or was_full):
             self._join(line.text)
         else:
-            self._start(line, apart=bool(SENTENCE_END.search(last.text)))
+            self._start(line, apart=line.left > last.right or bool(SENTENCE_END.search(last.text)))
 
     def _goes_on(self, last: Line, line: Line, margin: float) -> bool:
         """Whether the line above ended only because it was full."""
