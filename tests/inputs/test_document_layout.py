@@ -109,6 +109,7 @@ HTML = {
     "A | B | C\n |  | X": "<table><tr><td rowspan=2><p>A<td>B<td>C<tr><td><td>X</table>",
     "Title\n\nA | B": "<table><tr><td>Title<td><table><tr><td>A<td>B</table></table>",
     "Plan:\n1. Rest\n  - in bed\n2. Ice": "<p>Plan:<ol><li><p>Rest<ul><li>in bed</ul><li>Ice</ol>",
+    "Hb <usual, so gout, K >4; a <b or c> d": "<p>Hb <usual, so <b>gout</b>, K >4; a <b or c> d</p>",
     "5 µg, 10^9": "<p>5 <font face=Symbol>m</font>g, 10<sup>9</sup></p>",
 }
 MARKUP = [(seen, r"{\rtf1\ansi" + FONTS + source + "}") for seen, source in RTF.items()] + [*HTML.items()]

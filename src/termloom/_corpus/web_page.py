@@ -19,7 +19,14 @@ _LINES = frozenset(
     "summary".split()
 )
 _NO_VALUE = frozenset("hidden password submit reset button image file color range".split())
-_LESS_THAN = re.compile(r"<(?![!?]|/?[A-Za-z][^<>]*>)")  # "size<normal" opens no tag
+_OPENING = re.compile(r"<(?![!?]|/[A-Za-z][^<>]*>)(?:([A-Za-z][\w:-]*+)([^<>]*+)>)?")
+_CLOSING = re.compile(r"</([A-Za-z][\w:-]*)")
+# Elements that have no closing tag, or whose writers often leave it out.
+_LEFT_OPEN = (_UNSEEN | _PARAGRAPHS | _LINES) | frozenset(
+    "html body meta link base br wbr img input col colgroup area embed param source track table thead tbody tfoot tr "
+    "td th select option optgroup a b i u em strong font span sub sup small big label nobr".split()
+)
+_FLAGS = frozenset("checked selected disabled hidden multiple open nowrap border noshade compact readonly".split())
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _CSS_PIECE = re.compile(r"([^{}]*+)([{}]|\Z)")
@@ -36,7 +43,7 @@ def html_text(source: str, name: str = "A note's HTML", keep_lines: bool = False
     from selectolax.lexbor import LexborHTMLParser
 
     check_html(source, name)
-    tree = LexborHTMLParser(_LESS_THAN.sub("&lt;", source))
+    tree = LexborHTMLParser(_with_comparisons_escaped(source))
     styles, page = _style_sheets(tree), _Writer()
     # Nodes still to visit, last first, each with what it inherits and whether it is being left.
     pending: list[tuple[Any, _Place, bool]] = [(tree.body, _Place(page, verbatim=keep_lines), False)]
@@ -55,6 +62,20 @@ def html_text(source: str, name: str = "A note's HTML", keep_lines: bool = False
                 pending.append((node, inner, True))
                 pending += [(child, inner, False) for child in reversed(list(node.iter(include_text=True)))]
     return page.finished().text()
+
+
+def _with_comparisons_escaped(source: str) -> str:
+    """Notes are put into HTML unescaped, and a parser would take "Na <normal but K >5" to hold a tag."""
+    closed = {name.lower() for name in _CLOSING.findall(source)}
+
+    def escaped(opening: re.Match[str]) -> str:
+        name, rest = (opening[1] or "").lower(), opening[2] or ""
+        is_element = name in closed or name in _LEFT_OPEN or ":" in name[:-1] or rest.endswith("/")
+        has_attributes = "=" in rest or _FLAGS.issuperset(rest.lower().rstrip("/").split())
+        is_plainly_tag = '="' in rest or (name in closed and len(name) > 1)
+        return opening[0] if is_plainly_tag or (is_element and has_attributes) else "&lt;" + opening[0][1:]
+
+    return _OPENING.sub(escaped, source)
 
 
 class _Writer:
