@@ -15,9 +15,9 @@ from termloom._corpus.files import File
 from termloom._corpus.guards import check_xml
 from termloom._corpus.hl7_messages import hl7_date
 from termloom._corpus.identities import Name
-from termloom._corpus.markup import html_text
 from termloom._corpus.records import LARGEST_DOCUMENT, Log, Unreadable
 from termloom._corpus.versions import Version
+from termloom._corpus.web_page import html_text
 
 # Gives the text of an embedded file, from its content, its media type and its place. A CDA may hold a CDA.
 ReadEmbedded = Callable[[bytes, str, str, Log], str]

@@ -11,9 +11,9 @@ from urllib.parse import unquote
 
 from termloom._corpus.attachments import Referenced, Resource, attached_text, bare_id, joined_once, target
 from termloom._corpus.identities import Name, Patients
-from termloom._corpus.markup import html_text
 from termloom._corpus.records import Log
 from termloom._corpus.versions import Version
+from termloom._corpus.web_page import html_text
 from termloom._errors import TermloomError
 
 _NOTES = ("DocumentReference", "DiagnosticReport", "Composition")

@@ -9,8 +9,6 @@ from html.entities import html5
 from termloom._corpus.rtf import rtf_text
 from termloom._corpus.web_page import html_text
 
-__all__ = ["cell_text", "html_text"]
-
 _KNOWN_TAG = (
     r"(?:html|body|p|div|span|font|b|i|u|em|strong|sub|sup|a|h[1-6]|ul|ol|li|table|tr|td|pre"
     r"|del|ins|strike|label|input|select|textarea)"

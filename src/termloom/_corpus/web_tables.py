@@ -7,8 +7,8 @@ from typing import Any
 from termloom._corpus.files import File
 from termloom._corpus.guards import check_html
 from termloom._corpus.header import Grid
-from termloom._corpus.markup import html_text
 from termloom._corpus.records import Log, Unreadable
+from termloom._corpus.web_page import html_text
 
 
 def read_web_table(file: File, log: Log) -> Grid:

@@ -21,7 +21,7 @@ from termloom._model import Shard
 from termloom._terms.search import spelled_out_tokens
 from termloom._text.counts import Sums
 from termloom._text.hashing import hash_strings
-from termloom._text.spans import expand, ranges
+from termloom._text.spans import expand
 from termloom._text.tokens import is_word_or_number
 
 if TYPE_CHECKING:
@@ -107,10 +107,11 @@ def index_tables(shards: Iterable[ShardPairs]) -> Iterator[tuple[str, int | None
     words, bounds = Sums("word", "first", "last"), list[tuple[int, int, int]]()
     while segment := list(islice(remaining, _SHARDS_A_SEGMENT)):
         starts = np.cumsum([0, *(shard.documents for shard in segment)])
-        places = np.sort(np.concatenate([one.places + start for one, start in zip(segment, starts, strict=False)]))
+        places = np.concatenate([one.places + start for one, start in zip(segment, starts, strict=False)])
+        places.sort()
         for shard in segment:
             words.add(shard.words)
-        for part in _parts(places >> _DOCUMENT_BITS, before + places % (1 << _DOCUMENT_BITS)):
+        for part in _parts(places, before):
             yield "pairs", len(bounds), part
             bounds.append((len(bounds), part["pair"][0], part["pair"][-1]))
         before += int(starts[-1])
@@ -118,14 +119,24 @@ def index_tables(shards: Iterable[ShardPairs]) -> Iterator[tuple[str, int | None
     yield "written_words", None, words.total()
 
 
-def _parts(pairs: np.ndarray, documents: np.ndarray) -> Iterator[pl.DataFrame]:
-    """Each `pair` with the `steps` from one of its documents to the next, which pack far smaller than their numbers."""
-    opens = np.diff(pairs, prepend=-1) > 0
-    places = pl.DataFrame({"pair": pairs, "steps": np.where(opens, documents, np.diff(documents, prepend=0))})
-    bounds = np.append(np.flatnonzero(opens), len(pairs))
-    for start, stop in ranges(np.diff(bounds), _PLACES_A_PART):
-        some = places[int(bounds[start]) : int(bounds[stop])].set_sorted("pair")
-        yield some.group_by("pair", maintain_order=True).agg("steps")
+def _parts(places: np.ndarray, before: int) -> Iterator[pl.DataFrame]:
+    """Each `pair` with the `steps` from one of its documents to the next, which pack far smaller than their numbers.
+
+    `before` is the number of the segment's first document.
+    """
+    start = 0
+    while start < len(places):
+        last_pair = int(places[min(start + _PLACES_A_PART, len(places)) - 1]) >> _DOCUMENT_BITS
+        stop = int(np.searchsorted(places, ((last_pair + 1) << _DOCUMENT_BITS) - 1, "right"))
+        pairs, documents = np.divmod(places[start:stop], 1 << _DOCUMENT_BITS)
+        steps = np.where(np.diff(pairs, prepend=-1) > 0, before + documents, np.diff(documents, prepend=0))
+        yield (
+            pl.DataFrame({"pair": pairs, "steps": steps})
+            .set_sorted("pair")
+            .group_by("pair", maintain_order=True)
+            .agg("steps")
+        )
+        start = stop
 
 
 def index_of(result: Result) -> Iterator[tuple[str, int | None, pl.DataFrame]]:

@@ -19,7 +19,7 @@ from termloom._store.layout import STAGE_OF, TABLES
 from termloom._store.stage import Stage
 from termloom._text.tokens import Tokens, concatenate
 
-_KEPT_WHILE_FITTING = 8  # a corpus of a few shards is read several times over
+_MOST_KEPT_OPEN = 12  # a corpus of so few shards is read several times over while it is being fitted
 _SAMPLED = 12  # shards, on which contexts and boilerplate are judged
 _reopened: dict[str, Shards] = {}  # in a worker process: the shards of the run that it last had a task from
 
@@ -74,11 +74,9 @@ class Shards:
 
     def __getitem__(self, number: int) -> StoredShard:
         with self._lock:
-            shard = self._open.pop(number, None) or StoredShard(self.model, self.stages, number)
-            if self._fitting:
+            shard = self._open.get(number) or StoredShard(self.model, self.stages, number)
+            if self._fitting and len(self) <= _MOST_KEPT_OPEN:
                 self._open[number] = shard
-                if len(self._open) > _KEPT_WHILE_FITTING:
-                    del self._open[next(iter(self._open))]
         return shard
 
     def parts(self, table: str) -> Iterator[pl.DataFrame]:
