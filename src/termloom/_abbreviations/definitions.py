@@ -88,7 +88,7 @@ def _definitions(text: str) -> Iterator[tuple[str, str]]:
         parts = [part.strip(" \t\r\n\"'“”") for part in re.split(r";|[,:]\s", bracket[1])]
         lead = _CLAUSE_END.split(text[max(0, bracket.start() - _REACH) : bracket.start()])[-1]
         attached = not lead[-1:].isspace()
-        lead = lead.rstrip().rstrip("\"'”")
+        lead = lead.rstrip().rstrip("\"'”©®™")
         if not lead or not (lead[-1].isalnum() or lead[-1] in ")]+" or _DOTTED_END.search(lead)):
             continue
         parts[0] = _short_form_in(parts[0], lead)
@@ -124,7 +124,8 @@ def _readings(lead: str, inside: str, parts: list[str], attached: bool) -> Itera
     """The ways that a bracket and the words before it can define an acronym, the most usual first."""
     short, name = parts[0], lead.split()[-1].lstrip("([")
     suffix = attached and (short.islower() or len(short) == 1)  # as in "gene(s)"
-    if _is_short_form(short, name) and not suffix and (long := _long_form(short, lead)):
+    long = _long_form(short, lead) if _is_short_form(short, name) and not suffix else None
+    if long and not _is_shouted_remark(short, long):
         yield short, long
     coined = sum(map(str.isupper, name)) > 1 or (name.isalpha() and 2 < len(name) < 6 and zipf(name.lower()) < 2)
     if coined and _is_short_form(name):
@@ -134,6 +135,15 @@ def _readings(lead: str, inside: str, parts: list[str], attached: bool) -> Itera
             yield parts[1], parts[0]
         elif sum(map(str.isupper, parts[1])) > 1 and parts[1].isalpha() and (long := _long_form(parts[1], lead)):
             yield parts[1], long
+
+
+def _is_shouted_remark(short: str, long: str) -> bool:
+    """Among capitals, a common word is an acronym only of words with just its initials: not "FELL AT A MALL (FALL)"."""
+    if not long.isupper() or not any(len(word) > 3 and zipf(word.lower()) > COMMON_WORD for word in short.split()):
+        return False
+    words = _WORD.findall(long)
+    telling = [word for word in words if word.lower() not in _FUNCTION_WORDS]
+    return all("".join(word[0] for word in some) != short for some in (words, telling))
 
 
 def _explains(name: str, long: str) -> bool:

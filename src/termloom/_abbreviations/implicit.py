@@ -24,6 +24,7 @@ _SHAPE = "[A-Z]{2,7}|[A-Z][a-z]?x"
 _NUMERAL = re.compile(r"I{2,3}|VI{1,3}|I?X+I*V?I*")
 _CHANCE_MATCHES = {2: 60, 3: 8}  # by letters: a small corpus has fewer rivals, but its matches are no surer
 _FURTHER_SENSE, _RIVALRY = 0.1, 3.5
+_BY_CHANCE = 0.06  # the cosine of unrelated contexts is below it
 _MOST_OCCURRENCES = 100  # of one phrase; more add nothing to its context
 
 
@@ -232,6 +233,8 @@ def _odds() -> pl.Expr:
         - 2.5 * (pl.col("inner") == LOOSE)
         - 1.2 * (pl.col("inner") == CLIPPED)
         + 1.0 * (pl.col("inner") == REGULAR)
+        # Any long word has a few letters in order, so its contexts must be more alike than by chance.
+        - 1.5 * ((pl.col("words") == 1) & (pl.col("cosine") < _BY_CHANCE))
         - 0.3 * pl.col("inner").clip(0)
         - 1.2 * pl.col("skipped")
         - 0.75 * pl.max_horizontal("rivals", by_chance).log()

@@ -13,6 +13,7 @@ from termloom._abbreviations.contexts import Profiles, context_vectors
 from termloom._abbreviations.implicit import infer_by_verbs, infer_senses, possible_acronyms
 from termloom._abbreviations.inventory import Inventory
 from termloom._abbreviations.names import names_of
+from termloom._abbreviations.priors import LEAST_UNKNOWN
 from termloom._abbreviations.register import register_of
 from termloom._abbreviations.senses import Odds, Senses
 from termloom._settings.edits import Edits
@@ -25,6 +26,10 @@ from termloom._text.tokens import SENTENCE_START, Tokens
 
 _MOST_CONTEXTS = 100  # of one long form; more add nothing to its profile
 _UNSEEN_USES, _ROUNDS = 3.0, 3  # a sense's weight starts as if from this many uses
+# Of a site's own sense: what a document counts against it if it shows no role, and for it if it has no cue.
+_NO_ROLE, _NO_CUE, _LEAST_ODDS = 0.1, 0.08, 0.7
+_CLEAR_PRIOR, _LEAST_CUE = 0.85, 0.9  # a sense as likely as this needs no cue; log odds
+_LEAST_FOREIGN = 2  # documents
 _LEAST_RIVAL = 0.985  # a prior below which a sense has rivals
 
 
@@ -113,4 +118,48 @@ def sense_weights(senses: Senses, samples: Sequence[tuple[Odds, np.ndarray]]) ->
     expected = uses_of_each(weights, with_evidence=False)
     for _ in range(_ROUNDS):
         weights = (uses_of_each(weights, with_evidence=True) + _UNSEEN_USES) / (expected + _UNSEEN_USES)
-    return weights.round(4)
+    return (weights * _room_left(senses, samples)).round(4)
+
+
+def _room_left(senses: Senses, samples: Sequence[tuple[Odds, np.ndarray]]) -> np.ndarray:
+    """For each sense, the factor that leaves room for a meaning of the site's own.
+
+    Where FSH is a place in most of the documents that show its role, it probably is in those that show none. And
+    where NS is in many documents, but hardly ever near a cue of any sense, it probably has none of them.
+    """
+    table = senses.table
+    has_cues = np.append((table["cues"] != "").to_numpy(), [False, False])
+
+    def findings(number: int, odds: Odds, counted: np.ndarray) -> pl.DataFrame:
+        def total(values: np.ndarray) -> np.ndarray:
+            return np.bincount(odds.use, values, odds.uses.height)
+
+        cued = total(odds.prior * has_cues[odds.row])
+        uses = odds.uses.select("document", "name").with_columns(
+            sample=number,
+            foreign=odds.foreign,
+            confirmed=odds.confirmed,
+            needs_cue=(cued > 0.5) & (total(odds.prior * odds.prior) < _CLEAR_PRIOR**2),
+            has_cue=odds.confirmed | (total((odds.row >= 0) & (odds.evidence > _LEAST_CUE)) > 0),
+        )
+        return uses.filter(pl.Series(counted[uses["document"].to_numpy()]))
+
+    uses = pl.concat(findings(number, *sample) for number, sample in enumerate(samples))
+    doubted = uses.filter(pl.col("foreign") | (pl.col("needs_cue") & ~pl.col("has_cue")))["name"].unique()
+    uses = uses.filter(pl.col("name").is_in(doubted.implode()))
+    documents = uses.group_by("sample", "document", "name").agg(pl.all().any())
+    forms = documents.group_by("name").agg(pl.sum("foreign", "confirmed", "needs_cue", "has_cue"), documents=pl.len())
+    foreign, confirmed = pl.col("foreign"), pl.col("confirmed")
+    by_roles = (foreign >= _LEAST_FOREIGN) * foreign / (confirmed + _NO_ROLE * (pl.col("documents") - foreign) + 1)
+    by_cues = _NO_CUE * pl.col("needs_cue") / (pl.col("has_cue") + 1)
+    forms = forms.select("name", odds=pl.max_horizontal(by_roles, by_cues)).filter(pl.col("odds") > _LEAST_ODDS)
+    if forms.is_empty():
+        return np.ones(table.height)
+
+    known = pl.col("prior").sum().over("acronym")
+    factor = ((1 - known).clip(LEAST_UNKNOWN) / known / pl.col("odds")).clip(0.001, 1)
+    ours = pl.col("words").is_not_null() & ~pl.col("source").is_in(["list", "edit"])
+    table = table.with_columns(name=names_of(table["acronym"])).join(
+        forms, on="name", how="left", maintain_order="left"
+    )
+    return table.select(pl.when(ours).then(factor).fill_null(1)).to_series().to_numpy()

@@ -17,7 +17,7 @@ UNKNOWN, WORD = -2, -1
 _USERS = "edit", "list"  # in order of precedence
 _SMALL_LETTERS = 4.0
 _OTHER_CASE = 0.02  # the weight of the senses that are listed under another case
-_LEAST_UNKNOWN = 0.005
+LEAST_UNKNOWN = 0.005
 # The chance that letters are an ordinary word or a name, where the table does not say so for their case.
 _IF_WORD, _IF_LETTER, _IF_NAME, _IF_TWO_LETTERS, _IF_NO_WORD = 0.985, 0.9, 0.8, 0.25, 0.03
 _EVEN_ZIPF, _STEEPNESS = 3.3, 3.5  # in capitals, a word this common is as likely as a short form
@@ -84,7 +84,7 @@ class Priors:
                 if not (sense.is_word and "." in text):
                     chances[sense.row] = (1 - as_word) * weight * sense.prior
         stated = sum(weight * sense.prior for case, weight in fitting.items() for sense in cases[case])
-        unknown = (1 - as_word) * max(1 - stated, _LEAST_UNKNOWN)
+        unknown = (1 - as_word) * max(1 - stated, LEAST_UNKNOWN)
         return Reading(name, text, [*chances.items(), (WORD, as_word), (UNKNOWN, unknown)])
 
 

@@ -2,7 +2,7 @@
 
 A sense's log odds are the log of its prior, plus what its cues, its long form in the same document, and its usual
 contexts in the corpus add. "It is an ordinary word" and "it has a sense that we do not know" compete too. The
-winner's share of the odds is its confidence.
+winner's share of the odds is its confidence. A sense that cannot play the use's role loses its odds to the unknown one.
 """
 
 from __future__ import annotations
@@ -17,7 +17,8 @@ import polars as pl
 
 from termloom._abbreviations.contexts import Profiles
 from termloom._abbreviations.cues import SenseCues
-from termloom._abbreviations.priors import WORD, Priors, Reading
+from termloom._abbreviations.priors import UNKNOWN, WORD, Priors, Reading
+from termloom._abbreviations.roles import classes_of, roles_of
 from termloom._abbreviations.shapes import Finder
 from termloom._lazy import lazy
 from termloom._text.phrases import PhraseIndex
@@ -43,6 +44,11 @@ _CONTEXT_WEIGHT, _CHANCE_FIT, _MOST_CONTEXT = 12.0, 0.04, 4.0
 _DOCUMENT_WEIGHT = 0.5  # of the mean evidence at the short form's other uses there: one sense a document is the rule
 _MOST_EVIDENCE = 7.0  # the sources overlap, so each adds less than the one before
 _SETTLED = 0.985  # a prior at which context need not be read
+# What is left of a sense's odds where it cannot play the role, and where the form is the site's own elsewhere in the
+# document. Some of the loss goes to the unknown sense, so that a rare one does not win by default.
+_MISFIT, _MISFIT_ELSEWHERE, _TO_UNKNOWN = 0.0005, 0.02, 0.06
+_LEAST_KNOWN = 0.02  # a prior below which the form is as good as a word, and its role is not read
+_LEAST_FITTING = 0.05  # of the known senses' priors; below it the role is foreign to the form
 
 
 _finder_of = lru_cache(maxsize=4)(Finder)  # a program may fit many times, as in a grid search
@@ -66,10 +72,19 @@ class Odds(NamedTuple):
     row: np.ndarray
     prior: np.ndarray
     evidence: np.ndarray  # log odds
+    foreign: np.ndarray  # by use: no usual sense can play its role
+    confirmed: np.ndarray  # by use: its role is just that of a usual sense
 
     def shares(self, weights: np.ndarray, with_evidence: bool = True) -> np.ndarray:
         """Each reading's probability, given a weight for each row of the table."""
-        odds = self.prior * np.append(weights, [1, 1])[self.row] * np.exp(self.evidence * with_evidence)
+        odds = self.prior * np.append(weights, [1, 1])[self.row]
+        # Where the role confirms a known sense, it does not matter that the corpus mostly means something else.
+        at = np.flatnonzero(self.confirmed[self.use])
+        use, row = self.use[at], self.row[at]
+        weighted, plain = (np.bincount(use, some[at] * (row >= 0))[use] for some in (odds, self.prior))
+        odds[at] *= np.where(row == UNKNOWN, np.minimum(weighted / plain, 1), 1)
+        if with_evidence:
+            odds *= np.exp(self.evidence)
         return odds / np.maximum(np.bincount(self.use, odds), 1e-300)[self.use]
 
 
@@ -106,6 +121,10 @@ class Senses:
         beside_number = pl.col("cues").str.contains("# _|_ #") | pl.col("words").str.contains(r"\bold\b")
         return self.table.select((beside_number | (pl.col("type") == "unit")).fill_null(False)).to_series().to_numpy()
 
+    @lazy
+    def _classes(self) -> np.ndarray:
+        return classes_of(self.table)
+
     def with_profiles(self, profiles: Profiles) -> Senses:
         other = replace(self, profiles=profiles)
         vars(other).update({name: value for name, value in vars(self).items() if name.startswith("_")})  # the indexes
@@ -139,7 +158,29 @@ class Senses:
         evidence = np.zeros(len(row))
         if contested.any():
             evidence[contested] = self._evidence(tokens, uses, use[contested], row[contested])
-        return Odds(uses, use, row, prior, evidence)
+        fit, foreign, confirmed = self._role_evidence(tokens, uses, use, row, prior)
+        return Odds(uses, use, row, prior, evidence + fit, foreign, confirmed)
+
+    def _role_evidence(
+        self, tokens: Tokens, uses: pl.DataFrame, use: np.ndarray, row: np.ndarray, prior: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """What the roles add to each reading's log odds; and which uses are `foreign`, and which `confirmed`."""
+        if not len(use):
+            return np.zeros(0), np.zeros(0, bool), np.zeros(0, bool)
+        known = prior * np.append(self.table["words"].is_not_null().to_numpy(), [False, False])[row]
+        total = np.bincount(use, known)
+        roles, classes = roles_of(tokens, uses, total > _LEAST_KNOWN), np.append(self._classes, [0, 0])[row]
+        fits = (roles.possible[use] & classes > 0) | (row < 0)
+        confirmed = np.bincount(use, known * (roles.likely[use] & classes > 0)) > _LEAST_FITTING * total
+        foreign = np.bincount(use, known * fits) < _LEAST_FITTING * total
+        # Neither an ordinary word nor a heading says what the form means elsewhere.
+        foreign &= (np.bincount(use, prior * (row == WORD)) < 0.5) & ~uses["in_heading"].to_numpy()
+
+        places = uses["name"].hash().to_numpy() + uses["document"].to_numpy().astype(np.uint64)
+        doubted = (np.isin(places, places[foreign]) & ~foreign & ~confirmed)[use] & (known > 0)
+        kept = np.where(fits, np.where(doubted, _MISFIT_ELSEWHERE, 1), _MISFIT)
+        gained = _TO_UNKNOWN * np.bincount(use, prior * (1 - kept))[use] / np.maximum(prior, 1e-9)
+        return np.log(np.where(row == UNKNOWN, 1 + gained, kept)), foreign, confirmed
 
     def _evidence(self, tokens: Tokens, uses: pl.DataFrame, use: np.ndarray, row: np.ndarray) -> np.ndarray:
         spans = Spans(uses["first"].to_numpy(), uses["stop"].to_numpy(), uses["first"].to_numpy())

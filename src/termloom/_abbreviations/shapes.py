@@ -63,6 +63,7 @@ class Finder:
         mixed = [spelling for spelling in spellings if not spelling.isalpha()]
         spaced = {re.sub(r"(?<=\w)[-‐‑–](?=\w)", " ", spelling) for spelling in mixed}
         parted = {re.sub(r"(?<=[A-Za-z]{2})(?=\d+$)", " ", spelling) for spelling in mixed}  # IL2 as "IL-2"
+        parted |= {f"{one[0]} {one[1:]}" for one in spellings if len(one) > 3 and one.istitle()}  # Tmax as "T-max"
         phrases = sorted({*spaced, *parted, *map(squeezed, spellings)})
         found = scan(phrases)
         words = np.array([_without_dots(fold(text)) for text in found.types], object)[found.type].tolist()
