@@ -97,6 +97,110 @@ The {skin rash:} began two years ago.
 The {joint effusion:P} has resolved.
 Partial resolution of the {joint effusion:}.
 Past history: {lung abscess:P}\\n\\nShe now has {night sweats:}.
+☐ {Gout:N} ☒ {Epilepsy:} ☐ {Angina:N}
+{Gout:N} ☐ {Epilepsy:} ☒ {Angina:N} ☐
+Conditions: {Gout:N} [ ]  {Epilepsy:} [x]
+- [ ] {gout:N}\\n- [x] {epilepsy:}
+( ) {Gout:N} (X) {Epilepsy:}
+☒ No {fever:N} ☒ {Wheeze:}
+{Gout:N} Yes ☐ No ☒\\n{Epilepsy:} Yes ☒ No ☐
+{Gout:N} ☐ Yes ☒ No {Epilepsy:} ☒ Yes ☐ No
+☐ Yes ☒ No  {Gout:N}\\n☒ Yes ☐ No  {Epilepsy:}
+Do you have {gout:N}?\\n☐ Yes\\n☒ No
+Do you have {gout:}? ☒ Yes ☐ No
+{Gout:U}: ☐ Yes ☐ No
+{Gout:U}: ☐ Yes ☐ No ☒ Unsure
+{Smoking:P}: ☐ Never ☒ Former ☐ Current
+{Gout:N} | ☐ Yes | ☒ No\\n{Epilepsy:} | ☒ Yes | ☐ No
+☐ | {Gout:N}\\n☒ | {Epilepsy:}
+He had {gout:} ( ) and {angina:}.
+Condition | Yes | No\\n{Gout:N} |  | X\\n{Epilepsy:} | X | \\n{Angina:U} |  |
+ | Yes | No\\n{Gout:N} | ☐ | ☒\\n{Epilepsy:} | ☒ | ☐
+Yes | No | Condition\\n | X | {Gout:N}\\nX |  | {Epilepsy:}
+\tYes\tNo\\n{Gout:N}\t\tx\\n{Epilepsy:}\tx
+Condition     Yes    No\\n{Gout:N}                 X\\n{Epilepsy:}      X
+| Condition | Present |\\n|---|---|\\n| {Gout:N} | no |\\n| {Epilepsy:} | yes |
+{Gout:N}|No\\n{Epilepsy:}|Yes
+{Gout:N} | No | {Epilepsy:} | Yes
+{Gout:N} | No\\n{epilepsy:} | Yes
+1 | {Gout:N} | No\\n2 | {Epilepsy:} | Yes
+{Gout:N}   no\\n{Epilepsy:}   yes
+Condition | Controlled\\n{Epilepsy:} | No
+Test | Date | Result\\n{Influenza:N} | 3 May | Not detected\\n{Norovirus:} | 3 May | Detected
+{Influenza:N} | 3 May | Not detected
+Relative | Condition | Age\\nAunt | {Gout:O} | 60\\nHalf-brother | {Angina:O} | 50\\n\\nHe has {epilepsy:}.
+Condition | Self | Mother | Father\\n{Gout:O} |  | X | \\n{Epilepsy:} | X | X |
+{Gout:O} | Father
+Allergen | Reaction\\n{Codeine:H} | {Wheeze:H}\\n{Latex:H} | {Rash:H}\\n\\nHe has {epilepsy:}.
+Family history | {Gout:O}, {angina:O}\\nAllergies | {Codeine:H}\\nSeen for | {Epilepsy:}
+Allergies | None\\n{Epilepsy:} | Yes
+Denies | {fever:N}, {wheeze:N}\\nReports | {rash:}
+The patient denies:\\n- {fever:N}\\n- {wheeze:N}\\n\\n- {rash:}
+Denies\\n• {fever:N}\\n• {wheeze:N}
+He denies any of the following symptoms:\\n1. {Fever:N}\\n2. {Wheeze:N}\\nHe has a {rash:}.
+- Denies:\\n  - {fever:N}\\n  - {wheeze:N}\\n- {Rash:} for a week
+Denies:\\n{Fever:N}\\n{Night sweats:N}\\n{Wheeze:N}\\n\\n{Rash:} for a week
+No evidence of\\n- {gout:N}\\n- {angina:N}
+Family history:\\n- {gout:O}\\n- {angina:O}\\n\\nHe was admitted with {epilepsy:}.
+Family history\\n\\n{Gout:O}\\n\\n{Angina:O}\\n\\nOn examination there is a {rash:}.
+Past medical history:\\n{Gout:P}\\n\\nHe had {angina:P}.\\n\\nHe presents with a {rash:}.
+3. Family History\\n{Gout:O}\\n4. Assessment\\n{Angina:}
+PMH:\\n1. {Gout:P}\\n2. Allergies\\n3. {Angina:P}
+--- Family history ---\\n{Gout:O}\\n*** Plan ***\\nTreat {angina:}
+Family History   {Gout:O}   Assessment   {Angina:}
+No {rash:N}   {Epilepsy:} well controlled
+He was seen on the ward this morning and has had no further\\n\\n{wheeze:N} or {fever:N} since then.
+No {fever:N}\\n\\n{wheeze:} at night
+There was no {fever:N} or\\n\\n- Page 3 -\\n\\n{wheeze:N}.
+No {fever:N}.\\nPage 2 of 3\\n{Wheeze:} at night.
+Any {fever:N}, {wheeze:N} or {rash:N}? No
+Q: Have you had {angina:N}?\\nA: Never.
+Have you had {angina:}? Yes, last week.
+{Angina:U}? Not sure
+{Angina:U}? No {fever:N}.
+{Nausea:N} and {vomiting:N}: denied
+{Gout:} - likely due to {diuretics:U}
+(+) {rash:} (-) {fever:N} (+) {wheeze:} (-) {angina:N}
+(-) {fever:N}, (+) {wheeze:}
++{rash:} -{fever:N} -{night sweats:N}
+ROS: -{fever:N}, -{wheeze:N}
+Problems:\\n-{gout:}\\n-{angina:}
+Swabs have not grown {Candida:N}.
+Sputum failed to grow {Candida:N}.
+{Candida:N}: no growth
+No growth of the {nodule:}.
+Seek help for any of the following:\\n- {fever:H}\\n- {wheeze:H}
+When to call us:\\n• {Fever:H}\\n• {Wheeze:H}
+Watch for:\\n{Fever:H}\\n{Wheeze:H}
+Should a {rash:H} appear, ring us.
+The {rash:} should settle and {fever:} may persist.
+Results greater than 500 suggest {heart failure:H}.
+A level below 30 is consistent with {iron deficiency:H}.
+Elevated levels are associated with {heart failure:H}.
+Her level was above 500, consistent with {heart failure:}.
+The scan ruled {angina:N} out.
+{Gout:N} was removed from the problem list.
+We removed the {nodule:} from her arm.
+He is a non-{drinker:N}.
+{Gout:P} - resolved
+He declined {statins:N}.
+She declined after a {stroke:}.
+{Codeine:P} has been stopped.
+He stopped taking {codeine:P}.
+Do not stop {statins:}.
+Avoid {codeine:H}.
+{Codeine:N} 30 mg (not taking)
+{Latex:H} allergy
+She was not given {codeine:N}.
+She is not known to have {gout:N}.
+He denies trouble emptying the bladder, {fever:N} and {wheeze:N}.
+No trouble with {wheeze:N}.
+No problems with her {epilepsy:}.
+Unable to elicit any {tenderness:N}.
+Cirrhosis without ascites, {gout:}, {angina:}.
+Abdomen soft without masses, {tenderness:N}, guarding.
+{gout:N} and {angina:N}, which were excluded.
+There is no sign of\r\r\\n{gout:N} today.
 """.strip().splitlines()
 MARK = re.compile(r"\{(.+?):([NUOHP]*)\}")
 FLAGS = dict(zip("NUOHP", ["negated", "uncertain", "other_person", "hypothetical", "historical"], strict=True))
@@ -194,3 +298,21 @@ def test_negated_mentions_can_be_left_out_of_the_topics(demo, notes):
         without.vocabulary.filter(token="chest_pain")["frequency"].item()
         < demo.terms.filter(term="chest pain")["frequency"].item()
     )
+
+
+def test_a_note_in_another_language_has_no_status_and_only_its_owner_sees_its_id(write):
+    drugs = "metformin lisinopril atorvastatin omeprazole amlodipine bisoprolol ramipril apixaban gliclazide digoxin"
+    texts = {"spanish-1": "Sin asma. Niega diabetes.", "english-1": "She has diabetes.", "list-1": f"diabetes {drugs}"}
+    run = terms_run([{"id": name, "text": text} for name, text in texts.items()], lexicon=write("l.txt", "diabetes"))
+    cohort = run.cohort(write("conditions.toml", 'diabetes = ["diabetes"]'))
+    assert cohort.documents["diabetes"].to_list() == [None, "present", "present"]
+    assert run.terms.filter(term="diabetes")["present_frequency"].item() == 2
+    shared, private = (warning for warning in run.warnings if "English" in warning)
+    assert "spanish-1" in private
+    assert "spanish-1" not in shared
+
+
+def test_masks_are_no_topic_tokens(notes):
+    masked = [f"{note['text']} Seen by ZZZZZ with [__PPP__] for {n} days." for n, note in enumerate(notes[:30:2])]
+    tokens = termloom.fit(masked + [note["text"] for note in notes[1:30:2]], iterations=10).vocabulary["token"]
+    assert not tokens.str.contains("(?i)zzzzz|ppp").any()

@@ -55,7 +55,8 @@ def _resolve(model: Model, shard: Shard) -> Tables:
 def _qualify(model: Model, shard: Shard) -> Tables:
     """Find the stretches of text that take each flag, whatever terms they hold."""
     abbreviated = Spans.of(shard["uses"].drop_nulls("long_form")).covers(len(shard.tagged))
-    return {"scopes": find_scopes(shard.tagged, shard.texts, shard["headings"], abbreviated, model.rules["cues"])}
+    foreign, cues = shard["sizes"]["foreign"].to_numpy(), model.rules["cues"]
+    return {"scopes": find_scopes(shard.tagged, shard.texts, shard["headings"], abbreviated, foreign, cues)}
 
 
 def _mark_terms(model: Model, shard: Shard) -> Tables:

@@ -11,6 +11,7 @@ from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
 from termloom._pipeline.compiling import compile_ahead
 from termloom._pipeline.job import Job
+from termloom._qualify.qualifiers import NOT_ENGLISH
 from termloom._query import index
 from termloom._settings.cues import SECTION_KINDS, parse_cues, section_kinds
 from termloom._settings.resolve import Settings
@@ -20,6 +21,7 @@ from termloom._text.copies import SeenWindows, copied_words, in_passages, window
 from termloom._text.corrections import corrections_of
 from termloom._text.counts import count_words
 
+_MOST_NAMED = 50  # documents in a warning
 Place = tuple[Stage, int]  # a stage, and one of its shards
 
 
@@ -48,11 +50,25 @@ def tag(job: Job) -> None:
         earlier = borrowable_shards(job, "text", keys)
         totals = sum(job.map_shards("Tagging", _tag, each=lambda at: (earlier.get(at),)), Counter[str]())
         foreign, sections = totals["foreign"], {kind: totals[kind] for kind in SECTION_KINDS if totals[kind]}
-        warning = f"Documents that do not look like English, the only language that termloom knows: {foreign:,}."
+        warning = (
+            f"Documents that do not look like English, the only language that termloom knows: {foreign:,}. "
+            "Nothing in them counts as present or absent."
+        )
         summary = {"words": totals["words"], "sections": sections, "not_english": foreign, "shard_keys": keys}
-        stage.finish(summary, [warning] if foreign else [])
+        stage.finish(summary, [warning] if foreign else [], [_name_foreign(job)] if foreign else [])
     if not corpus["may_be_empty"]:
         _check_text(stage, model.rules["sections"])
+
+
+def _name_foreign(job: Job) -> str:
+    """Ids may identify patients, so this warning is never shared."""
+    ids = pl.concat(list(job.map_shards("Tagging", _foreign_ids)))
+    rest = f" There are more, whose mentions have the cue {NOT_ENGLISH}." if len(ids) > _MOST_NAMED else ""
+    return f"The ids of the documents that are not in English: {', '.join(ids.head(_MOST_NAMED))}.{rest}"
+
+
+def _foreign_ids(shard: StoredShard) -> pl.Series:
+    return shard.ids.filter(shard["sizes"]["foreign"])
 
 
 def _check_text(stage: Stage, wanted_sections: list[str]) -> None:

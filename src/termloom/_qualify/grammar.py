@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from termloom._english.lists import word_list
-from termloom._text import tags
+from termloom._text import layout, tags
 from termloom._text.cues import grammar_phrases, grammar_words
 from termloom._text.tokens import HEADING, JOINED, LINE_START, SENTENCE_START, Tokens, opens_with_digit
 
@@ -35,6 +36,7 @@ from termloom._text.tokens import HEADING, JOINED, LINE_START, SENTENCE_START, T
     VERB,  # a finite one
     END,  # "but", "which"
 ) = range(22)
+FURTHEST = 150  # tokens. It keeps the time linear in text that has no sentence ends.
 NOUNS = frozenset((WORD, CARRIER, CHANGE))
 NOMINAL = NOUNS | {AFFIRMING}
 
@@ -47,6 +49,7 @@ class Clauses:
     words: list[str]  # folded
     starts: bytes  # opens a sentence. There is one more, which is true, after the last token.
     tokens: Tokens
+    texts: Sequence[str]
     opens_line: bytes
     in_heading: bytes
     is_verb: bytes  # finite or not
@@ -61,11 +64,27 @@ class Clauses:
     def is_capitalised(self, at: int) -> bool:
         return self.tokens.texts[self.tokens.type[at]][0].isupper()
 
+    def opens_block(self, at: int) -> bool:
+        return layout.opens_block(self.tokens, self.texts, at)
+
+    def indent(self, at: int) -> int:
+        return len(layout.gap_before(self.tokens, self.texts, at).rpartition("\n")[2]) if self.opens_line[at] else 0
+
+    def sentence(self, first: int, stop: int) -> range:
+        """The sentence around some tokens, or as much of it as a cue can reach."""
+        low, high = max(first - FURTHEST, 0), min(stop + FURTHEST, len(self.roles))
+        end = self.starts.find(1, stop, high)
+        return range(max(self.starts.rfind(1, low, first + 1), low), high if end < 0 else end)
+
+    def has(self, name: str, tokens: range) -> bool:
+        """Whether one of the tokens is in a list of the grammar."""
+        return not grammar_words(name).isdisjoint(self.words[tokens.start : tokens.stop])
+
     def same_document(self, at: int, other: int) -> bool:
         return 0 <= other < len(self.roles) and self.tokens.document[at] == self.tokens.document[other]
 
 
-def read_clauses(tokens: Tokens, hashes: np.ndarray) -> Clauses:
+def read_clauses(tokens: Tokens, texts: Sequence[str], hashes: np.ndarray) -> Clauses:
     """`hashes` comes from `cue_hashes`. A later role below replaces an earlier one."""
 
     def listed(name: str) -> np.ndarray:
@@ -102,7 +121,8 @@ def read_clauses(tokens: Tokens, hashes: np.ndarray) -> Clauses:
         (END, phrases("ends") & ~compound),
         (REASON, phrases("reasons")),
         (LINK, phrases("links") & ~compound),
-        (BULLET, _bullets(tokens)),
+        (BULLET, _bullets(tokens) | layout.boxes(tokens).covers(len(tokens))),
+        (MARK, layout.page_lines(tokens).covers(len(tokens))),
     ]
     roles = np.full(len(tokens), WORD, np.uint8)
     for role, chosen in rules:
@@ -112,6 +132,7 @@ def read_clauses(tokens: Tokens, hashes: np.ndarray) -> Clauses:
         np.array(tokens.words, object)[tokens.type].tolist(),
         np.append(tokens.flagged(SENTENCE_START), True).tobytes(),
         tokens,
+        texts,
         tokens.flagged(LINE_START).tobytes(),
         tokens.flagged(HEADING).tobytes(),
         tokens.tagged(*tags.VERBS).tobytes(),

@@ -10,30 +10,41 @@ import polars as pl
 from termloom._english.words import COMMON_WORD
 from termloom._qualify import backward, forward
 from termloom._qualify import grammar as g
+from termloom._qualify.answers import statements
 from termloom._qualify.grammar import Clauses, read_clauses
 from termloom._qualify.relatives import about_relative
-from termloom._qualify.warnings import hazards, reasons_to_call
+from termloom._qualify.warnings import condition, hazards, reasons_to_call, stock_comment
 from termloom._settings.cues import FLAGS, Lists
 from termloom._text import tags
-from termloom._text.cues import Cue, cue_hashes, grammar_words, load_cues
+from termloom._text.cues import ANSWER, Cue, cue_hashes, grammar_words, load_cues
 from termloom._text.sections import in_sections
 from termloom._text.tokens import HEADING, JOINED, Tokens
 
 Reach = Callable[[Clauses, Cue, Collection[int]], list[int]]
 _FLAG_OF_SECTION = {"other_person": "family", "hypothetical": "allergies", "historical": "past"}
-_UNRIVALLED = "after_one", "clause", "consent", "advice"  # such a cue does not end the scope of another
+# Such a cue does not end the scope of another.
+_UNRIVALLED = "after_one", "clause", "consent", "advice", "threshold", "inverted", "around", "prefix", "object"
+_CLOSING = "after_one", "prefix"  # a mention that runs out of such a cue's scope does not take its flag
+_LONGEST_OBJECT = 8  # tokens between the halves of a cue
+NOT_ENGLISH = "(not English)"
 _NO_CUE = -1
 
 
 def find_scopes(
-    tokens: Tokens, texts: Sequence[str], sections: pl.DataFrame, abbreviated: np.ndarray, users: Lists
+    tokens: Tokens,
+    texts: Sequence[str],
+    sections: pl.DataFrame,
+    abbreviated: np.ndarray,
+    foreign: np.ndarray,
+    users: Lists,
 ) -> pl.DataFrame:
     """The scopes table: each run of tokens that takes a flag, with the cue or heading that set it.
 
-    `abbreviated` says which tokens are resolved abbreviations, and `users` holds the user's own cues.
+    `abbreviated` says which tokens are resolved abbreviations, and `foreign` which documents are not in English.
+    `users` holds the user's own cues.
     """
     hashes = cue_hashes(tokens)
-    text = read_clauses(tokens, hashes)
+    text = read_clauses(tokens, texts, hashes)
     # A common word in capitals is no cue where it abbreviates something: NO for nitric oxide, MOM for a laxative.
     short_form = abbreviated & tokens.written(str.isupper) & tokens.commoner_than(COMMON_WORD + 1)
     prefix = tokens.after(tokens.flagged(JOINED)) & tokens.among(grammar_words("particles"))  # "no-touch technique"
@@ -43,7 +54,16 @@ def find_scopes(
     # By flag and token: a place in `names`.
     setters = {flag: _set_by_section(text, sections, in_heading, flag) for flag in FLAGS}
 
+    def set_flag(flag: str, scope: Sequence[int], first: int, stop: int, closed: bool = False) -> None:
+        setters[flag][scope] = len(names)
+        names.append(texts[tokens.document[first]][tokens.start[first] : tokens.end[stop - 1]])
+        closing.append(closed)
+
     unusable = short_form | prefix
+    for flag, label, answer in statements(text):
+        unusable[answer.start : answer.stop] |= flag != "other_person"
+        if flag and label:
+            set_flag(flag, label, answer.start, answer.stop)
     for competing in load_cues(users):
         cues = _without_answered(text, competing.find(hashes, tokens, unusable))
         rivals = {cue.first for cue in cues if cue.reach not in _UNRIVALLED and not _can_be_denied(text, cue)}
@@ -53,10 +73,18 @@ def find_scopes(
             if _can_be_denied(text, cue) and any(setters["negated"][cue.stop : cue.stop + 2] != _NO_CUE):
                 continue
             if scope := _REACHES[cue.reach](text, cue, rivals):
-                setters[cue.flag][scope] = len(names)
-                names.append(texts[tokens.document[cue.first]][tokens.start[cue.first] : tokens.end[cue.stop - 1]])
-                closing.append(cue.reach == "after_one")
+                if cue.flag == "hypothetical" and cue.reach not in _CLOSING:
+                    scope += _list_below(text, scope[-1])
+                if cue.reach == "threshold":  # its "suggests" is no doubt about this patient
+                    setters["uncertain"][scope] = _NO_CUE
+                set_flag(cue.flag, scope, cue.first, cue.stop, cue.reach in _CLOSING)
     setters["historical"][setters["other_person"] != _NO_CUE] = _NO_CUE  # it is the patient's own past that is meant
+    if foreign.any():  # our cues cannot tell what such a note says of its patient
+        unread = foreign[tokens.document]
+        for flag in FLAGS:
+            setters[flag][unread] = len(names) if flag == "hypothetical" else _NO_CUE
+        names.append(NOT_ENGLISH)
+        closing.append(False)
     spelled = pl.Series(names, dtype=pl.String).str.replace_all(r"\s+", " ")
     used = pl.DataFrame({"cue": spelled, "closed": pl.Series(closing, dtype=pl.Boolean)})
     return pl.concat(_runs(tokens, setters[flag], used).with_columns(flag=pl.lit(flag)) for flag in FLAGS)
@@ -86,8 +114,62 @@ def _opening_headings(tokens: Tokens, sections: pl.DataFrame) -> np.ndarray:
 
 def _without_answered(text: Clauses, cues: list[Cue]) -> list[Cue]:
     """A cue that answers a field does nothing else: "Fever: no  Cough: yes". One that answers none is dropped."""
-    answers = {cue.first for cue in cues if cue.reach == "answer" and backward.label(text, cue)}
-    return [cue for cue in cues if (cue.reach == "answer") == (cue.first in answers)]
+    answers = {cue for cue in cues if cue.reach == ANSWER and backward.label(text, cue)}
+    spent = {at for cue in answers for at in range(cue.first, cue.stop)}
+    spent |= {cue.first for cue in cues if text.words[cue.first] == "?" and backward.is_answered(text, cue.first)}
+    return [cue for cue in cues if cue in answers or not (cue.reach == ANSWER or cue.first in spent)]
+
+
+def _list_below(text: Clauses, last: int) -> list[int]:
+    """The items under a warning that ends in a colon: "Signs of a stroke:"."""
+    stop = text.sentence(last, last + 1).stop
+    leads_on = text.roles[stop - 1] == g.COLON and stop - last <= _LONGEST_OBJECT and text.same_document(last, stop)
+    return forward.items(text, stop, ()) if leads_on else []
+
+
+def _subject(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "[Angina] was not reported", but "he has not reported [angina]"."""
+    perfect = text.role_before(cue.first) == g.VERB and text.words[cue.first - 1] in ("has", "have", "had")
+    active = perfect or (text.role(cue.stop) == g.WORD and text.words[cue.stop] == "any")
+    subject = backward.subject(text, cue, rivals)
+    has_object = text.role(cue.stop) in (*g.NOMINAL, g.DEFINITE, g.THAT)
+    if cue.flag == "negated" and has_object and (active or not subject) and text.has("particles", range(*cue[:2])):
+        return forward.listed_phrases(text, cue, rivals)
+    return subject
+
+
+def _direct_object(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "She declined [surgery]", but not "she declined after surgery", nor "do not stop warfarin"."""
+    if text.role(cue.stop) not in (*g.NOMINAL, g.DEFINITE, g.COLON) or text.words[cue.stop] in grammar_words(
+        "sequence"
+    ):
+        return []
+    if text.has("withholding", range(max(text.sentence(cue.first, cue.stop).start, cue.first - 3), cue.first)):
+        return []
+    return forward.next_phrase(text, cue, rivals)
+
+
+def _enclosed(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "to rule [sepsis] out" and "we took [asthma] off her list"."""
+    at = cue.stop
+    while text.role(at) in (*g.NOMINAL, g.DEFINITE, g.OF, g.OR, g.AND) and at < cue.stop + _LONGEST_OBJECT:
+        if text.words[at] in ("out", "off"):
+            break
+        at += 1
+    if text.role(at) == g.END:
+        return []
+    if text.words[cue.stop - 1].startswith("rul"):
+        closed = text.words[at] == "out"
+    else:
+        rest = range(at, min(at + 6, text.sentence(at, at + 1).stop))
+        closed = text.words[at] in ("off", "from") and text.has("records", rest)
+    return list(range(cue.stop, at)) if closed else []
+
+
+def _prefixed(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "a non [smoker]". Before a noun, the two are part of a name: "non small cell cancer"."""
+    goes_on = text.role(cue.stop + 1) in g.NOUNS and text.tokens.tag[cue.stop + 1] in (*tags.NOUNS, tags.JJ)
+    return [cue.stop] if text.role(cue.stop) in g.NOUNS and not goes_on else []
 
 
 def _can_be_denied(text: Clauses, cue: Cue) -> bool:
@@ -137,11 +219,16 @@ _REACHES: dict[str, Reach] = {
     "before_all": forward.up_to_verb,
     "before_clause": forward.rest_of_sentence,
     "verb": forward.predicate,
-    "after": backward.subject,
+    "after": _subject,
+    "object": _direct_object,
+    "around": _enclosed,
+    "prefix": _prefixed,
+    "inverted": condition,
+    "threshold": stock_comment,
     "after_one": backward.last_phrase,
     "either": _object_or_subject,
     "between": _both_sides,
-    "answer": lambda text, cue, rivals: backward.label(text, cue),
+    ANSWER: lambda text, cue, rivals: backward.label(text, cue),
     "clause": backward.clause,
     "consent": hazards,
     "advice": reasons_to_call,

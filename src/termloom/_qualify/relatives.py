@@ -6,8 +6,7 @@ from collections.abc import Collection
 from itertools import takewhile
 
 from termloom._qualify import grammar as g
-from termloom._qualify.forward import FURTHEST
-from termloom._qualify.grammar import Clauses
+from termloom._qualify.grammar import FURTHEST, Clauses
 from termloom._text.cues import Cue, grammar_words
 
 _LONGEST_ASIDE = 8  # tokens between a person and their verb: "mother, age 70, has"

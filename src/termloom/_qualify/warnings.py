@@ -1,11 +1,10 @@
-"""Sentences that tell a patient what might happen: consent, and when to seek help."""
+"""Sentences that say what might happen: consent, when to seek help, and what a result would mean."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
 
 from termloom._qualify import grammar as g
-from termloom._qualify.forward import FURTHEST
 from termloom._qualify.grammar import Clauses
 from termloom._text.cues import Cue, grammar_words
 
@@ -15,11 +14,8 @@ _LONGEST_ADDRESS = 10  # tokens between "call" and "for"
 
 def hazards(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
     """As in "We discussed [bleeding, infection and stroke]": the whole sentence, if it lists the usual hazards."""
-    first, stop = cue.first, cue.stop
-    while not text.starts[first] and first > cue.first - FURTHEST:
-        first -= 1
-    while not text.starts[stop] and stop < cue.stop + FURTHEST:
-        stop += 1
+    sentence = text.sentence(cue.first, cue.stop)
+    first, stop = sentence.start, sentence.stop
     if len(grammar_words("hazards").intersection(text.words[cue.stop : stop])) >= _FEWEST_HAZARDS:
         return list(range(cue.stop, stop))
     if len(grammar_words("hazards").intersection(text.words[first:stop])) >= _FEWEST_HAZARDS:
@@ -34,9 +30,31 @@ def reasons_to_call(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[in
         if not is_advice or text.starts[at] or text.words[at] in grammar_words("appointments"):
             break
         if text.words[at] in grammar_words("occasions"):
-            stop = at + 1
-            while not text.starts[stop] and stop < at + FURTHEST:
-                stop += 1
+            stop = text.sentence(at, at + 1).stop
             routine = not grammar_words("appointments").isdisjoint(text.words[at : min(stop, at + 4)])
-            return [] if routine or text.role(at + 1) == g.DEFINITE else list(range(at, stop))
+            known = text.role(at + 1) == g.DEFINITE and not text.has("announcing", range(at, min(stop, at + 3)))
+            return [] if routine or known else list(range(at, stop))
+    return []
+
+
+def condition(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "should [a rash] appear", but not "the rash should appear"."""
+    if text.role(cue.stop) not in g.NOMINAL or text.words[cue.stop] in grammar_words("passing_verbs"):
+        return []
+    for at in range(cue.stop + 1, text.sentence(cue.first, cue.stop).stop):
+        if text.words[at] in grammar_words("arising"):
+            return list(range(cue.stop, at))
+        if text.roles[at] in (g.VERB, g.SUBJECT, g.END) or text.words[at] == "to":
+            break
+    return []
+
+
+def stock_comment(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "Values above 14 suggest [infarction]", which a laboratory prints whatever the patient's value is."""
+    sentence = text.sentence(cue.first, cue.stop)
+    before, after = range(sentence.start, cue.first), range(cue.stop, sentence.stop)
+    opening = text.words[sentence.start] in ("a", "an", "any") or text.role_before(cue.first) in (g.END, g.COLON)
+    general = opening or text.has("values", before)
+    if general and text.has("meaning", after) and not text.has("particular", sentence):
+        return list(after)
     return []

@@ -12,7 +12,16 @@ from termloom._english.words import fold, lemma
 from termloom._text import layout
 from termloom._text.scan import HYPHENS, scan
 from termloom._text.spacy_tags import spacy_tags
-from termloom._text.tokens import HEADING, JOINED, LINE_START, SENTENCE_START, SHOUTED, Tokens, is_word_or_number
+from termloom._text.tokens import (
+    CELL_START,
+    HEADING,
+    JOINED,
+    LINE_START,
+    SENTENCE_START,
+    SHOUTED,
+    Tokens,
+    is_word_or_number,
+)
 
 
 def analyse(texts: Sequence[str], spacy_model: str | None = None) -> Tokens:
@@ -26,14 +35,15 @@ def analyse(texts: Sequence[str], spacy_model: str | None = None) -> Tokens:
 
     hyphen = _compound_hyphens(tokens, found.line_breaks)
     joined = tokens.before(hyphen)
-    starts = layout.sentence_starts(tokens, found.line_breaks) & ~joined
+    tokens = tokens.with_flag(LINE_START, tokens.opens_document | (found.line_breaks > 0))
+    tokens = tokens.with_flag(CELL_START, layout.cell_starts(tokens, found.spaces))
+    starts = layout.sentence_starts(tokens, found.line_breaks, found.spaces) & ~joined
     heading = layout.headings(tokens, starts, found.line_breaks)
     tokens = tokens.with_flag(SENTENCE_START, starts)
     tags = spacy_tags(spacy_model, texts, tokens) if spacy_model else tagger.tag(found.types, found.type, starts)
     return (
         replace(tokens, tag=tags)
         .with_flag(JOINED, joined)
-        .with_flag(LINE_START, tokens.opens_document | (found.line_breaks > 0))
         .with_flag(HEADING, heading)
         .with_flag(SHOUTED, layout.shouted(tokens, starts))
         .where(~hyphen)

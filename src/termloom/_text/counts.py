@@ -28,7 +28,7 @@ def document_sizes(tokens: Tokens, distinct: np.ndarray) -> pl.DataFrame:
     """A row for each document: its `words`, and whether it is `counted` and `foreign`. Only `distinct` ones count."""
     wordlike = tokens.written(is_word_or_number)
     words = np.bincount(tokens.document[wordlike], minlength=len(distinct)) * distinct
-    foreign = foreign_documents(tokens, len(distinct)) & distinct
+    foreign = foreign_documents(tokens, len(distinct))
     return pl.DataFrame({"counted": words > 0, "words": words, "foreign": foreign})
 
 

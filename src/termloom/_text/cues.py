@@ -20,7 +20,7 @@ from termloom._text.scan import scan
 from termloom._text.spans import Spans
 from termloom._text.tokens import SENTENCE_START, Tokens
 
-IGNORE = "ignore"
+IGNORE, ANSWER = "ignore", "answer"
 _YEAR = re.compile(r"(19|20)\d\d")
 _CHOICE = re.compile(r"\((?! |-\))([^()\[\]]*)\)|\[([^()\[\]]*)\]")  # "( YEAR )" and "(-)" are literal brackets
 _INNER_HYPHEN = re.compile(r"-(?<=\w-)(?=\w)")
@@ -135,6 +135,7 @@ class Cues:
                     phrases += listed
                     self._lists += [(flag, reach, lists is not ours)] * len(listed)
         self._phrases = Phrases(phrases)
+        self._reaches = {reach for _, reach, _ in set(self._lists)}
         self._known: dict[int, list[tuple[str, str]]] = {}
 
     def _meanings(self, number: int) -> list[tuple[str, str]]:
@@ -148,8 +149,15 @@ class Cues:
 
     def matches(self, hashes: np.ndarray, tokens: Tokens, unusable: np.ndarray) -> Spans:
         """The longest phrases in reading order, those to ignore too. None starts at an `unusable` token."""
+        return self._longest(self._all(hashes, tokens, unusable))
+
+    def _all(self, hashes: np.ndarray, tokens: Tokens, unusable: np.ndarray) -> Spans:
         spans = self._phrases.find(hashes, tokens)
-        spans = spans.where(~unusable[spans.first])
+        return spans.where(~unusable[spans.first])
+
+    def _longest(self, spans: Spans) -> Spans:
+        """A mere answer does not compete, since it may well answer nothing: "not taking warfarin" holds a "not"."""
+        spans = spans.where(self.are(spans, self._reaches - {ANSWER}))
         return spans.where(spans.longest())
 
     def are(self, matches: Spans, reaches: Collection[str], flag: str | None = None) -> np.ndarray:
@@ -166,12 +174,16 @@ class Cues:
 
     def find(self, hashes: np.ndarray, tokens: Tokens, unusable: np.ndarray) -> list[Cue]:
         """In reading order. No cue starts at an `unusable` token."""
-        spans = self.matches(hashes, tokens, unusable)
+        spans = self._all(hashes, tokens, unusable)
+        answers = [cue for cue in self._cues(spans.where(self.are(spans, [ANSWER]))) if cue.reach == ANSWER]
+        others = [cue for cue in self._cues(self._longest(spans)) if cue.reach not in (ANSWER, IGNORE)]
+        return sorted(answers + others, key=lambda cue: cue.first)
+
+    def _cues(self, spans: Spans) -> list[Cue]:
         return [
             Cue(first, stop, flag, reach)
             for first, stop, number in zip(*(array.tolist() for array in spans), strict=True)
             for flag, reach in self._meanings(number)
-            if reach != IGNORE
         ]
 
 

@@ -1,12 +1,23 @@
-"""Sentences, headings and runs of capitals, from punctuation, case and the lengths of lines."""
+"""How a note is laid out: its blocks, cells, boxes, sentences, headings and runs of capitals.
+
+Every reader writes one convention, which is also how people type: a blank line between blocks, a bullet before an
+item, " | " between cells, and ☐ or ☒ for a box. Typed forms of these are read alike.
+"""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+from functools import cache
+
 import numpy as np
 
-from termloom._english.lists import word_list
+from termloom._english.lists import data_file, word_list
+from termloom._text.scan import TAB_WIDTH
 from termloom._text.spans import Spans
 from termloom._text.tokens import (
+    CELL_START,
+    LINE_START,
     Tokens,
     count_in,
     is_one_letter,
@@ -16,16 +27,122 @@ from termloom._text.tokens import (
 )
 
 _NARROWEST_WRAP, _WIDEST_WRAP, _LONGEST_LIST_ITEM = 30, 80, 40  # characters
+_WIDEST_SPACED_LINE = 100  # a longer line before a blank one is a whole paragraph
 _FULL_LINE = 0.8  # of the document's widest
 _LONGEST_HEADING = 6  # words
 _LONGEST_ACRONYM = 5  # letters
+_LONGEST_PAGE_LINE = 20  # tokens
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
 
-def sentence_starts(tokens: Tokens, line_breaks: np.ndarray) -> np.ndarray:
+def gap_before(tokens: Tokens, texts: Sequence[str], at: int) -> str:
+    """The white space before a token."""
+    return texts[tokens.document[at]][0 if tokens.opens_document[at] else tokens.end[at - 1] : tokens.start[at]]
+
+
+def opens_block(tokens: Tokens, texts: Sequence[str], at: int) -> bool:
+    """Whether a blank line stands before a token."""
+    return bool(_BLANK_LINE.search(gap_before(tokens, texts, at)))
+
+
+def cell_starts(tokens: Tokens, spaces: np.ndarray) -> np.ndarray:
+    """For each token, whether it opens a cell. Spaces part cells only before what could not go on with a sentence."""
+    new_line, bar = tokens.flagged(LINE_START), tokens.among({"|"})
+    bar &= new_line | (spaces > 0) | tokens.after(spaces > 0) | tokens.after(tokens.written(str.istitle))
+    wide = (spaces > 1) & ~new_line & ~tokens.before(bar)
+    wide &= ~tokens.before(tokens.among({".", ",", ":", ";", "!"}))
+    if not wide.any():
+        return bar
+    ends_cell = ~tokens.after(~(wide | new_line))
+    lone_answer = ends_cell & tokens.among(word_list("layout.answers") | word_list("layout.marks"))
+    capital = tokens.written(str.istitle) | ((spaces > 2) & tokens.written(_opens_with_capital))
+    goes_on = tokens.among(word_list("grammar.function_words") | word_list("layout.leading")) & ~(wide & lone_answer)
+    goes_on |= new_line & tokens.among(word_list("layout.bullets"))
+    goes_on |= tokens.among({")"}) & tokens.before(new_line)  # "1)"
+    goes_on |= boxes(tokens).covers(len(tokens))
+    tab = (spaces == TAB_WIDTH) & ~(tokens.before(goes_on) & ~lone_answer & ~capital)
+    return bar | (wide & (lone_answer | tab | (capital & ~tokens.before(goes_on))))
+
+
+def _opens_with_capital(text: str) -> bool:
+    return text[0].isupper()
+
+
+def boxes(tokens: Tokens) -> Spans:
+    """The tick boxes in order, valued by whether they are ticked: ☐ and ☒, or typed as "[ ]" and "[x]"."""
+    drawn = np.flatnonzero(tokens.among(word_list("layout.empty_boxes") | word_list("layout.ticked_boxes")))
+    ticked = np.array([tokens.words[kind] in word_list("layout.ticked_boxes") for kind in tokens.type[drawn]], bool)
+    opener, closer = tokens.among({"[", "("}), tokens.among({"]", ")"})
+    opener &= ~(tokens.touches_previous & tokens.before(tokens.written(is_one_letter)))  # "f(x)"
+    inner = tokens.among(word_list("layout.ticks") | {"_"})
+    full = np.flatnonzero(opener & tokens.after(inner) & tokens.after(closer, 2))
+    has_tick = np.array([tokens.words[kind] != "_" for kind in tokens.type[full + 1]], bool)
+    # Empty brackets in prose are what is left of a citation or a name.
+    empty = np.flatnonzero(opener & tokens.after(closer))
+    if len(empty):
+        opens_item = tokens.flagged(LINE_START)
+        opens_item |= tokens.before(opens_item & ~tokens.written(opens_with_letter))
+        offered = tokens.after(tokens.among(word_list("layout.answers")), 2)
+        forms = tokens.document[np.concatenate([full, drawn, empty[(opens_item | offered)[empty]]])]
+        empty = empty[np.isin(tokens.document[empty], forms)]
+    found = Spans.joined(
+        [Spans(drawn, drawn + 1, ticked), Spans(full, full + 3, has_tick), Spans(empty, empty + 2, empty < 0)]
+    )
+    return found.where(np.argsort(found.first))
+
+
+def page_lines(tokens: Tokens) -> Spans:
+    """The lines that a page break leaves in the text, such as "Page 1 of 2" and "(continued overleaf)"."""
+    first, stop = tokens.run_bounds(tokens.flagged(LINE_START))
+    page = tokens.among(word_list("layout.pages"))
+    places = np.flatnonzero(page)
+    lines = np.unique(np.searchsorted(first, places, "right") - 1)
+    lines = lines[(stop - first)[lines] <= _LONGEST_PAGE_LINE]
+    said = [" ".join(tokens.words[kind] for kind in tokens.type[first[line] : stop[line]]) for line in lines]
+    is_page_line = np.array([bool(_page_line().search(words)) for words in said], bool)
+    return Spans(first[lines], stop[lines], lines).where(is_page_line)
+
+
+@cache
+def _page_line() -> re.Pattern[str]:
+    return re.compile(data_file("word_lists")["layout"]["page_line"], re.VERBOSE)
+
+
+def sentence_starts(tokens: Tokens, line_breaks: np.ndarray, spaces: np.ndarray) -> np.ndarray:
     """For each token, whether it opens a sentence. `line_breaks` counts those between it and the token before."""
-    new_line = tokens.opens_document | (line_breaks > 0)
-    hard_break = (line_breaks > 1) | (new_line & ~_soft_wraps(tokens, new_line))
-    return tokens.opens_document | tokens.before(_sentence_ends(tokens)) | hard_break
+    new_line, cell, ends = tokens.flagged(LINE_START), tokens.flagged(CELL_START), _sentence_ends(tokens)
+    starts = (new_line & ~_soft_wraps(tokens, line_breaks)) | cell
+    box = boxes(tokens)
+    starts[box.first] = True
+    # A line of a table or a form is never wrapped.
+    drawn = np.append(np.flatnonzero(cell & ((spaces == TAB_WIDTH) | tokens.among({"|"}))), box.first)
+    if len(drawn):
+        first, stop = tokens.run_bounds(new_line)
+        lines = np.searchsorted(first, drawn, "right") - 1
+        starts[first[lines]] = True
+        starts[stop[lines][stop[lines] < len(tokens)]] = True
+    starts |= tokens.opens_document | tokens.before(ends)
+    _join_pages(tokens, starts, ends)
+    return starts
+
+
+def _join_pages(tokens: Tokens, starts: np.ndarray, ends: np.ndarray) -> None:
+    """Take away the `starts` by which a page break cuts a sentence."""
+    lines = page_lines(tokens)
+    if not len(lines.first):
+        return
+    opens = np.append(True, lines.first[1:] != lines.stop[:-1])
+    unfinished, lower_case = _unfinished(tokens), tokens.written(str.islower)
+    for first, stop in zip(lines.first[opens], lines.stop[np.roll(opens, -1)], strict=True):
+        within = first > 0 and stop < len(tokens) and tokens.document[first - 1] == tokens.document[stop]
+        if within and not ends[first - 1] and (unfinished[first - 1] or lower_case[stop]):
+            starts[first : stop + 1] = False
+
+
+def _unfinished(tokens: Tokens) -> np.ndarray:
+    """A line that ends in one of these, such as "of" or a comma, goes on however short it is."""
+    words = word_list("grammar.function_words") | {",", "any"}
+    return tokens.among(words) & ~tokens.written(_opens_with_capital)
 
 
 def _sentence_ends(tokens: Tokens) -> np.ndarray:
@@ -40,25 +157,27 @@ def _sentence_ends(tokens: Tokens) -> np.ndarray:
     return full_stop | tokens.among({"!"}) | (tokens.among({"?"}) & ~query)
 
 
-def _soft_wraps(tokens: Tokens, new_line: np.ndarray) -> np.ndarray:
+def _soft_wraps(tokens: Tokens, line_breaks: np.ndarray) -> np.ndarray:
     """Tokens that start a line only because they did not fit on the one before."""
-    lower_case = tokens.written(str.islower)
-    overflowed = _overflowed(tokens, new_line, lower_case)
+    new_line, lower_case = tokens.flagged(LINE_START), tokens.written(str.islower)
+    overflowed = _overflowed(tokens, line_breaks, lower_case)
     document_is_wrapped = _in_document(tokens, overflowed & lower_case) >= 2
 
-    colon, capital = tokens.among({":"}), tokens.written(lambda text: text[0].isupper())
+    colon, capital = tokens.among({":"}), tokens.written(_opens_with_capital)
     label = tokens.after(colon) | tokens.after(colon, 2) | tokens.after(colon, 3)  # "Heart rate: 80"
     numbered = tokens.written(str.isdigit) & tokens.after(tokens.among({".", ")"}))
     list_item = tokens.among(word_list("layout.bullets")) | numbered
     fresh_start = list_item | (capital & label) | (tokens.written(str.istitle) & ~document_is_wrapped)
 
-    # A line that ends in "of" or a comma goes on, however short it is.
-    unfinished = tokens.before(tokens.among(word_list("grammar.function_words") | {","}) & ~capital)
-    return (overflowed & ~fresh_start) | (new_line & unfinished & ~list_item & ~label)
+    wraps = (overflowed & ~fresh_start) | (new_line & tokens.before(_unfinished(tokens)) & ~list_item & ~label)
+    # Lines may be double spaced, but a capital after a blank line mostly opens a paragraph.
+    goes_on = (lower_case & ~label & ~tokens.before(colon)) | tokens.before(tokens.among({"of", "or", "and", "any"}))
+    return wraps & ((line_breaks < 2) | goes_on)
 
 
-def _overflowed(tokens: Tokens, new_line: np.ndarray, lower_case: np.ndarray) -> np.ndarray:
+def _overflowed(tokens: Tokens, line_breaks: np.ndarray, lower_case: np.ndarray) -> np.ndarray:
     """Tokens that open a line, where the line before had no room for them."""
+    new_line = tokens.flagged(LINE_START)
     first, stop = tokens.run_bounds(new_line)
     document, length = tokens.document[first], tokens.end[stop - 1] - tokens.start[first]
     widths = np.zeros(document.max(initial=0) + 1, length.dtype)
@@ -68,8 +187,10 @@ def _overflowed(tokens: Tokens, new_line: np.ndarray, lower_case: np.ndarray) ->
     word_length = tokens.end[word_stop[np.searchsorted(word_first, first)] - 1] - tokens.start[first]
     previous_length = np.roll(length, 1) * ~tokens.opens_document[first]
     too_long = previous_length + 1 + word_length > _FULL_LINE * width
+    long_enough = previous_length > _LONGEST_LIST_ITEM
+    paragraph = (line_breaks[first] > 1) & ~(long_enough & (previous_length <= _WIDEST_SPACED_LINE))
     overflowed = np.zeros(len(tokens), bool)
-    overflowed[first] = too_long | (lower_case[first] & (previous_length > _LONGEST_LIST_ITEM))
+    overflowed[first] = (too_long | (lower_case[first] & long_enough)) & ~paragraph
     return overflowed
 
 

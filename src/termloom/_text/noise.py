@@ -27,11 +27,12 @@ _PATTERNS = (
     r"[\[{][A-Z][A-Z0-9_ :-]{3,40}[\]}]",  # [PATIENT_NAME]
     r"\*\*[A-Z][A-Z-]+(?:\[[^\[\]\n]*\]|<[^<>\n]*>)",  # **NAME[AAA BBB]
     r"@[A-Z][A-Z0-9]+@",  # a template's field
-    r"\b(?:X{4,}|x{3,})\b",  # XXX is a karyotype
+    r"\[_+[A-Za-z0-9 _]{1,40}_\]",  # [__PPP__]
+    r"\b(?:X{4,}|x{3,}|Z{4,}|Q{4,}|Y{5,})\b",  # XXX is a karyotype
     rf"(?P<encoded>{_BASE64}{{40,}}(?:\r?\n{_BASE64}{{40,}})*(?:\r?\n{_BASE64}+=+|=*))",
 )
 # Every match of those holds one of these.
-_HINT = rf"://|(?i:www)\.|mailto:|data:|[A-Za-z0-9]@|<[/!?A-Za-z]|&#?[a-zA-Z0-9]+;|[\\\[{{]|\*\*[A-Z]|XXXX|xxx|{_BASE64}{{40}}"
+_HINT = rf"://|(?i:www)\.|mailto:|data:|[A-Za-z0-9]@|<[/!?A-Za-z]|&#?[a-zA-Z0-9]+;|[\\\[{{]|\*\*[A-Z]|XXXX|xxx|ZZZZ|QQQQ|YYYYY|{_BASE64}{{40}}"
 
 
 @cache

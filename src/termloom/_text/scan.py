@@ -12,7 +12,8 @@ from termloom._jit import inner, kernel
 from termloom._text.hashing import bounds_of, code_points, hash_range
 
 _SPACE, _NEWLINE, _OTHER, _APOSTROPHE, _LETTER, _DIGIT = range(6)
-_PERIOD, _COMMA, _PLUS, _RETURN, _LINE_FEED = map(ord, ".,+\r\n")
+_PERIOD, _COMMA, _PLUS, _RETURN, _LINE_FEED, _TAB = map(ord, ".,+\r\n\t")
+TAB_WIDTH = 255  # more than any run of spaces counts for
 _S, _N, _T = map(ord, "snt")
 _LOWER_CASE_BIT = 32
 HYPHENS = frozenset("-‐‑–")
@@ -26,17 +27,18 @@ class Scan(NamedTuple):
     end: np.ndarray
     type: np.ndarray
     line_breaks: np.ndarray  # between this token and the one before
+    spaces: np.ndarray  # likewise
     types: list[str]
 
 
 def scan(texts: Sequence[str]) -> Scan:
     joined = "".join(texts)
     codes, bounds = code_points(joined), bounds_of(texts)
-    document, start, end, line_breaks = _cut(codes, _classes_of(codes), bounds)
+    document, start, end, line_breaks, spaces = _cut(codes, _classes_of(codes), bounds)
     type_ids, firsts = _number(codes, start, end)
     types = [joined[a:b] for a, b in zip(start[firsts].tolist(), end[firsts].tolist(), strict=True)]
     origin = bounds[document].astype(np.int32)
-    return Scan(document, start - origin, end - origin, type_ids, line_breaks, types)
+    return Scan(document, start - origin, end - origin, type_ids, line_breaks, spaces, types)
 
 
 def _classes_of(codes: np.ndarray) -> np.ndarray:
@@ -107,23 +109,28 @@ def _joins_digits(codes: np.ndarray, classes: np.ndarray, at: int, limit: int) -
 def _cut(codes: np.ndarray, classes: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, ...]:
     document, starts = np.empty(len(codes), np.int32), np.empty(len(codes), np.int32)
     ends, line_breaks = np.empty(len(codes), np.int32), np.empty(len(codes), np.uint8)
+    spaces = np.empty(len(codes), np.uint8)
     count = 0
     for number in range(len(bounds) - 1):
-        at, limit, breaks = bounds[number], bounds[number + 1], 0
+        at, limit, breaks, width = bounds[number], bounds[number + 1], 0, 0
         while at < limit:
             kind, end = classes[at], at + 1
             if kind == _NEWLINE:
-                breaks += not (codes[at] == _RETURN and end < limit and codes[end] == _LINE_FEED)
-            elif kind != _SPACE:
+                feed = end + (end + 1 < limit and codes[end] == _RETURN)  # Windows may double the return
+                breaks += not (codes[at] == _RETURN and feed < limit and codes[feed] == _LINE_FEED)
+            elif kind == _SPACE:
+                width = TAB_WIDTH if codes[at] == _TAB else width + (width < TAB_WIDTH - 1)
+            else:
                 if kind >= _LETTER:
                     end = _word_end(codes, classes, at, limit)
                 elif kind == _APOSTROPHE and end < limit and codes[end] | _LOWER_CASE_BIT == _S:
                     end += end + 1 == limit or classes[end + 1] < _LETTER
                 document[count], starts[count], ends[count], line_breaks[count] = number, at, end, min(breaks, 2)
+                spaces[count] = width
                 count += 1
-                breaks = 0
+                breaks = width = 0
             at = end
-    return document[:count], starts[:count], ends[:count], line_breaks[:count]
+    return document[:count], starts[:count], ends[:count], line_breaks[:count], spaces[:count]
 
 
 @kernel

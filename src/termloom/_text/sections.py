@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 import polars as pl
@@ -13,16 +13,25 @@ import polars as pl
 from termloom._english.lists import word_list
 from termloom._settings.cues import SECTION_KINDS
 from termloom._text.headings import PART, Headings, heading_words
+from termloom._text.layout import opens_block
 from termloom._text.spans import Spans
-from termloom._text.tokens import HEADING, LINE_START, SENTENCE_START, Tokens, opens_with_letter
+from termloom._text.tokens import (
+    CELL_START,
+    HEADING,
+    LINE_START,
+    SENTENCE_START,
+    Tokens,
+    opens_with_digit,
+    opens_with_letter,
+)
 
 _LONGEST_HEADING = 9  # tokens
+_LONGEST_TITLE_LINE = 100  # tokens, most of which are marks
 _CONTENT_JUDGED = 120  # characters after a subheading
 # These are often laid out under subheadings of their writer's own: organs, vessels, a list of problems.
 _SUBDIVIDED = ("examination", "systems", "results", "procedure", "assessment", "plan", "course")
 # These give a flag to all that they hold, so they must not run on into the rest of the note.
 _FLAGGING = ("past", "family", "allergies")
-_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _SCHEMA = {"document": pl.Int32, "first": pl.Int64, "body": pl.Int64, "heading": pl.String, "section": pl.String}
 
 
@@ -75,6 +84,8 @@ class _Finder:
         self._tokens, self._texts, self._headings = tokens, texts, headings
         self._word = tokens.written(opens_with_letter)
         self._line_start, self._sentence_start = tokens.flagged(LINE_START), tokens.flagged(SENTENCE_START)
+        self._cell_start, self._bar = tokens.flagged(CELL_START), tokens.among({"|"})
+        self._bullet = tokens.among(word_list("layout.bullets")) | tokens.written(opens_with_digit)
         self._colon = tokens.among({":"})
         # Where line breaks became commas, a heading follows ".,".
         self._opens = self._line_start | self._sentence_start | tokens.before(self._sentence_start & ~self._word)
@@ -122,13 +133,43 @@ class _Finder:
         after_marks = tokens.before(tokens.among({"#", "*"}))  # "## Plan"
         whole_line = (self._line_start | after_marks) & ends_line[self._run_last]
         was_line = self._opens & before_comma[self._run_last] & tokens.after(tokens.touches_previous, 2)[self._run_last]
-        for first in np.flatnonzero(self._word & (whole_line | was_line)).tolist():
+        opens_cell = (self._line_start | self._sentence_start) & ~self._bar
+        own_cell = opens_cell & tokens.after(self._cell_start)[self._run_last]
+        for first in [*np.flatnonzero(self._word & (whole_line | was_line | own_cell)).tolist(), *self._decorated()]:
             stop = int(self._run_last[first]) + 1
             if stop - first <= _LONGEST_HEADING:
                 text = self._text(first, stop)
                 kind, whole = self._headings.read(text)
                 if whole and kind != PART and len(text) > 2 and text[0].isupper():
                     yield _Heading(first, stop, text, kind, text.lower() in self._headings.shorthand)
+
+    def _decorated(self) -> list[int]:
+        """The first words of lines such as "[Plan]", "== Plan ==" and "4. Plan", but not of the items of a list."""
+        first, stop = self._tokens.run_bounds(self._line_start)
+        numbered = self._tokens.written(opens_with_digit)[first]
+        document = self._tokens.document[first]
+        in_list = numbered[1:] & numbered[:-1] & (document[1:] == document[:-1])
+        in_list = np.append(in_list, False) | np.append(False, in_list)
+        found = []
+        for line in np.flatnonzero(
+            ~self._word[first] & (stop - first < _LONGEST_TITLE_LINE) & ~in_list[: len(first)]
+        ).tolist():
+            words = first[line] + np.flatnonzero(self._word[first[line] : stop[line]])
+            one_run = len(words) and self._run_last[words[0]] >= words[-1]
+            if (
+                one_run
+                and (numbered[line] or words[-1] < stop[line] - 1)
+                and not self._is_item(first[line], stop[line])
+            ):
+                found.append(int(words[0]))
+        return found
+
+    def _is_item(self, first: int, stop: int) -> bool:
+        """Whether a line opens with a lone bullet or a box, or ends as a sentence does."""
+        tokens = self._tokens
+        opening, closing = (tokens.words[tokens.type[at]] for at in (first, stop - 1))
+        framed = closing == opening or (opening + closing) in ("[]", "<>", "【】")
+        return not (framed or (opening[0].isdigit() and closing[0].isalpha()))
 
     def _shorthand(self) -> Iterator[_Heading]:
         """As in "O/E chest clear". "FH of diabetes" and "Plan to review" only open a sentence."""
@@ -199,25 +240,46 @@ class _Finder:
         text, tokens = heading.text or "", self._tokens
         if text.isupper():
             return len(text) > 5
-        start = tokens.start[heading.first]
-        after_blank_line = _BLANK_LINE.search(self._texts[tokens.document[heading.first]], max(start - 4, 0), start)
-        return bool(parent and after_blank_line and not (parent.text or "").isupper())
+        return bool(parent and opens_block(tokens, self._texts, heading.first) and not (parent.text or "").isupper())
 
     def _rest_after(self, heading: _Heading, following: _Heading | None) -> _Heading | None:
-        """Where a section ends with no further heading. It does so only if its text starts on the heading's line.
+        """Where a section ends with no further heading.
 
-        It ends at a blank line. After shorthand it ends with its line, or with its sentence if it has no colon.
+        If its text starts on the heading's line, it ends at a blank line, or with its row in a table. After shorthand
+        it ends with its line, or with its sentence if it has no colon.
         """
         tokens = self._tokens
         document = tokens.document[heading.first]
         stop = following.first if following else int(np.searchsorted(tokens.document, document + 1))
         words = heading.body + np.flatnonzero(self._word[heading.body : stop])
-        if not len(words) or self._line_start[heading.body : words[0] + 1].any():
+        if not len(words):
             return None
+        if self._line_start[heading.body : words[0] + 1].any():
+            return self._block_after(heading, int(words[0]), stop)
         starts = words[1:][self._sentence_start[words[1:]]]
         if heading.has_colon or not heading.shorthand:
             starts = starts[self._line_start[starts]]
         for at in starts.tolist():
-            if heading.shorthand or _BLANK_LINE.search(self._texts[document], tokens.end[at - 1], tokens.start[at]):
+            if heading.shorthand or self._bar[heading.body] or opens_block(tokens, self._texts, at):
+                return _Heading(at, at, None, "other")
+        return None
+
+    def _block_after(self, heading: _Heading, first: int, stop: int) -> _Heading | None:
+        """The first block below a heading's own that has left its subject: one that goes back to the patient's story."""
+        tokens = self._tokens
+        lines = first + 1 + np.flatnonzero(self._line_start[first + 1 : stop] & self._sentence_start[first + 1 : stop])
+        blocks = [at for at in lines.tolist() if opens_block(tokens, self._texts, at)]
+        for at, end in pairwise([*blocks, stop]):
+            words = [tokens.words[kind] for kind in tokens.type[at:end]]
+            words = words[: words.index(".")] if "." in words[3:] else words
+            if self._bullet[at] or not words:
+                continue
+            narrates = words[0] in word_list("grammar.narrating")
+            moves_on = not word_list("grammar.present").isdisjoint(words)
+            if heading.kind == "family":
+                moves_on = (moves_on or narrates) and word_list("grammar.kin").isdisjoint(words)
+            elif heading.kind == "allergies":
+                moves_on = (moves_on or narrates) and not any(word.startswith(("allerg", "react")) for word in words)
+            if moves_on:
                 return _Heading(at, at, None, "other")
         return None

@@ -22,6 +22,7 @@ SHOUTED = 8  # it is in a run of words in capitals, where capitals say nothing a
 LINE_START = 16
 ABBREVIATION = 32  # its lemma has been replaced by the key of its sense
 BOILERPLATE = 64
+CELL_START = 128  # it is a "|", or follows a tab or a run of spaces that parts cells or was once a line break
 
 _ARRAYS = ("document", "start", "end", "type", "tag", "flags", "section")
 _OF_PLACES = ("opens_document", "touches_previous", "_firsts", "_index")  # lazy arrays that no flag changes
