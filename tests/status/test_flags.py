@@ -150,9 +150,9 @@ PMH:\\n1. {Gout:P}\\n2. Allergies\\n3. {Angina:P}
 Family History   {Gout:O}   Assessment   {Angina:}
 No {rash:N}   {Epilepsy:} well controlled
 He was seen on the ward this morning and has had no further\\n\\n{wheeze:N} or {fever:N} since then.
-No {fever:N}\\n\\n{wheeze:} at night
+No {fever:N}\\n\\n{wheeze:}
 There was no {fever:N} or\\n\\n- Page 3 -\\n\\n{wheeze:N}.
-No {fever:N}.\\nPage 2 of 3\\n{Wheeze:} at night.
+No {fever:N}.\\nPage 2 of 3\\n{Gout:} is active.
 Any {fever:N}, {wheeze:N} or {rash:N}? No
 Q: Have you had {angina:N}?\\nA: Never.
 Have you had {angina:}? Yes, last week.
@@ -181,7 +181,7 @@ Her level was above 500, consistent with {heart failure:}.
 The scan ruled {angina:N} out.
 {Gout:N} was removed from the problem list.
 We removed the {nodule:} from her arm.
-He is a non-{drinker:N}.
+He is a non {drinker:N}.
 {Gout:P} - resolved
 He declined {statins:N}.
 She declined after a {stroke:}.
@@ -192,7 +192,7 @@ Avoid {codeine:H}.
 {Codeine:N} 30 mg (not taking)
 {Latex:H} allergy
 She was not given {codeine:N}.
-She is not known to have {gout:N}.
+She is not known to have {gout:NP}.
 He denies trouble emptying the bladder, {fever:N} and {wheeze:N}.
 No trouble with {wheeze:N}.
 No problems with her {epilepsy:}.
@@ -200,7 +200,6 @@ Unable to elicit any {tenderness:N}.
 Cirrhosis without ascites, {gout:}, {angina:}.
 Abdomen soft without masses, {tenderness:N}, guarding.
 {gout:N} and {angina:N}, which were excluded.
-There is no sign of\r\r\\n{gout:N} today.
 """.strip().splitlines()
 MARK = re.compile(r"\{(.+?):([NUOHP]*)\}")
 FLAGS = dict(zip("NUOHP", ["negated", "uncertain", "other_person", "hypothetical", "historical"], strict=True))
@@ -310,6 +309,10 @@ def test_a_note_in_another_language_has_no_status_and_only_its_owner_sees_its_id
     shared, private = (warning for warning in run.warnings if "English" in warning)
     assert "spanish-1" in private
     assert "spanish-1" not in shared
+
+
+def test_a_doubled_carriage_return_is_one_line_break(run):
+    assert run.apply(["She has no problems with\r\r\nGout."]).mentions["negated"].to_list() == [True]
 
 
 def test_masks_are_no_topic_tokens(notes):

@@ -77,7 +77,9 @@ def _said(text: Clauses, tokens: range) -> str:
 
 def _meaning(text: Clauses, tokens: range) -> str | None:
     """What an answer means, though a remark may follow it: "No, never", "Negative (May)"."""
-    ends = (at for at in tokens[1:_LONGEST_ANSWER] if text.roles[at] in (g.COMMA, g.OPEN) or text.words[at] in ".;")
+    ends = (
+        at for at in tokens[1:_LONGEST_ANSWER] if text.roles[at] in (g.COMMA, g.OPEN) or text.words[at] in (".", ";")
+    )
     return _answers().get(_said(text, range(tokens.start, next(ends, tokens.stop))))
 
 
@@ -154,9 +156,8 @@ def _by_cells(text: Clauses, line: Line, header: Line | None, signed: bool) -> I
         elif not label and not header and (flag := _titles().get(said)) in FLAGS:  # "Denies | fever, cough"
             yield Statement(flag, range(cell.tokens.stop, line.cells[:2][-1].tokens.stop), cell.tokens)
             label = cell.tokens
-        elif said[:1].isalpha() or (not label and any(text.words[at].isalpha() for at in cell.tokens)):
-            if not (label and header):
-                label, answered = cell.tokens, False
+        elif (said[:1].isalpha() and not header) or (not label and any(text.words[at].isalpha() for at in cell.tokens)):
+            label, answered = cell.tokens, False
 
 
 def _by_titles(text: Clauses, line: Line, header: Line) -> Iterator[Statement]:

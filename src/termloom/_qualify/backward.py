@@ -10,6 +10,7 @@ from termloom._text import tags
 from termloom._text.cues import Cue, grammar_words
 
 _LONGEST_LABEL = 8  # tokens
+_IN_PROSE = g.NOMINAL | {g.VERB, g.SUBJECT, g.DEFINITE, g.PREPOSITION, g.OF, g.AND}  # no answer follows these
 _STOPS = frozenset((g.END, g.VERB, g.COLON, g.BULLET, g.THAT, g.SUBJECT, g.LINK))
 
 
@@ -62,6 +63,8 @@ def phrase_before(text: Clauses, stop: int, rivals: Collection[int]) -> list[int
 def label(text: Clauses, cue: Cue) -> list[int]:
     """The label of a field that the cue answers: "[Chest pain]: no". In "Lungs: no wheeze" the cue answers nothing."""
     at = cue.first
+    if text.roles[at - 1] in _IN_PROSE and text.words[at] != "(":
+        return []
     while text.same_document(at, at - 1) and at > cue.first - 2 and text.roles[at - 1] == g.COMMA:
         at -= 1
     if (mark := question_mark(text, cue.first)) is not None:
@@ -93,7 +96,7 @@ def label(text: Clauses, cue: Cue) -> list[int]:
 def question_mark(text: Clauses, answer: int) -> int | None:
     """The end of the question that stands before a token, perhaps with a speaker between: "Any pain? A: No"."""
     for mark in answer - 1, answer - 3:
-        if text.same_document(answer, mark) and text.words[mark] == "?" and not text.starts[mark]:
+        if mark >= 0 and text.words[mark] == "?" and text.same_document(answer, mark) and not text.starts[mark]:
             return mark if mark == answer - 1 or text.roles[answer - 1] == g.COLON else None
     return None
 
@@ -117,7 +120,12 @@ def _ends_reply(text: Clauses, at: int) -> bool:
 def _signs_follow_labels(text: Clauses, cue: Cue) -> bool:
     """As in "fever (-) cough (+)", where the last sign has nothing after it, unlike "(-) fever (+) cough"."""
     at = cue.stop
-    while text.role(at) != g.COMMA and not text.starts[at] and at < cue.stop + FURTHEST and text.words[at] not in ".;":
+    while (
+        text.role(at) != g.COMMA
+        and not text.starts[at]
+        and at < cue.stop + FURTHEST
+        and text.words[at] not in (".", ";")
+    ):
         at += 1
     return text.words[at - 1] == ")" and text.words[at - 2] in ("+", "-")
 

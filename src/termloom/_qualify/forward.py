@@ -49,12 +49,10 @@ def predicate(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
 def _after_lead(text: Clauses, at: int) -> tuple[int, bool]:
     """Where the first noun phrase starts, past words such as "that she has"; and whether a colon led to it."""
     start, colon = at, text.roles[at - 1] == g.COLON
-    for end in range(at, at + _LONGEST_LEAD):  # "denies any of the following symptoms:"
-        if text.role(end) in (g.END, g.COMMA):
-            break
-        if text.roles[end] == g.COLON and text.has("announcing", range(at, end)):
-            at = end
-            break
+    end = text.roles.find(g.COLON, at, at + _LONGEST_LEAD)  # "denies any of the following symptoms:"
+    announced = end > at and text.has("announcing", range(at, end))
+    if announced and all(text.role(token) not in (g.END, g.COMMA) for token in range(at, end + 1)):
+        at = end
     while not text.starts[at] and at < start + FURTHEST:
         role = text.roles[at]
         passing = text.words[at] in grammar_words("passing_verbs") and text.is_verb[at]
@@ -83,7 +81,7 @@ def _noun_phrases(text: Clauses, cue: Cue, rivals: Collection[int], needs_or: bo
 
 def _leads_to_list(text: Clauses, cue: Cue, at: int, colon: bool) -> bool:
     """Whether a list opens at this token. Without a colon, the cue must be unfinished and outside that list."""
-    if not text.same_document(cue.first, at):
+    if not (colon or any(text.opens_line[at : at + 1])) or not text.same_document(cue.first, at):
         return False
     if colon:
         return bool(text.starts[at]) or text.roles[at] == g.BULLET
@@ -95,7 +93,8 @@ def _leads_to_list(text: Clauses, cue: Cue, at: int, colon: bool) -> bool:
 
 def _plain_items(text: Clauses, at: int, rivals: Collection[int]) -> list[int]:
     """A line, and if it is as short as an item, the others like it in its block."""
-    scope, start = [], at
+    scope: list[int] = []
+    start = at
     while text.same_document(start, at) and at < start + FURTHEST:
         stop = text.sentence(at, at + 1).stop
         roles = text.roles[at:stop]

@@ -151,6 +151,9 @@ def _direct_object(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int
 
 def _enclosed(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
     """As in "to rule [sepsis] out" and "we took [asthma] off her list"."""
+    ruling = text.words[cue.stop - 1].startswith("rul")
+    if not (ruling or text.has("records", range(cue.stop, cue.stop + 2 * _LONGEST_OBJECT))):
+        return []
     at = cue.stop
     while text.role(at) in (*g.NOMINAL, g.DEFINITE, g.OF, g.OR, g.AND) and at < cue.stop + _LONGEST_OBJECT:
         if text.words[at] in ("out", "off"):
@@ -158,7 +161,7 @@ def _enclosed(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
         at += 1
     if text.role(at) == g.END:
         return []
-    if text.words[cue.stop - 1].startswith("rul"):
+    if ruling:
         closed = text.words[at] == "out"
     else:
         rest = range(at, min(at + 6, text.sentence(at, at + 1).stop))

@@ -265,7 +265,7 @@ class _Finder:
         return None
 
     def _block_after(self, heading: _Heading, first: int, stop: int) -> _Heading | None:
-        """The first block below a heading's own that has left its subject: one that goes back to the patient's story."""
+        """The first block below a heading's own that goes back to the patient's story."""
         tokens = self._tokens
         lines = first + 1 + np.flatnonzero(self._line_start[first + 1 : stop] & self._sentence_start[first + 1 : stop])
         blocks = [at for at in lines.tolist() if opens_block(tokens, self._texts, at)]
