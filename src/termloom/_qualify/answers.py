@@ -232,8 +232,9 @@ def _by_boxes(text: Clauses, question: _Question) -> Iterator[Statement]:
             yield Statement("negated", label, box.tokens)
     if not question.label or not any(meanings):
         return
-    if chosen:
-        yield Statement(None, _NOWHERE, range(question.label.stop - 1, question.label.stop + 1))  # its question mark
+    mark = question.label.stop - text.starts[question.label.stop]
+    if chosen and text.words[mark] == "?":
+        yield Statement(None, _NOWHERE, range(mark, mark + 1))
     if chosen.keys().isdisjoint((_YES, None)):
         yield from (Statement(flag, question.label, label) for flag, label in chosen.items())
     if not chosen and all(meanings):
