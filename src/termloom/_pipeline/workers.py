@@ -23,6 +23,7 @@ from termloom._text.analyse import analyse
 Value = TypeVar("Value")
 Progress = Callable[[str, int, int], None]  # the activity, the steps done, and their total (0 if unknown)
 _CHARACTERS_A_PROCESS = 2_000_000  # fewer would not repay its start
+_SHORTEST_PAUSE = 0.15  # seconds between passes; background work that began in a shorter one would hold up the next
 # Where psutil is installed, loky would take a worker's tables for a leak, start it again, and warn the user.
 _ENVIRONMENT = {"POLARS_MAX_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"}
 
@@ -51,6 +52,7 @@ class Workers:
         self._background = resources.enter_context(ThreadPoolExecutor(1))
         self._state = threading.Condition()
         self._passes = 0  # that the foreground is making over the shards
+        self._last_pass = 0.0
         self._is_awaited = self._is_over = False
         self._in_background = threading.local()
         resources.callback(self._end)
@@ -77,7 +79,8 @@ class Workers:
         """Yield `task(*arguments)` for each shard's number and arguments in order, with few results waiting at once."""
         waiting: deque[Future[Value]] = deque()
         is_background = getattr(self._in_background, "is_set", False)
-        self._count_pass(0 if is_background else 1)
+        if not is_background:
+            self._count_pass(1)
         try:
             for number, arguments in calls:
                 if is_background and self._takes_spare_time():
@@ -91,7 +94,8 @@ class Workers:
             while waiting:
                 yield waiting.popleft().result()
         finally:
-            self._count_pass(0 if is_background else -1)
+            if not is_background:
+                self._count_pass(-1)
             for future in waiting:
                 future.cancel()
 
@@ -141,7 +145,11 @@ class Workers:
     def _takes_spare_time(self) -> bool:
         """Wait until the foreground makes no pass. Gives False if it now waits for the background instead."""
         with self._state:
-            self._state.wait_for(lambda: self._is_over or self._is_awaited or not self._passes)
+            while not (self._is_over or self._is_awaited):
+                left = None if self._passes else self._last_pass + _SHORTEST_PAUSE - time.monotonic()
+                if left is not None and left <= 0:
+                    break
+                self._state.wait(left)
             if self._is_over:
                 raise _Abandoned
             return not self._is_awaited
@@ -149,6 +157,7 @@ class Workers:
     def _count_pass(self, change: int) -> None:
         with self._state:
             self._passes += change
+            self._last_pass = time.monotonic()
             self._state.notify_all()
 
     def _set_awaited(self, is_awaited: bool) -> None:
