@@ -119,4 +119,4 @@ def test_the_users_own_list(write, content):
 
 def test_a_list_whose_long_forms_cannot_be_found_is_refused(write):
     with pytest.raises(ValueError, match="name the columns"):
-        terms_run(sentences("ECG"), abbreviations=write("ours.csv", "stands for,acronym\nelectrocardiogram,ECG\n"))
+        terms_run(sentences("ECG"), abbreviations=write("ours.csv", "spelled,acronym\nelectrocardiogram,ECG\n"))

@@ -35,6 +35,8 @@ def private(notes, tmp_path_factory):
         for n in range(4)
     ]
     common = [{"id": f"common{n}", "specialty": "Other", "text": f"The QF grew by {n} on ZBX."} for n in range(6)]
+    for record in rare + common:
+        record["patient"] = record["id"]
     common[0]["text"] = "A quixotic fibroma (QF) was seen. We gave zanbrotex (ZBX)."
     edits = tmp_path_factory.mktemp("private") / "hidden-name.toml"
     edits.write_text('reject = ["Mr Unmatched"]')

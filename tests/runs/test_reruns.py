@@ -26,7 +26,7 @@ VALUES = {
     "text_column": "specialty",
     "id_column": "date_and_id",
     "where": "specialty=cardiology",
-    "patient_column": "patient",
+    "patient_column": "specialty",
     "group_by": "specialty",
     "date_column": "date",
     "sections": "results,assessment,complaint,procedure,plan",

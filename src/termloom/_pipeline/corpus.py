@@ -27,6 +27,7 @@ from termloom._store import RunFolder, Stage
 from termloom._store.layout import LOCK
 
 _INPUTS_NAMED = 3
+_MOSTLY_TEXT = ".csv", ".tsv", ".jsonl"  # the size of such a file tells how much text is to come
 
 
 def read_corpus(
@@ -42,13 +43,14 @@ def read_corpus(
     """Read `source` into shards, after those of an `earlier` run. With `allow_empty`, they may all be blank.
 
     The `usual_patient_column`, that of an earlier run, is used if these documents have it too. `on_characters`
-    is told after each shard how much text there is so far.
+    is told how much text there is, as that becomes known.
     """
     files = None if earlier else _plain_files(source)
     read_from = files and folder.digest([files, list(map(str, files)), settings, usual_patient_column, allow_empty])
     for stage in folder.finished_stages("corpus") if read_from else ():
         if stage.summary.get("read_from") == read_from:
             return stage
+    on_characters(sum(path.stat().st_size for path in files or () if path.suffix in _MOSTLY_TEXT))
     log, sharder = Log(), Sharder(settings.date_column)
     incoming, merged = folder.scratch("corpus"), folder.scratch("corpus-merged")
     old = (

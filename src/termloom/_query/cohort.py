@@ -10,7 +10,6 @@ import polars as pl
 
 from termloom._model import ATTRIBUTES
 from termloom._settings.conditions import Condition
-from termloom._text.spans import Spans
 
 STATUSES = "present", "uncertain", "absent"  # a cell takes the first that any of its mentions has
 _SAMPLED = 20  # documents for each condition and status
@@ -35,7 +34,7 @@ class Cohort:
 
 
 def judge(condition: Condition, found: pl.DataFrame, excepted: pl.DataFrame, exceptions: Sequence[str]) -> pl.DataFrame:
-    """One shard's mentions of a condition, each with whether it is `counted` and the `status` that it gives.
+    """The mentions of a condition, each with whether it is `counted` and the `status` that it gives.
 
     `excepted` has the mentions of its exceptions, and `exceptions` their words.
     """
@@ -64,11 +63,13 @@ def judge(condition: Condition, found: pl.DataFrame, excepted: pl.DataFrame, exc
 
 def _lies_within(found: pl.DataFrame, excepted: pl.DataFrame) -> pl.Series:
     """For each mention `found`, whether its first and last tokens are both in `excepted` mentions."""
-    first, stop = (found[name].to_numpy().astype(np.int64) for name in ("first", "stop"))
-    their_first, their_stop = (excepted[name].to_numpy().astype(np.int64) for name in ("first", "stop"))
-    tokens = max(stop.max(initial=0), their_stop.max(initial=0))
-    is_excepted = Spans(their_first, their_stop, np.arange(excepted.height)).covers(tokens)
-    return pl.Series(is_excepted[first] & is_excepted[stop - 1])
+    excepted = excepted.sort("first")
+    reach = np.append(excepted["stop"].cum_max().to_numpy(), 0)  # the last stands for "none so far"
+
+    def is_excepted(tokens: np.ndarray) -> np.ndarray:
+        return tokens < reach[np.searchsorted(excepted["first"].to_numpy(), tokens, "right") - 1]
+
+    return pl.Series(is_excepted(found["first"].to_numpy()) & is_excepted(found["stop"].to_numpy() - 1))
 
 
 def _is_worded_as(exceptions: Sequence[str]) -> pl.Expr:

@@ -22,6 +22,7 @@ from termloom._query.word_evidence import NAME, RARE, Bars, Verdicts, judge_word
 from termloom._store.layout import FORMAT, MODEL_STAGES
 from termloom._text.analyse import lemmas_of, words_of
 from termloom._text.boilerplate import sentences_with
+from termloom._text.counts import FirstSources
 from termloom._text.tokens import is_word_or_number
 from termloom._text.word_uses import vocabulary_of
 
@@ -247,11 +248,10 @@ class CountedFloor(Floor):
 
     def _common(self, parts: Iterable[pl.DataFrame], *columns: str) -> pl.DataFrame:
         """The values of `columns` that stand beside enough different ones of `source`."""
-        pairs = []
+        seen = FirstSources(columns, self._fewest)
         for part in parts:
-            pairs.append(part.select(*columns, "source").drop_nulls("source"))
-            pairs = [pl.concat(pairs).unique().group_by(columns).head(self._fewest)]
-        return pairs[0].group_by(columns).len().filter(pl.col("len") >= self._fewest).select(columns)
+            seen.add(part)
+        return seen.rows().group_by(columns).len().filter(pl.col("len") >= self._fewest).select(columns)
 
 
 def _fitted_run(applied: Result) -> Result | None:

@@ -49,17 +49,15 @@ def find_cohort(result: Result, conditions: Sequence[Condition]) -> Cohort:
     words = {phrase: meanings.words_of(phrase) for phrase in sorted(phrases)}
 
     def find(shard: StoredShard) -> pl.DataFrame:
-        return _in_context(_found_in(shard, words), shard)
+        found = _in_context(_found_in(shard, words), shard)
+        return found.with_columns(pl.col("first", "stop").cast(pl.Int64) + (shard.number << 32))  # as in one text
 
-    judged, seen = [], set[str]()
-    for found in _searching(result, [one for some in words.values() for one in some], find):
-        seen.update(found["key"])
-        for condition in conditions:
-            own, excepted = (
-                found.filter(pl.col("key").is_in(some)) for some in (condition.terms, condition.exceptions)
-            )
-            exceptions = [one for phrase in condition.exceptions for one in words[phrase][:1]]
-            judged.append(judge(condition, own, excepted, exceptions))
+    found = pl.concat(_searching(result, [one for some in words.values() for one in some], find))
+    judged, seen = [], set(found["key"].unique())
+    for condition in conditions:
+        own, excepted = (found.filter(pl.col("key").is_in(some)) for some in (condition.terms, condition.exceptions))
+        exceptions = [one for phrase in condition.exceptions for one in words[phrase][:1]]
+        judged.append(judge(condition, own, excepted, exceptions))
 
     column = result.summary["corpus"]["patient_column"]
     patient = pl.col(column) if column else pl.lit(None)

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from termloom._english.lists import stop_words
-from termloom._text.counts import add_up
+from termloom._text.counts import FirstSources, Sums
 from termloom._text.tokens import LINE_START, SENTENCE_START, Tokens, is_word_or_number
 from termloom._text.word_uses import Uses, uses_in, vocabulary_of
 
@@ -33,25 +33,21 @@ class Verdicts(NamedTuple):
 
 def judge_words(shards: Iterable[tuple[Tokens, pl.Series]], bars: Bars) -> Verdicts:
     """Each shard is given as its tokens, and the source of each of its documents."""
-    counts: list[pl.DataFrame] = []
-    pairs: list[pl.DataFrame] = []
-    seen: list[pl.DataFrame] = []
+    counts, pairs, seen = Sums("lemma"), Sums(*_PAIR), FirstSources(["lemma", "plain"], bars.unknown)
     for tokens, sources in shards:
         uses = uses_in(tokens)
         lemmas = pl.Series(tokens.lemmas, dtype=pl.String).gather(tokens.type)
         table = pl.DataFrame({"lemma": lemmas, "source": sources.gather(tokens.document), **uses._asdict()})
-        pairs = [add_up([*pairs, _pairs(tokens, lemmas, uses)], *_PAIR)]
+        pairs.add(_pairs(tokens, lemmas, uses))
         table = table.filter(tokens.written(is_word_or_number))
-        counts.append(table.group_by("lemma").agg(pl.col("named", "proper", "plain").sum(), uses=pl.len()))
-        # Sources past the bar would only fill the memory.
-        unnamed = table.filter(~pl.col("named"), ~pl.col("proper")).select("lemma", "plain", "source").drop_nulls()
-        seen = [pl.concat([*seen, unnamed]).unique().group_by("lemma", "plain").head(bars.unknown)]
+        counts.add(table.group_by("lemma").agg(pl.col("named", "proper", "plain").sum(), uses=pl.len()))
+        seen.add(table.filter(~pl.col("named"), ~pl.col("proper")))
 
-    spread = seen[0].group_by("lemma").agg(sources=pl.col("source").n_unique(), plain_sources=pl.col("plain").sum())
-    words = add_up(counts, "lemma").join(spread, on="lemma", how="left").fill_null(0)
+    spread = seen.rows().group_by("lemma").agg(sources=pl.col("source").n_unique(), plain_sources=pl.col("plain").sum())
+    words = counts.total().join(spread, on="lemma", how="left").fill_null(0)
     words = words.with_columns(vocabulary=pl.Series(list(map(vocabulary_of, words["lemma"])), dtype=pl.String))
     named, titled, plain = map(pl.col, ("named", "titled", "plain"))
-    named_pairs = pairs[0].filter((2 * named > plain + titled) | ((titled > 0) & (plain == 0))).select(_PAIR)
+    named_pairs = pairs.total().filter((2 * named > plain + titled) | ((titled > 0) & (plain == 0))).select(_PAIR)
     return Verdicts(words.select("lemma", why=_why(bars)), named_pairs)
 
 

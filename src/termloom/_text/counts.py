@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
@@ -57,6 +57,26 @@ class Sums:
 
     def _merged(self) -> pl.DataFrame:
         return pl.concat(self._held, how="diagonal").group_by(self._keys).sum()
+
+
+class FirstSources:
+    """For each value of some key columns, up to `most` of the distinct `source`s that stand beside it.
+
+    Sources past that would only fill the memory. As with `Sums`, merging seldom keeps time linear.
+    """
+
+    def __init__(self, keys: Sequence[str], most: int) -> None:
+        self._keys, self._most, self._backlog = keys, most, 0
+        self._held: list[pl.DataFrame] = []
+
+    def add(self, frame: pl.DataFrame) -> None:
+        self._held.append(frame.select(*self._keys, "source").drop_nulls("source").unique())
+        self._backlog += self._held[-1].height
+        if self._backlog > max(_FEWEST_ROWS, 2 * self._held[0].height):
+            self._held, self._backlog = [self.rows()], 0
+
+    def rows(self) -> pl.DataFrame:
+        return pl.concat(self._held).unique().group_by(self._keys).head(self._most)
 
 
 def add_up(frames: Iterable[pl.DataFrame], *keys: str) -> pl.DataFrame:
