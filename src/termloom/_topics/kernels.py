@@ -87,8 +87,9 @@ class Room(NamedTuple):
     @classmethod
     def of(cls, width: int) -> Room:
         # The last in line is for a draw that rounding takes past the end.
-        line = np.append(np.arange(width).reshape(-1, LANES).T, width - 1).astype(np.uint64)
-        return cls(aligned_zeros(4, width), line, np.empty(_LARGEST_BLOCK, np.uint64), aligned_zeros(_LARGEST_BLOCK))
+        line, leaving = aligned_zeros(width + 1, dtype=np.uint64), aligned_zeros(_LARGEST_BLOCK, dtype=np.uint64)
+        line[:] = np.append(np.arange(width).reshape(-1, LANES).T, width - 1)
+        return cls(aligned_zeros(4, width), line, leaving, aligned_zeros(_LARGEST_BLOCK))
 
 
 @_fast

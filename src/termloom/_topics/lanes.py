@@ -16,14 +16,16 @@ from numba.core import cgutils
 from termloom._jit import intrinsic
 
 LANES = 8
+_LINES = 128  # bytes; processors fetch cache lines in pairs
 _INT = ir.IntType(32)
 _VECTOR, _INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(_INT, LANES)
 
 
-def aligned_zeros(*shape: int) -> np.ndarray:
-    """Float32 from the start of a cache line, so that no vector straddles two."""
-    room = np.zeros(math.prod(shape) + 16, np.float32)
-    return room[-room.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
+def aligned_zeros(*shape: int, dtype: type = np.float32) -> np.ndarray:
+    """An array in cache lines of its own, so that no vector straddles two and no other array's writes evict it."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + 2 * _LINES, np.uint8)
+    return room[-room.ctypes.data % _LINES :][:size].view(dtype).reshape(shape)
 
 
 def _start(context: Any, builder: Any, kind: Any, array: Any, row: Any = None) -> Any:

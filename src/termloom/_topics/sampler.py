@@ -181,8 +181,9 @@ class Sampler:
 
     def _sample_round(self, chain: Chain, state: State, sweeps: int) -> None:
         """Do `sweeps` more sweeps under the same priors. In a large corpus the caller must then recount."""
-        ranges, counters = len(self._cuts) - 1, np.array([0, 0, self._batch_size], np.int64)
-        tasks, moved, alpha = sweeps * ranges, np.zeros(ranges, np.int64), padded(state.alpha)
+        ranges, counters = len(self._cuts) - 1, aligned_zeros(3, dtype=np.int64)
+        counters[kernels.OPEN] = self._batch_size
+        tasks, moved, alpha = sweeps * ranges, aligned_zeros(ranges, dtype=np.int64), padded(state.alpha)
         plan = Plan(self._cuts, self._batch_size, state.sweep + 1, tasks, self._seed, self._small, counters, moved)
         stopped = threading.Event()
 
