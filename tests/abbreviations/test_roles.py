@@ -15,6 +15,7 @@ Discussed with {ALT} who will review.
 {MVA} was notified.
 Dr. {SOB} read the films.
 Given 20 mg of {DVT} at night.
+The dose of {ACTH=adrenocorticotropic hormone} was doubled.
 She takes Tussin {CF} for a cold.
 14YOM HURT KNEE PLAYING {BB} AT SCHOOL
 We drilled with the {PO}-12 burr.

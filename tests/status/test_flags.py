@@ -191,6 +191,15 @@ Do not stop {statins:}.
 Avoid {codeine:H}.
 {Codeine:N} 30 mg (not taking)
 {Latex:H} allergy
+She had {anaphylaxis:} to {codeine:H}.
+There is a risk of {anaphylaxis:H} to {codeine:H}.
+Call us if you have {anaphylaxis:H} to {codeine:H}.
+She has ER(-) {breast cancer:}.
+She has HER2 (-) {breast cancer:} and {gout:}.
+{Breast cancer:} ER(-) PR(-)
+Oral {nifedipine:} (N) and clonidine (C) were given.
+{Night sweats:N} (N)\\n{Wheeze:} (Y)
+Over 75% of women have {gout:} consistent with their age.
 She was not given {codeine:N}.
 She is not known to have {gout:NP}.
 He denies trouble emptying the bladder, {fever:N} and {wheeze:N}.

@@ -65,11 +65,15 @@ def label(text: Clauses, cue: Cue) -> list[int]:
     at = cue.first
     if text.roles[at - 1] in _IN_PROSE and text.words[at] != "(":
         return []
+    if text.words[at] == "(" and not text.starts[at] and text.words[at - 1] in grammar_words("markers"):
+        return [at - 1]
     while text.same_document(at, at - 1) and at > cue.first - 2 and text.roles[at - 1] == g.COMMA:
         at -= 1
     if (mark := question_mark(text, cue.first)) is not None:
         return list(text.sentence(mark, mark + 1)) if _ends_field(text, cue.stop) else []
     if text.role_before(at) == g.OPEN and text.role(cue.stop) == g.CLOSE:  # "Warfarin 3 mg (not taking)"
+        if _is_initial(text, cue):
+            return []
         first = at - 1
         while text.role_before(first) in (*g.NOMINAL, g.OF, g.MARK) and first > at - 2 * _LONGEST_LABEL:
             first -= 1
@@ -91,6 +95,13 @@ def label(text: Clauses, cue: Cue) -> list[int]:
         if text.opens_line[at] or text.words[at] in grammar_words("field_answers"):
             break
     return list(range(at, stop))
+
+
+def _is_initial(text: Clauses, cue: Cue) -> bool:
+    """As in "nifedipine (N) was given", where a letter in brackets abbreviates the word before, and prose goes on."""
+    following = cue.stop + 1
+    goes_on = text.role(following) != g.END and text.words[following].isalpha() and not text.is_capitalised(following)
+    return goes_on and text.words[cue.first] == text.words[cue.first - 2][0]
 
 
 def question_mark(text: Clauses, answer: int) -> int | None:

@@ -208,9 +208,11 @@ def _next_phrase(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
 
 
 def _listed_phrases(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
-    """A term "denies fever" is denied, but a lexicon's "lack of coordination" is a finding."""
-    scope = forward.listed_phrases(text, cue, rivals)
-    takes_flag = cue.flag != "negated" or text.words[cue.first] in grammar_words("denying")
+    """A term "denies fever" is denied, but a lexicon's "lack of coordination" or "allergy to latex" is a finding."""
+    scope, opening = forward.listed_phrases(text, cue, rivals), text.words[cue.first]
+    takes_flag = (
+        opening in grammar_words("denying") if cue.flag == "negated" else opening not in grammar_words("reacting")
+    )
     return [*range(cue.first, cue.stop), *scope] if scope and takes_flag else scope
 
 

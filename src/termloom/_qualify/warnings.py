@@ -55,6 +55,7 @@ def stock_comment(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]
     before, after = range(sentence.start, cue.first), range(cue.stop, sentence.stop)
     opening = text.words[sentence.start] in ("a", "an", "any") or text.role_before(cue.first) in (g.END, g.COLON)
     general = opening or text.has("values", before)
-    if general and text.has("meaning", after) and not text.has("particular", sentence):
+    counts = text.has("counting", after[:2])  # "Over 75% of women"
+    if general and not counts and text.has("meaning", after) and not text.has("particular", sentence):
         return list(after)
     return []
