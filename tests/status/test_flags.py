@@ -195,6 +195,10 @@ She had {anaphylaxis:} to {codeine:H}.
 There is a risk of {anaphylaxis:H} to {codeine:H}.
 Call us if you have {anaphylaxis:H} to {codeine:H}.
 She has ER(-) {breast cancer:}.
+He denies fever and {night sweats:N} and reports {ankle oedema:}.
+{Ethanol:N}  -  NEG\\n{Codeine:}  -  POS
+He has declining {renal function:}.
+He is declining {codeine:N}.
 She has HER2 (-) {breast cancer:} and {gout:}.
 {Breast cancer:} ER(-) PR(-)
 Oral {nifedipine:} (N) and clonidine (C) were given.

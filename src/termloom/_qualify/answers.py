@@ -76,11 +76,12 @@ def _said(text: Clauses, tokens: range) -> str:
 
 
 def _meaning(text: Clauses, tokens: range) -> str | None:
-    """What an answer means, though a remark may follow it: "No, never", "Negative (May)"."""
+    """What an answer means, though a dash may lead to it and a remark follow it: "- No, never", "Negative (May)"."""
     ends = (
         at for at in tokens[1:_LONGEST_ANSWER] if text.roles[at] in (g.COMMA, g.OPEN) or text.words[at] in (".", ";")
     )
-    return _answers().get(_said(text, range(tokens.start, next(ends, tokens.stop))))
+    said = _said(text, range(tokens.start, next(ends, tokens.stop)))
+    return _answers().get(said) or _answers().get(said.removeprefix("- "))
 
 
 def _is_header(text: Clauses, line: Line, first: bool) -> bool:

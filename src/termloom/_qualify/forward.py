@@ -224,6 +224,8 @@ def _is_next_item(text: Clauses, joint: int, last_or: int, needs_or: bool) -> bo
     if (needs_or and text.roles[joint] == g.COMMA) or text.roles[at] == g.DEFINITE:
         return False
     while (role := text.role(at)) not in (g.COMMA, g.END, g.PREPOSITION, g.OF) and at < joint + FURTHEST:
+        if role == g.AND and text.role(at + 1) == g.VERB:  # "denies fever and [chills] and reports pain"
+            break
         measured = text.words[at][0].isdigit() and text.role(at + 1) not in g.NOUNS  # "no fever, pulse 80"
         if role == g.VERB and text.roles[joint] == g.AND and text.has("plural_verbs", range(at, at + 1)):
             return text.has("observing", range(at + 1, at + 2))  # "no rash and other [reactions] were seen"

@@ -66,7 +66,7 @@ def find_scopes(
             set_flag(flag, label, answer.start, answer.stop)
     for competing in load_cues(users):
         cues = _without_answered(text, competing.find(hashes, tokens, unusable))
-        rivals = {cue.first for cue in cues if cue.reach not in _UNRIVALLED and not _can_be_denied(text, cue)}
+        rivals = {cue.first for cue in cues if _ends_other_scopes(text, cue)}
         for cue in cues:
             if cue.flag in ("other_person", "historical") and in_heading[cue.first]:
                 continue  # its section's kind has already said this, or that it does not hold: "SHX/FHX:"
@@ -173,6 +173,12 @@ def _prefixed(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
     """As in "a non [smoker]". Before a noun, the two are part of a name: "non small cell cancer"."""
     goes_on = text.role(cue.stop + 1) in g.NOUNS and text.tokens.tag[cue.stop + 1] in (*tags.NOUNS, tags.JJ)
     return [cue.stop] if text.role(cue.stop) in g.NOUNS and not goes_on else []
+
+
+def _ends_other_scopes(text: Clauses, cue: Cue) -> bool:
+    """A cue that is a finding too does not: "risk of [anaphylaxis] to codeine"."""
+    is_finding = text.words[cue.first] in grammar_words("reacting")
+    return cue.reach not in _UNRIVALLED and not _can_be_denied(text, cue) and not is_finding
 
 
 def _can_be_denied(text: Clauses, cue: Cue) -> bool:
