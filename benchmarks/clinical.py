@@ -48,7 +48,8 @@ def status_figures(documents: Documents) -> Figures:
         yield "recall of present", len(ours & theirs) / len(theirs)
     if "section" in gold:
         sections = found.select(*places, pl.col("section").fill_null("none"))
-        yield "sections right", sections.join(gold, on=[*places, "section"]).height / gold.height
+        # One place may hold several mentions, as an abbreviation of a phrase does.
+        yield "sections right", gold.join(sections, on=[*places, "section"], how="semi").height / gold.height
 
 
 def judged_uses(documents: Documents) -> Iterator[tuple[str, bool, float | None, bool]]:
