@@ -195,6 +195,8 @@ She had {anaphylaxis:} to {codeine:H}.
 There is a risk of {anaphylaxis:H} to {codeine:H}.
 Call us if you have {anaphylaxis:H} to {codeine:H}.
 She has ER(-) {breast cancer:}.
+ROS: {nausea:N} (N) {wheeze:} (Y)
+ROS: {nausea:N} (N) {wheeze:N} (N)
 He denies fever and {night sweats:N} and reports {ankle oedema:}.
 {Ethanol:N}  -  NEG\\n{Codeine:}  -  POS
 He has declining {renal function:}.

@@ -101,7 +101,13 @@ def _is_initial(text: Clauses, cue: Cue) -> bool:
     """As in "nifedipine (N) was given", where a letter in brackets abbreviates the word before, and prose goes on."""
     following = cue.stop + 1
     goes_on = text.role(following) != g.END and text.words[following].isalpha() and not text.is_capitalised(following)
-    return goes_on and text.words[cue.first] == text.words[cue.first - 2][0]
+    letter, sentence = text.words[cue.first], text.sentence(cue.first, cue.stop)
+    in_form = any(  # "nausea (N) vomiting (Y)"
+        text.roles[at - 1] == g.OPEN and (text.words[at] == letter or text.words[at] in grammar_words("yes"))
+        for at in sentence[1:]
+        if at != cue.first
+    )
+    return goes_on and not in_form and letter == text.words[cue.first - 2][0]
 
 
 def question_mark(text: Clauses, answer: int) -> int | None:
