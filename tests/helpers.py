@@ -56,6 +56,10 @@ def term_id(run, spelling):
     return found.item() if len(found) else None
 
 
+def senses(run, text):
+    return run.acronym_mentions.filter(text=text)["long_form"].to_list()
+
+
 def mention(run, texts, text, spelling):
     """The mention at the last place where `spelling` stands in `text`, with its term, or None."""
     start = text.rindex(spelling)

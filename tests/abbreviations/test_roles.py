@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from helpers import terms_run
+from helpers import senses, terms_run
 
 CASES = """
 He was transferred to {TSH} overnight.
@@ -36,10 +36,6 @@ MARK = re.compile(r"\{([^=}]+)=?([^}]*)\}")
 
 def plain(case):
     return MARK.sub(r"\1", case)
-
-
-def senses(run, text):
-    return run.acronym_mentions.filter(text=text)["long_form"].to_list()
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 import pytest
-from helpers import sentences, term_id, terms_run
+from helpers import senses, sentences, term_id, terms_run
 
 import termloom
 from termloom._english.glossary import glossary
@@ -41,10 +41,6 @@ MARK = re.compile(r"\{([^=?}]+)([=?]?)([^}]*)\}")
 
 def plain(case):
     return MARK.sub(r"\1", case)
-
-
-def senses(run, text):
-    return run.acronym_mentions.filter(text=text)["long_form"].to_list()
 
 
 @pytest.fixture(scope="module")
