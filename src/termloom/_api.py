@@ -9,6 +9,7 @@ import os
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
 
@@ -17,6 +18,7 @@ import polars as pl
 from termloom._corpus.config import read_config, read_toml
 from termloom._errors import TermloomError
 from termloom._export import (
+    SAMPLE,
     checked_floor,
     export,
     export_cohort,
@@ -29,7 +31,20 @@ from termloom._export import (
 from termloom._forks import refuse_if_stuck
 from termloom._migrations import open_run
 from termloom._model import Model
-from termloom._query import Cohort, Comparison, Result, Table, compare, concordance, describe, find_cohort, floor_of
+from termloom._query import (
+    SAMPLED,
+    Cohort,
+    Comparison,
+    Finder,
+    Result,
+    Study,
+    Table,
+    compare,
+    concordance,
+    describe,
+    floor_of,
+    keep_marks,
+)
 from termloom._report import write_report
 from termloom._settings.conditions import parse_conditions
 from termloom._settings.keywords import ApplySettings, FitSettings, UpdateSettings
@@ -61,13 +76,14 @@ class Run:
 
     documents: pl.DataFrame = _table("documents", "One row per input document, with its metadata.")
     terms: pl.DataFrame = _table("terms", "The terms, best first.")
+    concepts: pl.DataFrame = _table("concepts", "The concepts that were found, and those above them.")
     variants: pl.DataFrame = _table("variants", "Each term's spellings, and why they merged.")
     hierarchy: pl.DataFrame = _table("hierarchy", "Each term's broader terms.")
     synonyms: pl.DataFrame = _table("synonyms", "Pairs of terms that may be synonyms: suggestions, not merges.")
     acronyms: pl.DataFrame = _table("acronyms", "One row per sense.")
     acronym_mentions: pl.DataFrame = _table("acronym_mentions", "Every use of an abbreviation, resolved or not.")
     definitions: pl.DataFrame = _table("definitions", "Every bracketed definition, as written.")
-    mentions: pl.DataFrame = _table("mentions", "Every mention of a term, with offsets in code points.")
+    mentions: pl.DataFrame = _table("mentions", "Every mention of a term or concept, with offsets in code points.")
     sections: pl.DataFrame = _table("sections", "Each heading, with the extent and kind of its section.")
     vocabulary: pl.DataFrame = _table("vocabulary", "The topic model's tokens.")
     neighbours: pl.DataFrame = _table("neighbours", "The tokens that each token promotes.")
@@ -104,31 +120,43 @@ class Run:
         """Mark up new documents with this run's terms, and infer their topics. Takes input and machine settings."""
         return apply_with(self, source, out, dict(settings), _quiet)
 
-    def concordance(self, phrase: str | int) -> pl.DataFrame:
-        """Every mention of a phrase, or of the term with this id, with its sentence, section and flags.
+    def concordance(self, phrase: str | int, *, exact: bool = False) -> pl.DataFrame:
+        """Every mention of a name, or of the term with this id, with its sentence, section and flags.
 
-        The phrase need not be a term. If it is one, its variants and abbreviations are found too.
+        A concept is found with all below it, and a term with its variants. With `exact`, only the words are found.
         """
         with being_read(self.path):
-            return Table(concordance(self._result, phrase))
+            return Table(concordance(self._result, phrase, exact))
 
-    def cohort(self, conditions: Location | Mapping[str, Any], out: Location | None = None) -> Cohort:
-        """Which documents and patients have each condition, given a cohort file or a dict with its content.
+    def cohort(
+        self,
+        conditions: Location | Mapping[str, Any] | list[str],
+        out: Location | None = None,
+        *,
+        sample: int = SAMPLED,
+    ) -> Cohort:
+        """Which documents and patients meet each condition, given a cohort file, a dict with its content, or names.
 
-        The result has the frames `documents`, `patients`, `evidence`, `wordings` and `sample`, and `warnings`.
-        With `out`, they are also written into that folder as CSV files.
+        The result has the frames `documents`, `patients`, `evidence`, `wordings`, `steps`, `sample` and `accuracy`, and
+        `warnings`. `sample` is the number of notes to review from each stratum. With `out`, the frames are also written
+        into that folder as CSV files, once any verdicts in its `sample.csv` have been kept in the run.
         """
-        if isinstance(conditions, Mapping):
+        if not isinstance(conditions, str | os.PathLike):
             parsed = parse_conditions(conditions, "The cohort")
         elif Path(conditions).is_file():
             parsed = parse_conditions(read_toml(Path(conditions)), Path(conditions).name)
         else:
             raise TermloomError(f"There is no cohort file {os.fspath(conditions)}.")
+        if isinstance(sample, bool) or not isinstance(sample, Integral) or sample < 1:
+            raise TermloomError("--sample must be a whole number of at least 1.")
         with being_read(self.path):
-            found = find_cohort(self._result, parsed)
-        if out is not None:
-            export_cohort(found, Path(out))
-        return _with_tables(found)
+            finder, is_marked = Finder(self._result), out is not None and (Path(out) / SAMPLE).is_file()
+            warnings = keep_marks(self._result, parsed, Path(out or "") / SAMPLE) if is_marked else []
+            study = Study(finder, parsed, int(sample))
+            study.warnings += warnings
+            if out is not None:
+                export_cohort(study, Path(out))
+            return _with_tables(study.cohort())
 
     def update(self, source: Any, out: Location | None = None, **settings: Unpack[UpdateSettings]) -> Run:
         """Fit again on this run's documents and new ones, with its settings, edits and topics carried on.

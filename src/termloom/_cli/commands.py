@@ -11,7 +11,7 @@ import polars as pl
 from termloom._api import Run, apply_with, export_with, fit_with, load, report_with, update_with
 from termloom._cli.terminal import printable, progress_display
 from termloom._errors import TermloomError
-from termloom._query import STATUSES, Cohort, describe, shown_topics
+from termloom._query import SAMPLED, STATUSES, Cohort, describe, shown_topics
 from termloom._store.layout import REPORT
 
 DEMO_NOTES = Path(__file__).parent.parent / "_demo"
@@ -46,12 +46,13 @@ def apply(run: Path, inputs: list[Path], out: Path, quiet: bool, **settings: Any
     _conclude(result, out, quiet)
 
 
-def cohort(run: Path, file: Path, out: Path) -> None:
-    found = load(run).cohort(file, out)
+def cohort(run: Path, file: Path, out: Path, sample: int | None) -> None:
+    found = load(run).cohort(file, out, sample=SAMPLED if sample is None else sample)
     _warn(found.warnings)
     for condition in found.documents.columns[1:]:
         _print_condition(found, condition)
-    print(printable(f"Written to {out}. Check wordings.csv for phrases to add to `except`."))
+    print(printable(f"\nWritten to {out}. wordings.csv says what was counted, left out and perhaps missed."))
+    print("To measure its accuracy, fill in the column `correct` of sample.csv, and run this command again.")
 
 
 def update(run: Path, inputs: list[Path], out: Path, quiet: bool, **settings: Any) -> None:
@@ -112,15 +113,23 @@ def _warn(warnings: list[str]) -> None:
 
 
 def _print_condition(found: Cohort, condition: str) -> None:
-    """How many documents and patients have each status, and the commonest wordings."""
+    """How many documents and patients have each status, with the commonest wordings, steps and accuracy."""
     rows = []
     for unit, table in ("Documents", found.documents), ("Patients", found.patients):
         if table.height:
             counts = [f"{(table[condition] == status).sum():,} {status}" for status in STATUSES]
             rows.append((unit, ", ".join(counts)))
-    wordings = found.wordings.filter("counted", condition=condition).top_k(_WORDINGS_SHOWN, by="mentions")
-    commonest = wordings.sort("mentions", "wording", descending=[True, False])["wording", "mentions"].rows()
-    rows.append(("Found as", ", ".join(f"{wording} ({count:,})" for wording, count in commonest)))
+    for label, counted in ("Found as", True), ("Left out", False):
+        wordings = found.wordings.filter(counted=counted, condition=condition).head(_WORDINGS_SHOWN)
+        if wordings.height:
+            commonest = wordings["wording", "mentions"].rows()
+            rows.append((label, ", ".join(f"{wording} ({count:,})" for wording, count in commonest)))
+    for number, criterion, documents, patients in found.steps.filter(condition=condition).drop("condition").rows():
+        left = f"{documents:,} documents" if patients is None else f"{patients:,} patients"
+        rows.append((f"Step {number}" if number else "From", f"{left} {criterion}" if number else left))
+    for measure, estimate, low, high, reviewed in found.accuracy.filter(condition=condition).drop("condition").rows():
+        figure = "needs more verdicts" if estimate is None else f"{estimate:.2f} (95% interval {low:.2f} to {high:.2f})"
+        rows.append((measure.upper() if len(measure) == 3 else measure.title(), f"{figure}; {reviewed:,} reviewed"))
     _print_rows(condition, rows)
 
 

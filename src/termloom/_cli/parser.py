@@ -90,6 +90,7 @@ def build_parser() -> argparse.ArgumentParser:
     cohort.add_argument(
         "file", metavar="FILE", type=Path, help='Conditions as TOML: [asthma], then terms = ["asthma"].'
     )
+    cohort.add_argument("--sample", metavar="N", type=int, help="Notes to review from each stratum. Default: 20.")
 
     update = command(
         "update", "Add documents to a run, keeping its settings, edits and topics.", "RUN", "INPUT...", out="NEW"

@@ -1,10 +1,12 @@
 """Exports: views of a finished run for other programs."""
 
-from termloom._export.formats import checked_floor, export, export_cohort, shared_content
+from termloom._export.cohort import SAMPLE, export_cohort, write_cohort
+from termloom._export.formats import checked_floor, export, shared_content
 from termloom._export.model import write_model
 from termloom._export.word_list import withheld_words, words_of_model, words_of_report
 
 __all__ = [
+    "SAMPLE",
     "checked_floor",
     "export",
     "export_cohort",
@@ -12,5 +14,6 @@ __all__ = [
     "withheld_words",
     "words_of_model",
     "words_of_report",
+    "write_cohort",
     "write_model",
 ]

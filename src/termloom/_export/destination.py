@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,8 +18,11 @@ _PURPOSE = "export"
 
 
 @contextmanager
-def replacing(folder: Path, kind: str) -> Iterator[Path]:
-    """Gives an empty folder to write into. Its files then replace those of the last export of this `kind`."""
+def replacing(folder: Path, kind: str, read_back: Collection[str] = ()) -> Iterator[Path]:
+    """Gives an empty folder to write into. Its files then replace those of the last export of this `kind`.
+
+    The files that are named in `read_back` may have been changed, since what the user wrote in them is kept elsewhere.
+    """
     if folder.exists() and not folder.is_dir():
         raise TermloomError(f"{folder} is a file. Give -o a folder.")
     check_path_length(folder)
@@ -34,21 +37,21 @@ def replacing(folder: Path, kind: str) -> Iterator[Path]:
             if private:
                 for path in new.iterdir():
                     restrict(path)
-            _publish(new, folder, kind)
+            _publish(new, folder, kind, read_back)
     finally:
         if created:
             with suppress(OSError):
                 folder.rmdir()  # only if it is still empty
 
 
-def _publish(new: Path, folder: Path, kind: str) -> None:
+def _publish(new: Path, folder: Path, kind: str, read_back: Collection[str]) -> None:
     """Move the files of `new` into `folder`, and remove those that the last export of this kind left unchanged."""
     record = read_export_record(folder)
     earlier = record.get(kind, {})
     written = {path.name: _digest(path) for path in sorted(new.iterdir())}
     present = {name: _digest(folder / name) for name in {*earlier, *written} if (folder / name).exists()}
     for name in sorted(written.keys() & present.keys()):
-        if present[name] not in (written[name], *earlier.get(name, [])):
+        if present[name] not in (written[name], *earlier.get(name, [])) and name not in read_back:
             why = "has been changed since it was exported" if name in earlier else "is no earlier export"
             raise TermloomError(f"{folder / name} {why}, so it is left alone. Move it, or give -o another folder.")
     ours = [name for name in present if name in written or present[name] in earlier[name]]

@@ -10,7 +10,7 @@ from termloom._errors import TermloomError
 from termloom._export import figures, glossary, omop, standoff, tables, termbases, workbook
 from termloom._export.destination import replacing
 from termloom._export.model import write_model
-from termloom._query import FLOOR, Cohort, Content, CountedFloor, Result, floor_of, shareable
+from termloom._query import FLOOR, Content, CountedFloor, Result, floor_of, shareable
 
 _WRITERS: dict[str, Callable[[Result, Path], None]] = {
     "csv": tables.write_csv,
@@ -64,17 +64,3 @@ def checked_floor(floor: object, result: Result) -> int:
     if result.kind == "model" and int(floor) > result.settings.get("floor", 1):
         raise TermloomError("--floor counts notes, and a model has none. Export from the run that it came from.")
     return int(floor)
-
-
-def export_cohort(cohort: Cohort, folder: Path) -> None:
-    """Write a cohort's tables into `folder`, as CSV for Excel."""
-    files = {
-        "cohort": cohort.documents,
-        "patients": cohort.patients,
-        "evidence": cohort.evidence,
-        "wordings": cohort.wordings,
-        "sample": cohort.sample,
-    }
-    with replacing(folder, "cohort") as staging:
-        for name, table in files.items():
-            tables.write_frames([table], staging / f"{name}.csv", for_excel=True)

@@ -17,7 +17,7 @@ from termloom._model import Model, Shard
 from termloom._query import Result
 from termloom._query.counts import count_shard
 from termloom._query.groups import Grouping
-from termloom._store import Shards, Stage
+from termloom._store import Shards, Stage, empty
 from termloom._store.layout import LAYOUT
 from termloom._text.counts import add_up
 
@@ -39,13 +39,18 @@ def migrated(run: Result) -> dict[str, Stage]:
     convert("rules", old["rules"], {}, screens_text=bool(old["words"].summary.get("screens_text")))
     convert("words", old["words"], {})
     convert("dictionary", old["dictionary"], {}, reads_long_forms=False)
+    convert("names", old["names"], {"key_concepts": lambda _: empty("key_concepts")})
     if "corpus" in old:
         sizes = [part.height for part in shards.parts("documents")]
         numbered = [] if old["corpus"].summary["id_column"] else [[1, sum(sizes)]]
         revisions: dict[str, Any] = dict.fromkeys(("earlier_shards", "replaced", "unchanged", "withdrawn"), 0)
         convert("corpus", old["corpus"], {}, sizes=sizes, numbered=numbered, **revisions)
         markup, present = old["markup"], old["present"]
-        convert("markup", markup, {"spans": lambda at: markup.read("spans", at).with_columns(in_abbreviation=False)})
+        marked: dict[str, Source] = {
+            "spans": lambda at: markup.read("spans", at).with_columns(in_abbreviation=False),
+            "found_concepts": lambda _: empty("found_concepts"),
+        }
+        convert("markup", markup, marked)
         if model.added_phrases.height:
             convert("additions", present, {"added_spans": lambda at: _added_spans(shards, at)}, warns=False)
         convert("counts", present, _counts(present, shards))

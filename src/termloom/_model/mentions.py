@@ -6,9 +6,11 @@ import numpy as np
 import polars as pl
 
 from termloom._model.attributes import with_attributes
+from termloom._model.concepts import IS_NAMED, concept_spans
 from termloom._model.shard import Shard
 from termloom._terms.matching import in_reading_order, with_text
 from termloom._text.spans import Spans
+from termloom._text.tokens import count_in
 
 
 def mentions_in(shard: Shard, wanted: pl.Expr | None = None) -> pl.DataFrame:
@@ -18,6 +20,37 @@ def mentions_in(shard: Shard, wanted: pl.Expr | None = None) -> pl.DataFrame:
     """
     spans = edited_spans(shard.spans, shard.model.members)
     return with_attributes(with_text(spans if wanted is None else spans.filter(wanted), shard.texts), shard)
+
+
+def mentions_with_concepts(shard: Shard) -> pl.DataFrame:
+    """Those, each with its `concept`; and with no `term_id`, the mentions of concepts in words that are no term."""
+    spans = edited_spans(shard.spans, shard.model.members)
+    if "concept_spans" not in shard:
+        spans = spans.with_columns(concept=pl.lit(None, pl.String))
+    else:
+        spans = in_reading_order(_with_concepts(spans, shard))
+    return with_attributes(with_text(spans, shard.texts), shard)
+
+
+def _with_concepts(spans: pl.DataFrame, shard: Shard) -> list[pl.DataFrame]:
+    """The terms' spans, and the other spans of concepts."""
+    place, concepts = ["first", "stop"], concept_spans(shard).filter(IS_NAMED).drop("use")
+    whole = concepts.filter(~pl.col("in_abbreviation")).unique(place, keep="last", maintain_order=True)
+    # Several terms may stand inside one abbreviation, so there the place alone does not say which concept is whose.
+    own = spans.join(shard.model.key_concepts["key", "concept"], on="key", how="left", maintain_order="left")
+    confirmed = concepts.select(*place, "concept", own="concept").unique()
+    own = own.join(confirmed, on=[*place, "concept"], how="left", maintain_order="left")
+    own = own.join(whole.select(*place, there="concept"), on=place, how="left", maintain_order="left")
+    own = own.with_columns(concept=pl.coalesce("own", pl.when(~pl.col("in_abbreviation")).then("there")))
+
+    others = whole.join(shard.spans, on=place, how="anti", maintain_order="left")
+    taken = Spans.of(spans.filter("longest")).covers(
+        max(one["stop"].to_numpy().max(initial=0) for one in (spans, others))
+    )
+    free = count_in(taken, others["first"].to_numpy(), others["stop"].to_numpy()) == 0
+    longest = np.zeros(others.height, bool)
+    longest[free] = Spans.of(others).where(free).longest()
+    return [own.drop("own", "there"), others.with_columns(longest=longest)]
 
 
 def edited_spans(spans: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:

@@ -66,12 +66,18 @@ class Model:
         """The names of the steps that this model has a use for."""
         with_topics = "topics" in self.parts
         optional = {
+            "concepts": self.has_concepts,
             "additions": "names" in self.parts and self.added_phrases.height > 0,
             "bags": with_topics,
             "vectors": with_topics and self.parts["topics"].holds("probe"),
             "shares": with_topics,
         }
         return [name for name in STEPS if optional.get(name, True)]
+
+    @property
+    def has_concepts(self) -> bool:
+        """The built-in concepts are on whenever the clinical glossary is."""
+        return bool(self.parts["senses"].summary["glossary"])
 
     @property
     def rules(self) -> dict[str, Any]:
@@ -134,6 +140,11 @@ class Model:
     def members(self) -> pl.DataFrame:
         """The term that each key belongs to."""
         return self.parts["names"].read("members")
+
+    @cached_property
+    def key_concepts(self) -> pl.DataFrame:
+        """The `concept` that each key belongs to, and those that it has `overruled` by the user's word."""
+        return self.parts["names"].read("key_concepts")
 
     @property
     def added_phrases(self) -> pl.DataFrame:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from termloom._abbreviations.definitions import definitions_in
+from termloom._concepts import find_concepts
 from termloom._model.shard import Shard
 from termloom._qualify.qualifiers import find_scopes
 from termloom._qualify.scopes import is_negated
@@ -59,13 +60,16 @@ def _qualify(model: Model, shard: Shard) -> Tables:
     return {"scopes": find_scopes(shard.tagged, shard.texts, shard["headings"], abbreviated, foreign, cues)}
 
 
+def _mark_concepts(model: Model, shard: Shard) -> Tables:
+    return {"concept_spans": find_concepts(shard.tokens)}
+
+
 def _mark_terms(model: Model, shard: Shard) -> Tables:
     return {"spans": model.matcher.mark_up(shard.tokens)}
 
 
 def _mark_added_phrases(model: Model, shard: Shard) -> Tables:
-    found = find_phrases(shard.tokens, model.added_phrases)
-    return {"added_spans": found.drop("wording")}
+    return {"added_spans": find_phrases(shard.tokens, model.added_phrases)}
 
 
 def _fill_bags(model: Model, shard: Shard) -> Tables:
@@ -142,6 +146,7 @@ STEPS: dict[str, Callable[[Model, Shard], Tables]] = {
     "screen": _find_noise,
     "abbreviations": _resolve,
     "qualify": _qualify,
+    "concepts": _mark_concepts,
     "markup": _mark_terms,
     "additions": _mark_added_phrases,
     "bags": _fill_bags,

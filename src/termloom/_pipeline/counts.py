@@ -1,4 +1,4 @@
-"""The counts and groups stages: how often each term is mentioned, and how the groups and periods differ."""
+"""The counting stages: how often each term and concept is mentioned, and how the groups and periods differ."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import polars as pl
 
 from termloom._abbreviations.audit import acronyms_table
 from termloom._pipeline.job import Job
-from termloom._query import counts
+from termloom._query import concepts, counts
 from termloom._query.groups import Grouping, distinctive_terms
 from termloom._query.intervals import ShareSums
 from termloom._query.topic_edits import shown_shares
@@ -104,6 +104,21 @@ def _finish(job: Job, stage: Stage, terms: pl.DataFrame, patients: pl.Series, co
         "counted_in": counted_in,
     }
     stage.finish(summary, warnings)
+
+
+def count_concepts(job: Job) -> None:
+    """Only an edit that moves a term into or out of a concept has them counted again."""
+    if "concepts" not in job.stages:
+        return
+    stage = job.stage("concept_counts", zlib.crc32(job.model.key_concepts.write_ndjson().encode()))
+    if stage.finished:
+        return
+    patients, starts = Grouping.of(job.shards).patients, job.shards.starts
+    found = job.map_shards(
+        "Counting concepts", concepts.count_concepts, each=lambda at: (patients[starts[at] : starts[at + 1]],)
+    )
+    stage.write("concepts", concepts.concepts_table(found, bool(job.stages["corpus"].summary["patient_column"])))
+    stage.finish()
 
 
 def _has_groups(job: Job) -> bool:

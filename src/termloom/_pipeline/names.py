@@ -27,7 +27,10 @@ def give_names(job: Job) -> None:
         return set().union(*job.map_shards("Looking for your phrases", _occurring, phrases))
 
     plain_words = set() if items is None else set(items["word"].drop_nulls())
-    curated = curate(lookup, edits, dictionary.read("unmerged"), plain_words, occurring)
+    curated = curate(
+        lookup, edits, dictionary.read("unmerged"), plain_words, occurring, stages["markup"].read("found_concepts")
+    )
+    stage.write("key_concepts", curated.key_concepts)
     stage.write("named_terms", curated.terms)
     stage.write("members", curated.members)
     stage.write("hierarchy", curated.hierarchy(dictionary.read("broader"), lookup.variants))

@@ -34,7 +34,7 @@ from termloom._query import Result
 from termloom._settings.edits import Edits, parse_edits
 from termloom._settings.resolve import Settings, resolve
 from termloom._settings.themes import parse_themes
-from termloom._store import RunFolder, Shards, Stage, is_run, writing
+from termloom._store import RunFolder, Shards, Stage, carry_on, is_run, writing
 from termloom._store.layout import FITTED_RUN, LIVE_EDITS, MODEL_STAGES, TOPIC_STAGES
 from termloom._terms.splits import splits_of
 
@@ -47,6 +47,7 @@ _ORDER: dict[str, Callable[[Job], None]] = {
     "senses": abbreviations.learn_abbreviations,
     "abbreviations": abbreviations.resolve_abbreviations,
     "qualify": text.qualify,
+    "concepts": terms.mark_concepts,
     "index": text.index_words,
     "dictionary": terms.build_dictionary,
     "markup": terms.mark_up,
@@ -59,10 +60,11 @@ _ORDER: dict[str, Callable[[Job], None]] = {
     "names": names.give_names,
     "additions": names.mark_added_phrases,
     "counts": counts.count_terms,
+    "concept_counts": counts.count_concepts,
     "groups": counts.compare_groups,
 }
 _READ = "corpus", "rules", "text"  # the stages that no edit changes, and the only ones that need the input
-_SAID = "names", "additions", "counts", "groups", "changes"  # those that any edit may change
+_SAID = "names", "additions", "counts", "concept_counts", "groups", "changes"  # those that any edit may change
 _TOO_SMALL = "There is too little text for topics, so the run has terms only."
 _log = logging.getLogger(__name__)
 
@@ -118,6 +120,7 @@ def fit(
         recorded = ["reading", "method", "notes", "terms"]
         record = settings.record([*recorded, "topics", "bags", "context"] if "topics" in stages else recorded)
         if earlier:
+            carry_on(earlier.path, folder.path)
             changes.compare(job, changes.Earlier.of(earlier, stages["corpus"].summary["earlier_shards"]))
             record |= {name: earlier.settings.get(name) for name in ("edits", "themes") if not record.get(name)}
             again = settings.files()

@@ -1,4 +1,4 @@
-"""The dictionary and markup stages: which phrases are terms, and where they stand."""
+"""The dictionary, concepts and markup stages: which phrases are terms, and where terms and concepts stand."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ from functools import partial
 import polars as pl
 
 from termloom._corpus.word_lists import read_words
+from termloom._model import concepts_of_keys, count_coincidences
 from termloom._pipeline.job import Job
-from termloom._store import StoredShard
+from termloom._pipeline.text import annotate
+from termloom._store import StoredShard, empty
 from termloom._terms.candidates import default_stoplist, noun_phrases
 from termloom._terms.dictionary import choose_terms, shortlist
 from termloom._terms.grouping import group_forms, sense_forms
@@ -81,23 +83,39 @@ def _count(shard: StoredShard, matcher: Matcher) -> pl.DataFrame:
     return matcher.count(shard.counted_tokens)
 
 
+def mark_concepts(job: Job) -> None:
+    """The dictionary needs no concepts, so they are marked while that is being built."""
+
+    def mark(job: Job) -> None:
+        list(job.map_shards("Finding concepts", annotate, "concepts"))
+        stage.finish()
+
+    if job.model.has_concepts and not (stage := job.stage("concepts")).finished:
+        job.meanwhile("concepts", mark)
+
+
 def mark_up(job: Job) -> None:
     stage = job.stage("markup")
     if stage.finished:
         return
     variants, glosses = Sums("key", "variant", "form"), Sums("key", "other_key")
-    for some_variants, some_glosses in job.map_shards("Marking up", _mark_up):
+    coincidences = Sums("key", "concept", "relation")
+    for some_variants, some_glosses, some_coincidences in job.map_shards("Marking up", _mark_up):
+        coincidences.add(some_coincidences)
         variants.add(some_variants)
         glosses.add(some_glosses)
     model, entries, counts = job.model, job.stages["dictionary"].read("entries"), variants.total()
     corrections = job.stages["words"].read("corrections")
     written = explain_variants(counts.drop_nulls("variant"), entries, model.forms, model.speller, corrections)
     stage.write("found_variants", pl.concat([written, counts.filter(pl.col("variant").is_null())], how="diagonal"))
+    stage.write("found_concepts", concepts_of_keys(coincidences.total()))
     stage.write("glossed_pairs", by_glosses(glosses.total(), entries))
     stage.finish()
 
 
-def _mark_up(shard: StoredShard) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _mark_up(shard: StoredShard) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     spans = shard.model.annotate(shard, ["markup"])["spans"]
     counted = with_text(spans.filter(shard.is_counted(spans)), shard.texts)
-    return count_variants(counted), count_glosses(counted, shard.texts)
+    concepts = shard["concept_spans"] if "concept_spans" in shard else empty("concept_spans")
+    coincidences = count_coincidences(spans if concepts.height else spans.clear(), concepts)
+    return count_variants(counted), count_glosses(counted, shard.texts), coincidences

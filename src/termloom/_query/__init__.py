@@ -4,13 +4,13 @@ The report, the exports, the server and Python all ask here, and so give the sam
 """
 
 from termloom._model import ATTRIBUTES, IS_PRESENT
-from termloom._query.cohort import STATUSES, Cohort
+from termloom._query.cohorts import SAMPLED, STATUSES, Cohort, Finder, Study, keep_marks
 from termloom._query.comparison import Comparison, compare
 from termloom._query.content import Content, read_content, shown_topics
 from termloom._query.floor import FLOOR, CountedFloor, Floor, floor_of
 from termloom._query.frames import Table
 from termloom._query.result import Result
-from termloom._query.search import concordance, find_cohort
+from termloom._query.search import concordance
 from termloom._query.sharing import shareable
 from termloom._query.summary import describe
 
@@ -18,19 +18,22 @@ __all__ = [
     "ATTRIBUTES",
     "FLOOR",
     "IS_PRESENT",
+    "SAMPLED",
     "STATUSES",
     "Cohort",
     "Comparison",
     "Content",
     "CountedFloor",
+    "Finder",
     "Floor",
     "Result",
+    "Study",
     "Table",
     "compare",
     "concordance",
     "describe",
-    "find_cohort",
     "floor_of",
+    "keep_marks",
     "read_content",
     "shareable",
     "shown_topics",

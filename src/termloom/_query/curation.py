@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from termloom._query.lookup import TermLookup
+from termloom._query.term_concepts import concept_named, with_concepts
 from termloom._settings.edits import Edits, spelling_key, unmatched
 from termloom._terms.keys import term_key
 
@@ -20,6 +21,7 @@ Occurring = Callable[[pl.DataFrame], set[str]]
 class Curated:
     terms: pl.DataFrame  # the named_terms table
     members: pl.DataFrame
+    key_concepts: pl.DataFrame
     rejected_words: set[str]  # plain words of the topic model, as bases
     warnings: list[str]
 
@@ -37,13 +39,24 @@ class Curated:
         links = links.filter(
             pl.col("term_id") != pl.col("broader_id"), pl.col("frequency") <= pl.col("broader_frequency")
         )
+        # "Pulmonary hypertension" holds "hypertension", and is no kind of it.
+        things = self.terms.select("term_id", "other_thing")
+        concepts = self.terms.select(broader_id="term_id", concept="concept")
+        links = links.join(things, "term_id", maintain_order="left").join(concepts, "broader_id", maintain_order="left")
+        is_other = pl.col("other_thing") == pl.col("concept")
+        links = links.with_columns(relation=pl.when(is_other).then(pl.lit("nested")).otherwise("relation"))
         return links.unique(["term_id", "broader_id"], keep="first", maintain_order=True).sort(
             "term_id", maintain_order=True
         )
 
 
 def curate(
-    lookup: TermLookup, edits: Edits, unmerged: pl.DataFrame, plain_words: Collection[str], occurring: Occurring
+    lookup: TermLookup,
+    edits: Edits,
+    unmerged: pl.DataFrame,
+    plain_words: Collection[str],
+    occurring: Occurring,
+    found_concepts: pl.DataFrame,
 ) -> Curated:
     """Apply the edits to the dictionary's terms. `unmerged` is its table of the splits that undo a merge."""
     curation = _Curation(lookup, edits)
@@ -56,7 +69,9 @@ def curate(
         curation.rename(phrase, name)
     for phrase, kind in edits.kinds.items():
         curation.set_kind(phrase, kind)
-    return curation.result()
+    for phrase, name in edits.concepts.items():
+        curation.set_concept(phrase, name)
+    return curation.result(found_concepts)
 
 
 class _Curation:
@@ -69,14 +84,16 @@ class _Curation:
         self._merge_names: dict[str, str] = {}
         self._renames: dict[str, str] = {}
         self._kinds: dict[str, str | None] = {}
+        self._concepts: dict[str, str | None] = {}
         self._warnings: list[str] = []
 
     def add_phrases(self, occurring: Occurring) -> None:
-        """A phrase that is merged, renamed or given a kind becomes a term, however rare it is, if the notes have it."""
+        """A phrase that an edit merges, renames or describes becomes a term, however rare, if the notes have it."""
         named = [
             *(phrase for phrases in self._edits.merge for phrase in phrases),
             *self._edits.rename,
             *self._edits.kinds,
+            *self._edits.concepts,
         ]
         wanted: dict[str, tuple[str, str]] = {}
         for phrase in named:
@@ -140,7 +157,16 @@ class _Curation:
         elif key:
             self._kinds[self._leader(key)] = kind or None
 
-    def result(self) -> Curated:
+    def set_concept(self, phrase: str, name: str) -> None:
+        key, (concept, warning) = self._one_term(phrase), concept_named(name) if name else (None, None)
+        if key in self._rejected:
+            self._warnings.append(f"This is rejected, so its concept is unused: {phrase}.")
+        elif warning:
+            self._warnings.append(warning)
+        elif key:
+            self._concepts[self._leader(key)] = concept
+
+    def result(self, found_concepts: pl.DataFrame) -> Curated:
         added = [(key, phrase, words, 0.0, 0.0) for key, (phrase, words) in self._added.items()]
         schema = {"key": pl.String, "term": pl.String, "added": pl.String, "score": pl.Float64, "c_value": pl.Float64}
         members = pl.concat([self._lookup.entries, pl.DataFrame(added, schema, orient="row")], how="diagonal")
@@ -165,7 +191,8 @@ class _Curation:
             term=self._named(terms["key"], written, self._renames),
         )
         members = members.join(terms.select("term_id", leader="key"), on="leader", maintain_order="left")
-        return Curated(terms, members, self._rejected_words, list(dict.fromkeys(self._warnings)))
+        terms, key_concepts = with_concepts(terms, members, found_concepts, self._concepts)
+        return Curated(terms, members, key_concepts, self._rejected_words, list(dict.fromkeys(self._warnings)))
 
     def _named(self, keys: pl.Series, names: pl.Series, wanted: dict[str, str]) -> pl.Series:
         """The terms' `names` with the `wanted` ones by key, but never one name for two. Two terms may swap names."""

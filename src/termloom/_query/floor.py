@@ -244,7 +244,8 @@ class CountedFloor(Floor):
     def _sourced(self, table: str) -> Iterator[pl.DataFrame]:
         """A table with a `document_id`, by shard, with each row's `source`."""
         for part, sources in zip(self.result.parts(table), self._by_shard, strict=True):
-            yield part.drop("source", strict=False).join(sources, on="document_id")
+            rows = part.drop_nulls("term_id") if table == "mentions" else part
+            yield rows.drop("source", strict=False).join(sources, on="document_id")
 
     def _common(self, parts: Iterable[pl.DataFrame], *columns: str) -> pl.DataFrame:
         """The values of `columns` that stand beside enough different ones of `source`."""

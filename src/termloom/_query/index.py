@@ -16,6 +16,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import polars as pl
 
+from termloom._concepts import of_same_root
+from termloom._english.lists import stop_words
 from termloom._english.words import lemma
 from termloom._model import Shard
 from termloom._terms.search import spelled_out_tokens
@@ -150,8 +152,11 @@ def index_of(result: Result) -> Iterator[tuple[str, int | None, pl.DataFrame]]:
     yield from ((table, None, stage.read(table)) for table in ("pair_ranges", "written_words"))
 
 
-def shards_with(result: Result, phrases: Iterable[str]) -> Sequence[int]:
-    """The numbers of the shards that may have one of some phrases, which are bases parted by spaces."""
+def shards_with(result: Result, phrases: Iterable[str], any_order: bool = False) -> Sequence[int]:
+    """The numbers of the shards that may have one of some phrases, which are bases parted by spaces.
+
+    In `any_order`, a phrase may also have other words of the same roots.
+    """
     if "index" not in result.stages:
         return range(len(result.shards))
     stage = result.stages["index"]
@@ -165,13 +170,20 @@ def shards_with(result: Result, phrases: Iterable[str]) -> Sequence[int]:
             has[steps.list.eval(pl.element().cum_sum()).explode(empty_as_null=False).to_numpy()] = True
         return np.packbits(has)
 
+    def with_any(codes: np.ndarray) -> np.ndarray:
+        ranges = ((code * SECOND_WORDS, (code + 1) * SECOND_WORDS - 1) for code in codes.tolist())
+        return reduce(np.bitwise_or, (documents_with(*one) for one in ranges))
+
     found = np.zeros(len(result.shards), bool)
     for phrase in phrases:
         codes = _codes([word for word in phrase.split() if is_word_or_number(word)])
         if found.all() or not len(codes):
             return range(len(result.shards))
-        lone_word = int(codes[0]) * SECOND_WORDS, (int(codes[0]) + 1) * SECOND_WORDS - 1
-        wanted = [(pair, pair) for pair in pair_number(codes[:-1], codes[1:]).tolist()] or [lone_word]
-        documents = np.flatnonzero(np.unpackbits(reduce(np.bitwise_and, (documents_with(*one) for one in wanted))))
+        if any_order:
+            words = [word for word in phrase.split() if is_word_or_number(word) and word not in stop_words() | {"of"}]
+            having = [with_any(_codes(of_same_root(word))) for word in words]
+        else:
+            having = [documents_with(pair, pair) for pair in pair_number(codes[:-1], codes[1:]).tolist()]
+        documents = np.flatnonzero(np.unpackbits(reduce(np.bitwise_and, having or [with_any(codes[:1])])))
         found[np.searchsorted(starts, documents, "right") - 1] = True
     return np.flatnonzero(found).tolist()

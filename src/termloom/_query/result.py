@@ -74,6 +74,12 @@ class Result(SavedRun):
         """A table that is not sharded, as its stage has it."""
         return self.stages[STAGE_OF[table]].read(table)
 
+    @property
+    def why_no_concepts(self) -> str:
+        if self.model.has_concepts:
+            return "it was made by an earlier release. Run it again"
+        return "it was made without the clinical glossary. If these are clinical notes, give --glossary clinical"
+
     def require(self, table: str) -> None:
         """Raise an error that says why the run lacks a table, if it does."""
         if self.has(table):
@@ -83,6 +89,8 @@ class Result(SavedRun):
             reason = "it is a model shared without its notes. Apply it to documents first"
         elif stage == "changes" and self.kind == "fit":
             reason = "it has no new documents. Use `termloom apply` or `termloom update`"
+        elif stage == "concept_counts":
+            reason = self.why_no_concepts
         elif table.startswith("group"):
             reason = "it was made without --group-by or --date-column"
         elif stage == "changes" or table == "synonyms" or "topics" in self.stages:

@@ -1,105 +1,115 @@
-"""Concordances and cohorts: searches of a finished run, for phrases that need not be its terms."""
+"""Searches of a finished run, for names that need not be its terms."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 
 import polars as pl
 
+from termloom._concepts import NAMES, find_reordered
 from termloom._errors import TermloomError
-from termloom._model import ATTRIBUTES, mentions_in, with_attributes
-from termloom._query.cohort import Cohort, assemble, judge
+from termloom._model import ATTRIBUTES, IS_NAMED, concept_spans, mentions_in, with_attributes
 from termloom._query.index import shards_with
-from termloom._query.lookup import Meanings, TermLookup
+from termloom._query.meanings import Meaning, Meanings
 from termloom._query.result import Result
-from termloom._query.summary import gaps
 from termloom._query.tables import OFFSETS
-from termloom._settings.conditions import Condition
 from termloom._store import StoredShard
-from termloom._terms.matching import with_text
-from termloom._terms.search import find_phrases
+from termloom._terms.matching import in_reading_order, with_text
+from termloom._terms.search import find_phrases, wordings_of
 from termloom._text.sentences import sentences_of
 
+DOUBTFUL = "doubtful"  # a `use` beside those of a concept's spans: the name alone, where it may mean something else
+_LONGEST_REORDERED = 4  # words
+_COLUMNS = dict.fromkeys(["text", "sentence", "section", *ATTRIBUTES])
 
-def concordance(result: Result, wanted: str | int) -> pl.DataFrame:
-    """The mentions of a phrase, or of the term with this id, in reading order.
 
-    A term's are its rows of the mentions table. Any other phrase is looked for.
+def concordance(result: Result, wanted: str | int, exact: bool = False) -> pl.DataFrame:
+    """The mentions of a name, or of the term with this id, in reading order.
+
+    A concept's are those that a cohort would have. Another term's are its rows of the mentions table.
     """
-    meanings = _meanings(result)
-    terms = meanings.terms_of(wanted) if isinstance(wanted, str) else {wanted}
-    words = meanings.words_of_terms(terms) if terms else meanings.words_of(str(wanted))
-    if terms and not words:
+    meanings = Meanings(result)
+    meaning = meanings.of(wanted, exact) if isinstance(wanted, str) else Meaning()
+    terms = (
+        {wanted} if not isinstance(wanted, str) else set() if exact or meaning.concept else meanings.terms_of(wanted)
+    )
+    if not terms:
+        return find_meanings(result, {"": meaning}).filter(IS_NAMED).select("document_id", OFFSETS, *_COLUMNS)
+    if not (words := meanings.words_of_terms(terms)):
         raise TermloomError(f"This run has no term {wanted}. The terms table has their ids.")
 
     def find(shard: StoredShard) -> pl.DataFrame:
-        found = mentions_in(shard, pl.col("term_id").is_in(terms)) if terms else _found_in(shard, {"phrase": words})
-        columns = dict.fromkeys(["text", "sentence", "section", *ATTRIBUTES])
-        return _in_context(found, shard).select("document_id", OFFSETS, *columns)
+        found = mentions_in(shard, pl.col("term_id").is_in(terms))
+        return in_context(found, shard).select("document_id", OFFSETS, *_COLUMNS)
 
-    return pl.concat(_searching(result, words, find))
+    return pl.concat(result.map_shards(find, only=shards_with(result, words) or [0]))
 
 
-def find_cohort(result: Result, conditions: Sequence[Condition]) -> Cohort:
-    meanings, read = _meanings(result), result.summary["rules"]["sections"]
-    for condition in conditions:
-        for section in set(condition.sections) - set(read) if read else ():
-            raise TermloomError(f"[{condition.name}]: this run was made with --sections, and without {section}.")
-    phrases = {phrase for condition in conditions for phrase in (*condition.terms, *condition.exceptions)}
-    words = {phrase: meanings.words_of(phrase) for phrase in sorted(phrases)}
+def find_meanings(result: Result, meanings: Mapping[str, Meaning]) -> pl.DataFrame:
+    """The mentions of some names in reading order, each with its name as `phrase`, and its `concept` and `use`.
+
+    Their tokens `first` to `stop` are numbered as if the run were one text.
+    """
+    concepts = _pairs({phrase: one.concepts for phrase, one in meanings.items()}, "concept")
+    words = _pairs({phrase: one.words for phrase, one in meanings.items()}, "key").with_columns(use=pl.lit(NAMES))
+    doubtful = _pairs({phrase: one.doubtful for phrase, one in meanings.items()}, "key")
+    words = pl.concat([words, doubtful.with_columns(use=pl.lit(DOUBTFUL))])
+    reordered = {phrase: one.words[:1] for phrase, one in meanings.items() if _may_be_reordered(one)}
+    turning = _pairs(reordered, "key").with_columns(use=pl.lit(NAMES))
+    with_words = {*shards_with(result, words["key"]), *shards_with(result, turning["key"], any_order=True)}
 
     def find(shard: StoredShard) -> pl.DataFrame:
-        found = _in_context(_found_in(shard, words), shard)
-        return found.with_columns(pl.col("first", "stop").cast(pl.Int64) + (shard.number << 32))  # as in one text
+        parts = [_NO_SPANS]
+        if concepts.height:
+            parts.append(concept_spans(shard, concepts["concept"]).join(concepts, on="concept", maintain_order="left"))
+        if words.height and shard.number in with_words:
+            distinct = words.select("key", words="key").unique(maintain_order=True)
+            spans = find_phrases(shard.tokens, distinct, shard.model.hyphenated_denials["words"].to_list())
+            parts.append(spans.join(words, on="key", maintain_order="left"))
+            if turning.height:
+                spans = find_reordered(shard.tokens, turning["key"].unique(maintain_order=True).to_list())
+                parts.append(spans.join(turning, on="key", maintain_order="left"))
+        return _described(in_reading_order(parts).select(_NO_SPANS.columns), shard)
 
-    found = pl.concat(_searching(result, [one for some in words.values() for one in some], find))
-    judged, seen = [], set(found["key"].unique())
-    for condition in conditions:
-        own, excepted = (found.filter(pl.col("key").is_in(some)) for some in (condition.terms, condition.exceptions))
-        exceptions = [one for phrase in condition.exceptions for one in words[phrase][:1]]
-        judged.append(judge(condition, own, excepted, exceptions))
-
-    column = result.summary["corpus"]["patient_column"]
-    patient = pl.col(column) if column else pl.lit(None)
-    documents = result.table("documents").select("document_id", patient_id=patient.cast(pl.String))
-    warnings = gaps(result) + [warning for condition in conditions for warning in _unmatched(condition, seen)]
-    if column and (unknown := documents["patient_id"].null_count()):
-        warnings.append(f"Documents with no patient, which the table of patients leaves out: {unknown:,}.")
-    mentions = pl.concat(judged).with_columns(OFFSETS)
-    return assemble(conditions, mentions, documents, result.settings["seed"], warnings)
+    numbers = range(len(result.shards)) if concepts.height else sorted(with_words) or [0]
+    return pl.concat(result.map_shards(find, only=numbers))
 
 
-def _unmatched(condition: Condition, seen: set[str]) -> list[str]:
-    missing = [phrase for phrase in condition.terms if phrase not in seen]
-    if len(missing) == len(condition.terms):
-        return [f"[{condition.name}] matches nothing in these notes, so its column is empty. Check its spelling."]
-    return [f"[{condition.name}]: these notes never mention {phrase}." for phrase in missing]
+_NO_SPANS = pl.DataFrame(
+    schema=dict.fromkeys(("document", "first", "stop", "start", "end"), pl.Int32())
+    | {"section": pl.UInt8(), "in_abbreviation": pl.Boolean()}
+    | dict.fromkeys(("phrase", "concept", "use"), pl.String())
+)
 
 
-def _meanings(result: Result) -> Meanings:
-    result.require("mentions")
-    lookup = TermLookup.of(result.model, result.stages["markup"])
-    return Meanings(lookup, result.model.terms, result.model.members, *map(result.table, ("hierarchy", "acronyms")))
+def _pairs(lists: Mapping[str, list[str]], column: str) -> pl.DataFrame:
+    rows = [(phrase, one) for phrase, some in lists.items() for one in some]
+    return pl.DataFrame(rows, {"phrase": pl.String, column: pl.String}, orient="row")
 
 
-def _searching(
-    result: Result, words: Sequence[str], find: Callable[[StoredShard], pl.DataFrame]
-) -> Iterator[pl.DataFrame]:
-    """What `find` gives for each shard that may have one of the `words`. There is one at least, for its columns."""
-    return result.map_shards(find, only=shards_with(result, words) or [0])
+def _may_be_reordered(meaning: Meaning) -> bool:
+    return meaning.any_order and bool(meaning.words) and 1 <= meaning.words[0].count(" ") < _LONGEST_REORDERED
 
 
-def _found_in(shard: StoredShard, words: Mapping[str, list[str]]) -> pl.DataFrame:
-    """The mentions of each phrase's `words`, with the phrase as `key`."""
-    pairs = [(phrase, one) for phrase, some in words.items() for one in some]
-    wanted = pl.DataFrame(pairs, {"phrase": pl.String, "words": pl.String}, orient="row")
-    distinct = wanted.select("words", key="words").unique(maintain_order=True)
-    found = find_phrases(shard.tokens, distinct, shard.model.hyphenated_denials["words"].to_list())
-    found = found.join(wanted, left_on="key", right_on="words", maintain_order="left").with_columns(key="phrase")
-    # A phrase's variant may lie within another of its variants.
-    found = found.filter(pl.col("stop") > pl.col("stop").cum_max().shift(fill_value=0).over("key"))
-    return with_attributes(with_text(found, shard.texts), shard)
+def _described(spans: pl.DataFrame, shard: StoredShard) -> pl.DataFrame:
+    """Some spans as mentions. Of those for one name that hold each other and read alike, the longest is kept."""
+    if spans.is_empty():  # so that the shard's text is not read
+        texts = dict.fromkeys(("text", "wording", "document_id", "sentence"), pl.String())
+        empty = pl.DataFrame(schema={**spans.schema, **ATTRIBUTES, **texts, "first": pl.Int64(), "stop": pl.Int64()})
+        return empty.select(sorted(empty.columns))
+    found = with_attributes(spans, shard)
+
+    def is_longest(*alike: str | pl.Expr) -> pl.Expr:
+        return pl.col("stop") > pl.col("stop").cum_max().shift(fill_value=0).over("phrase", *alike)
+
+    flags = [name for name, kind in ATTRIBUTES.items() if kind == pl.Boolean and name != "in_abbreviation"]
+    found = found.filter(is_longest(IS_NAMED, *flags) & (IS_NAMED | is_longest()))
+    found = in_context(with_text(found, shard.texts).with_columns(wordings_of(shard.tokens, found)), shard)
+    return found.with_columns(pl.col("first", "stop").cast(pl.Int64) + (shard.number << 32)).select(
+        sorted(found.columns)
+    )
 
 
-def _in_context(mentions: pl.DataFrame, shard: StoredShard) -> pl.DataFrame:
+def in_context(mentions: pl.DataFrame, shard: StoredShard) -> pl.DataFrame:
+    """Add each row's `document_id` and its `sentence` in words."""
     return shard.with_ids(mentions).with_columns(sentences_of(shard.tagged, shard.texts, mentions))

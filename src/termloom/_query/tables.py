@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
-from termloom._model import ATTRIBUTES, mentions_in
+from termloom._model import ATTRIBUTES, mentions_with_concepts
+from termloom._query.concepts import mentioned_concepts
 from termloom._query.topic_edits import shown_shares
 from termloom._store import StoredShard
 from termloom._store.layout import TABLES
@@ -17,10 +18,10 @@ if TYPE_CHECKING:
 
 OFFSETS = pl.col("start", "end").cast(pl.Int64)
 # In the manual's order, in which two of the flags stand before `longest`.
-_MENTION_COLUMNS = dict.fromkeys(["term_id", "text", "negated", "uncertain", "longest", *ATTRIBUTES])
+_MENTION_COLUMNS = dict.fromkeys(["term_id", "text", "negated", "uncertain", "longest", *ATTRIBUTES, "concept"])
 _TERM_COLUMNS = """term_id term score c_value frequency document_frequency affirmed_frequency negated_frequency
 uncertain_frequency concept_id concept_group in_lexicon key present_frequency patient_frequency
-present_patient_frequency kind""".split()
+present_patient_frequency kind concept broader_concept""".split()
 
 
 class PublicTable(NamedTuple):
@@ -42,7 +43,7 @@ def _by_document(table: str, *columns: str | pl.Expr) -> PublicTable:
 
 
 def _mentions(shard: StoredShard) -> pl.DataFrame:
-    return shard.with_ids(mentions_in(shard)).select("document_id", OFFSETS, *_MENTION_COLUMNS)
+    return shard.with_ids(mentions_with_concepts(shard)).select("document_id", OFFSETS, *_MENTION_COLUMNS)
 
 
 def _document_topics(shard: StoredShard) -> pl.DataFrame:
@@ -76,6 +77,7 @@ _AS_STORED = """documents hierarchy synonyms vocabulary neighbours topic_terms t
 topic_choice groups group_topics novelty changes""".split()
 PUBLIC_TABLES = {table: _stored(table) for table in _AS_STORED} | {
     "terms": PublicTable("term_counts", _terms),
+    "concepts": PublicTable("concepts", lambda result: mentioned_concepts(result.stored("concepts"))),
     "variants": PublicTable("variant_counts", _variants),
     "acronyms": PublicTable("acronym_counts", lambda result: _with_terms(result, "acronym_counts", "term_id")),
     "acronym_mentions": _by_document("uses", OFFSETS, "text", "long_form", "source", "confidence"),

@@ -22,6 +22,7 @@ class Edits:
     merge: list[list[str]] = field(default_factory=list)  # the others join the first
     rename: dict[str, str] = field(default_factory=dict)
     kinds: dict[str, str] = field(default_factory=dict)  # an empty kind leaves the term without one
+    concepts: dict[str, str] = field(default_factory=dict)  # an empty concept takes the term out of its own
     topics: list[dict[str, Any]] = field(default_factory=list)  # `name`, `tokens`, and perhaps `documents`
     hide_topics: list[str] = field(default_factory=list)  # by name or label
     merge_topics: list[list[str]] = field(default_factory=list)  # the others join the first
@@ -56,6 +57,10 @@ _SHAPES = {
     "kinds": (
         table_of(lambda kind: kind in (*KINDS, "")),
         f'[kinds], then "a term" = "" or one of {", ".join(KINDS)}',
+    ),
+    "concepts": (
+        table_of(lambda name: isinstance(name, str)),
+        '[concepts], then "a term" = "a concept\'s name", or "" for none; lists go above the first [section]',
     ),
     "acronyms": (
         table_of(lambda long_form: isinstance(long_form, str)),

@@ -20,6 +20,8 @@ REPORT = "report"
 REPORT_WITHOUT_TEXT = "report-no-text"
 EDITS = "edits"
 READERS = "readers"  # a lock for each command that is reading the run
+VERDICTS = "review/verdicts.jsonl"
+COHORTS = "cohorts"  # the definitions that were made in the browser
 KEPT_FILES = "lists"  # those that were given in Python as values
 FITTED_RUN = "fitted_run"  # among an applied run's files, the run whose notes its model was fitted on
 LIVE_EDITS = "edits/live.toml"  # what `termloom serve` was last asked for
@@ -35,6 +37,7 @@ LAYOUT = {
     "senses": term_stages.SENSES,
     "abbreviations": term_stages.ABBREVIATIONS,
     "qualify": term_stages.QUALIFY,
+    "concepts": term_stages.CONCEPTS,
     "index": term_stages.INDEX,
     "dictionary": term_stages.DICTIONARY,
     "markup": term_stages.MARKUP,
@@ -48,6 +51,7 @@ LAYOUT = {
     "names": shown_stages.NAMES,
     "additions": shown_stages.ADDITIONS,
     "counts": shown_stages.COUNTS,
+    "concept_counts": shown_stages.CONCEPT_COUNTS,
     "groups": shown_stages.GROUPS,
     "changes": shown_stages.CHANGES,
 }
@@ -55,7 +59,7 @@ TABLES = {name: table for stage in LAYOUT.values() for name, table in stage.tabl
 STAGE_OF = {table: name for name, stage in LAYOUT.items() for table in stage.tables}
 MODEL_STAGES = tuple(name for name, stage in LAYOUT.items() if stage.in_model)
 TOPIC_STAGES = ("vocabulary", "bags", "context", "topics", "shares")
-OPTIONAL_STAGES = ("index", "vectors", "baseline", "additions", "groups", "changes")
+OPTIONAL_STAGES = ("concepts", "concept_counts", "index", "vectors", "baseline", "additions", "groups", "changes")
 
 
 def table_file(table: str, shard: int | None) -> str:

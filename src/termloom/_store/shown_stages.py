@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import polars as pl
+
 from termloom._store.schema import COUNT, FLAG, REAL, TEXT, StageLayout, Table, leaving
 from termloom._store.term_stages import SPANS
 
@@ -20,12 +22,14 @@ NAMES = StageLayout(
                 "concept_group": TEXT,
                 "in_lexicon": FLAG,
                 "kind": TEXT,
+                "concept": TEXT,
+                "broader_concept": TEXT,
             },
             leaves=leaving(
                 term_id="term_id",
                 key="key",
                 name="term",
-                plain="written score c_value concept_id concept_group in_lexicon kind",
+                plain="written score c_value concept_id concept_group in_lexicon kind concept broader_concept",
             ),
         ),
         # The term that each key belongs to; a rejected one has no row. `merged` says that it joined another.
@@ -33,6 +37,11 @@ NAMES = StageLayout(
         "members": Table(
             {"key": TEXT, "term_id": COUNT, "written": TEXT, "merged": FLAG, "added": TEXT},
             leaves=leaving(key="key", term_id="term_id", plain="written merged added"),
+        ),
+        # The concept that a key's spans belong to, and those whose own spans inside them the user has `overruled`.
+        "key_concepts": Table(
+            {"key": TEXT, "concept": TEXT, "overruled": pl.List(TEXT)},
+            leaves=leaving(key="key", plain="concept overruled"),
         ),
         "hierarchy": Table(
             {"term_id": COUNT, "broader_id": COUNT, "relation": TEXT},
@@ -143,6 +152,17 @@ COUNTS = StageLayout(
     },
     summary=("terms", "mentions", "acronyms_resolved", "acronyms_unresolved", "patients", "counted_in"),
     after=("corpus", "markup", "qualify", "additions"),
+)
+
+CONCEPT_COUNTS = StageLayout(
+    {
+        # `frequency` and `denials` count a concept's own spans. The others take in all that is below it.
+        "concepts": Table(
+            dict.fromkeys(("concept", "name", "kind", "source_id", "broader"), TEXT)
+            | dict.fromkeys(("frequency", "denials", "present_documents", "present_patients"), COUNT)
+        ),
+    },
+    after=("corpus", "concepts", "markup", "qualify", "additions"),
 )
 
 GROUPS = StageLayout(

@@ -184,14 +184,29 @@ SPANS = Table(
     sharded=True,
     stepwise=("first", "stop", "start", "end", "sentence"),
 )
+CONCEPTS = StageLayout(
+    {
+        # _concepts/marking.py explains `use`.
+        "concept_spans": Table(
+            dict.fromkeys(("document", "first", "stop", "start", "end"), PLACE)
+            | {"concept": TEXT, "use": TEXT, "sentence": PLACE, "section": BYTE, "in_abbreviation": FLAG},
+            sharded=True,
+            stepwise=SPANS.stepwise,
+        ),
+    },
+    after=("abbreviations", "rules"),
+)
+
 MARKUP = StageLayout(
     {
         "spans": SPANS,
+        # _model/concepts.py explains these.
+        "found_concepts": Table(dict.fromkeys(("key", "concept", "broader_concept", "other_thing"), TEXT)),
         "glossed_pairs": Table(_PAIRS),
         # A key's uses inside abbreviations have no `variant`.
         "found_variants": Table({"key": TEXT, "variant": TEXT, "frequency": COUNT, "reason": TEXT}),
     },
-    after=("abbreviations", "screen", "dictionary"),
+    after=("abbreviations", "screen", "concepts", "dictionary"),
 )
 
 QUALIFY = StageLayout(

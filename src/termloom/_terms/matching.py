@@ -38,11 +38,7 @@ class Matcher:
         # "Non-small cell" holds no "small cell", nor "5-fluorouracil level" a "fluorouracil level".
         prefix = tokens.among(word_list("grammar.reversing_prefixes")) | tokens.written(str.isdigit)
         bound = tokens.before(prefix) & tokens.flagged(JOINED)
-        # "We will dress the wound" mentions no dress.
-        no_noun = tokens.tagged(tags.VB, tags.VBD, tags.MD, tags.IN, tags.DT, tags.PRP) & ~tokens.written(str.isupper)
-        # But an item of a list has neither subject nor object: "no murmurs, rubs or gallops".
-        joint = tokens.among({",", "or", "nor", "no"})
-        no_noun &= ~(tokens.tagged(tags.VB) & tokens.before(joint) & tokens.after(joint | tokens.among({".", ";"})))
+        no_noun = cannot_be_nouns(tokens)
         lone_word = spans.stop - spans.first == 1
         unjoined = self._needs_hyphen[spans.value] & ~lone_word & ~tokens.after(tokens.flagged(JOINED))[spans.first]
         spans = spans.where(~bound[spans.first] & ~(lone_word & no_noun[spans.first]) & ~unjoined)
@@ -96,6 +92,14 @@ class Matcher:
             if not is_ruled_out(words[:start])
         )
         return [self._row_of_words[part] for part in parts if part in self._row_of_words]
+
+
+def cannot_be_nouns(tokens: Tokens) -> np.ndarray:
+    """The tokens that are no mention on their own: "We will dress the wound" mentions no dress."""
+    no_noun = tokens.tagged(tags.VB, tags.VBD, tags.MD, tags.IN, tags.DT, tags.PRP) & ~tokens.written(str.isupper)
+    # But an item of a list has neither subject nor object: "no murmurs, rubs or gallops".
+    joint = tokens.among({",", "or", "nor", "no"})
+    return no_noun & ~(tokens.tagged(tags.VB) & tokens.before(joint) & tokens.after(joint | tokens.among({".", ";"})))
 
 
 def is_ruled_out(before: Sequence[str]) -> bool:

@@ -19,9 +19,8 @@ _MOST_MODIFIERS, _MOST_FOLLOWING = 3, 2  # words of a wording, beside its phrase
 
 
 def find_phrases(tokens: Tokens, phrases: pl.DataFrame, hyphenated: Sequence[str] = ()) -> pl.DataFrame:
-    """The spans of `phrases` (`key` and `words`), spelled out or abbreviated, with their `key` and `wording`.
+    """The spans of `phrases` (`key` and `words`), spelled out or abbreviated, with their `key`.
 
-    The wording is the noun phrase that the span stands in, as bases: "pulmonary hypertension" for "hypertension".
     `hyphenated` is as for a `Matcher`.
     """
     held = _sentences_that_may_hold(tokens, phrases["words"])
@@ -37,7 +36,7 @@ def find_phrases(tokens: Tokens, phrases: pl.DataFrame, hyphenated: Sequence[str
     found = found.where(kept)
     spans = Spans(origin[found.first], origin[found.stop - 1] + 1, found.value)
     described = describe_spans(tokens, spans, ~(edge[found.first] & edge[found.stop]))
-    return described.with_columns(key=matcher.keys.gather(spans.value), wording=_wordings(spelled, origin, found))
+    return described.with_columns(key=matcher.keys.gather(spans.value))
 
 
 def _sentences_that_may_hold(tokens: Tokens, phrases: pl.Series) -> np.ndarray:
@@ -47,8 +46,12 @@ def _sentences_that_may_hold(tokens: Tokens, phrases: pl.Series) -> np.ndarray:
     mark = sense_key("")
     abbreviated = [kind for kind, base in enumerate(tokens.lemmas) if mark in base]
     by_type[abbreviated] = [not last_words.isdisjoint(spelled_out([tokens.lemmas[kind]])) for kind in abbreviated]
+    return _sentences_around(tokens, np.flatnonzero(by_type.take(tokens.type)))
+
+
+def _sentences_around(tokens: Tokens, places: np.ndarray) -> np.ndarray:
     firsts = np.flatnonzero(tokens.flagged(SENTENCE_START) | tokens.opens_document)
-    hits = np.searchsorted(firsts, np.flatnonzero(by_type.take(tokens.type)), "right") - 1
+    hits = np.searchsorted(firsts, places, "right") - 1
     chosen = np.zeros(len(firsts), bool)
     chosen[np.clip([hits - 1, hits, hits + 1], 0, len(firsts) - 1)] = True
     return expand(firsts[chosen], np.diff(firsts, append=len(tokens))[chosen])[1]
@@ -69,7 +72,13 @@ def spelled_out_tokens(tokens: Tokens) -> tuple[Tokens, np.ndarray]:
     return replace(spelled, type=word, flags=flags, texts=texts, lemmas=lemmas), origin
 
 
-def _wordings(spelled: Tokens, origin: np.ndarray, found: Spans) -> pl.Series:
+def wordings_of(tokens: Tokens, spans: pl.DataFrame) -> pl.Series:
+    """The noun phrase that each span stands in, as bases: "pulmonary hypertension" for "hypertension"."""
+    found = Spans.of(spans)
+    held = _sentences_around(tokens, found.first)
+    spelled, origin = spelled_out_tokens(tokens.where(held))
+    origin = held[origin]
+    found = found._replace(first=np.searchsorted(origin, found.first), stop=np.searchsorted(origin, found.stop))
     noun = spelled.tagged(*tags.NOUNS, tags.FW)
     label = spelled.tagged(tags.CD) & spelled.before(noun)  # "type 2"
     usable = ~spelled.among(stop_words()) | spelled.flagged(ABBREVIATION)
@@ -80,10 +89,12 @@ def _wordings(spelled: Tokens, origin: np.ndarray, found: Spans) -> pl.Series:
     _, nouns_to = spelled.runs(opens | ~noun)
     first = np.maximum(modifiers_from[found.first], found.first - _MOST_MODIFIERS)
     last = np.minimum(nouns_to[found.stop - 1], found.stop - 1 + _MOST_FOLLOWING)
+    is_verb = spelled.tagged(tags.VB, tags.VBD)[found.first]  # "the child [vomited] blood"
+    first, last = np.where(is_verb, found.first, first), np.where(is_verb, found.stop - 1, last)
     # A long form is never cut.
     first, stop = np.searchsorted(origin, origin[first]), np.searchsorted(origin, origin[last], "right")
     wordings = (
         " ".join(spelled.lemmas[kind] for kind in spelled.type[begin:end].tolist()).replace(" 's", "")
         for begin, end in zip(first.tolist(), stop.tolist(), strict=True)
     )
-    return pl.Series(list(wordings), dtype=pl.String)
+    return pl.Series("wording", list(wordings), dtype=pl.String)

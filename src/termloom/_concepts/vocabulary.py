@@ -1,0 +1,118 @@
+"""The built-in concepts, as the tables that scripts/concepts/build.py writes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from termloom._concepts.index import (
+    AMBIGUOUS,
+    DENIAL,
+    NONE,
+    NOUN,
+    VERBAL,
+    Index,
+    Wording,
+    turned_round,
+    without_articles,
+)
+from termloom._english.words import fold
+from termloom._lazy import lazy
+from termloom._settings.edits import KINDS
+from termloom._text.spelling import Speller
+
+TABLES = Path(__file__).with_name("table")
+# The tables hold the places of these. An exception is a phrase such as "stroke volume", which only hides a concept.
+CONCEPT_KINDS = (*KINDS, "other", "exception")
+_NEAR = 0.72  # the similarity from which a name may be what was meant
+
+
+class Vocabulary:
+    """Its arrays are mapped. A concept goes by its row here, and by its key everywhere else."""
+
+    def __init__(self, folder: Path) -> None:
+        def mapped(name: str) -> np.ndarray:
+            return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+
+        self._folder = folder
+        self.index = Index(mapped("keys"), mapped("rows"))
+        self.kinds = mapped("kinds")  # by concept: a place in CONCEPT_KINDS
+        # In order, as one number each: a concept, and one whose wording means something else inside the first's.
+        self.hiding = mapped("hiding")
+
+    @lazy
+    def concepts(self) -> pl.DataFrame:
+        """Each `concept` with its `name`, `kind` and `source_id`, its `parents` by row, and whether it is `listed`."""
+        kinds = pl.Series("kind", CONCEPT_KINDS).gather(self.kinds)
+        return pl.read_ipc(self._folder / "concepts.arrow").with_columns(kinds)
+
+    @lazy
+    def names(self) -> pl.DataFrame:
+        """Each `name` that a user may type, with its concept's `row` and whether it is a `short_form`; best first."""
+        return pl.read_ipc(self._folder / "names.arrow")
+
+    def are(self, concepts: np.ndarray, *kinds: str) -> np.ndarray:
+        """For each row, or NONE, whether it is of one of some kinds."""
+        wanted = np.array([kind in kinds for kind in CONCEPT_KINDS])
+        return wanted[self.kinds[concepts]] & (concepts != NONE)
+
+    def named(self, phrase: str) -> list[str]:
+        """The key of the concept that a phrase names, in any wording. A short form may name several."""
+        phrase = " ".join(phrase.split())
+        short_forms = self.names.filter("short_form")
+        rows = short_forms.filter(name=phrase)["row"].to_list() or self._worded(phrase)["concept"].tolist()
+        rows = rows or short_forms.filter(pl.col("name").str.to_lowercase() == phrase.lower())["row"].to_list()
+        return self.concepts["concept"].gather(list(dict.fromkeys(rows))).to_list()
+
+    def is_ambiguous(self, phrase: str) -> bool:
+        """Whether a phrase names a concept for users, but is not counted where a note has it."""
+        return bool((self._worded(phrase)["use"] == AMBIGUOUS).any())
+
+    def _worded(self, phrase: str) -> np.ndarray:
+        """The index's row for a phrase that names a concept; or else no row."""
+        words = without_articles(Speller({}, True).bases_of([phrase])[0])
+        readings = [words, turned_round(words), [word for word in words if word[0].isalnum()]]
+        if "," in words:  # "hernia, inguinal"
+            readings.append([*words[words.index(",") + 1 :], *words[: words.index(",")]])
+        wordings = [Wording(some, NONE, NOUN) for some in readings if some]
+        rows = self.index.rows_of([*wordings, Wording([fold(phrase)], NONE, VERBAL)])
+        found = self.index.rows[rows[self.index.concepts_at(rows) != NONE]][:1]
+        return found[(found["use"] != DENIAL) & ~self.are(found["concept"], "exception")]
+
+    def nearest(self, phrase: str, most: int) -> list[tuple[str, str]]:
+        """The names that are spelt most like a phrase, each with its concept's key."""
+        names = self.names.filter(~pl.col("short_form"))
+        near = process.extract(
+            phrase, names["name"].to_list(), scorer=OSA.normalized_similarity, processor=str.lower, score_cutoff=_NEAR
+        )
+        found = names[[at for _, _, at in near]].unique("row", keep="first", maintain_order=True).head(most)
+        return list(zip(found["name"], self.concepts["concept"].gather(found["row"]), strict=True))
+
+    def names_of(self, keys: Sequence[str]) -> list[str]:
+        return self.concepts.filter(pl.col("concept").is_in(keys))["name"].to_list()
+
+    def ancestry(self, rows: pl.Series) -> pl.DataFrame:
+        """Each of some distinct rows beside itself and beside each one that is `above` it."""
+        parts = [newest := pl.DataFrame({"row": rows, "above": rows}).cast(pl.UInt32)]
+        while newest.height:
+            parents = self.concepts["parents"].gather(newest["above"])
+            newest = newest.with_columns(above=parents).explode("above", empty_as_null=False).cast(pl.UInt32).unique()
+            parts.append(newest)
+        return pl.concat(parts).unique()
+
+    def with_broader(self, rows: pl.Series) -> pl.DataFrame:
+        """The concepts in these rows and all above them, each with its `row` and the keys of the nearest `broader`."""
+        found = self.concepts.with_row_index("row")[self.ancestry(rows)["above"].unique().sort()]
+        key = pl.element().replace_strict(found["row"], found["concept"], return_dtype=pl.String)
+        return found.with_columns(broader=pl.col("parents").list.eval(key)).drop("parents")
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    return Vocabulary(TABLES)

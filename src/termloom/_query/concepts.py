@@ -1,0 +1,80 @@
+"""The concepts of a run: how many documents and patients have each, and what lies below one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from termloom._concepts import DENIES, vocabulary
+from termloom._model import IS_NAMED, IS_PRESENT, Shard, concept_spans, with_attributes
+from termloom._query.counts import count_patients
+from termloom._text.counts import add_up
+
+LIST_MARK = "; "  # between the keys in `broader`
+
+
+class ConceptCounts(NamedTuple):
+    """One shard's counts. A concept goes by its `row` in the vocabulary."""
+
+    frequencies: pl.DataFrame
+    patients: np.ndarray  # packed as for terms
+
+
+def count_concepts(shard: Shard, patients: pl.Series) -> ConceptCounts:
+    """A document or patient has a concept just where a cohort would say so: if it or one below it is present."""
+    known = vocabulary()
+    rows = known.concepts.select("concept").with_row_index("row")
+    spans = with_attributes(concept_spans(shard), shard).join(rows, on="concept")
+    own = spans.group_by("row").agg(frequency=IS_NAMED.sum(), denials=(pl.col("use") == DENIES).sum())
+    present = spans.filter(IS_NAMED & IS_PRESENT).select("row", "document").unique()
+    having = present.join(known.ancestry(present["row"].unique()), on="row").select("document", row="above").unique()
+    documents = having.group_by("row").agg(present_documents=pl.len())
+    packed = having.select(pl.col("row").cast(pl.Int64) * 2**33 + 2 * patients.gather(having["document"]) + 1)
+    counts = pl.concat([own, documents], how="diagonal").fill_null(0)
+    return ConceptCounts(counts, packed.to_series().drop_nulls().unique().sort().to_numpy())
+
+
+def concepts_table(shards: Iterable[ConceptCounts], knows_patients: bool) -> pl.DataFrame:
+    """The concepts that were found and those above them, commonest first."""
+    frequencies, patients = zip(*shards, strict=True)
+    counts = add_up(frequencies, "row")
+    having = count_patients(patients).select(
+        row=pl.col("term_id").cast(pl.UInt32), present_patients="patient_frequency"
+    )
+    table = vocabulary().with_broader(counts["row"]).join(counts, on="row", how="left").join(having, "row", "left")
+    table = table.with_columns(
+        pl.col("frequency", "denials", "present_documents").fill_null(0),
+        pl.col("present_patients").fill_null(0 if knows_patients else pl.lit(None)),
+        pl.col("broader").list.join(LIST_MARK).replace("", None),
+    )
+    return table.sort(-pl.col("present_documents").cast(pl.Int64), -pl.col("frequency").cast(pl.Int64), "concept")
+
+
+class ConceptTree:
+    """A run's own links, so that its answers stay the same when a later release has another vocabulary."""
+
+    def __init__(self, concepts: pl.DataFrame) -> None:
+        self.table = concepts
+        self._links = concepts.select("concept", pl.col("broader").str.split(LIST_MARK)).explode("broader").drop_nulls()
+
+    def with_narrower(self, keys: Sequence[str]) -> list[str]:
+        return self._reached(keys, "broader", "concept")
+
+    def with_broader(self, keys: Sequence[str]) -> list[str]:
+        return self._reached(keys, "concept", "broader")
+
+    def _reached(self, keys: Sequence[str], source: str, target: str) -> list[str]:
+        found, newest = set(keys), set(keys)
+        while newest:
+            newest = set(self._links.filter(pl.col(source).is_in(newest))[target]) - found
+            found |= newest
+        return sorted(found)
+
+
+def mentioned_concepts(concepts: pl.DataFrame) -> pl.DataFrame:
+    """The stored table without those that were only met inside the names of other things."""
+    mentioned = concepts.filter(pl.col("frequency") + pl.col("denials") > 0)["concept"].to_list()
+    return concepts.filter(pl.col("concept").is_in(ConceptTree(concepts).with_broader(mentioned))).drop("denials")
