@@ -1,56 +1,23 @@
 """`termloom serve`, as a real process with a real browser."""
 
-import http.client
 import json
 import shutil
 import signal
 import socket
-import subprocess
 import time
 import tomllib
 from urllib.parse import urlsplit
 
 import pytest
-from helpers import COMMAND, DEMO, ROOT, differences, sentences, term_view
+from helpers import DEMO, ROOT, differences, sentences, term_view
 from playwright.sync_api import expect
+from report.serving import Server
 from selenium.webdriver import Keys
 
 import termloom
 from termloom._store.folder import writing
 
 DEMO_SETTINGS = {"group_by": "specialty", "date_column": "date"}
-
-
-class Server:
-    def __init__(self, run, port):
-        command = [*COMMAND, "serve", str(run), "--port", str(port), "--no-browser"]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-        self.address = self.process.stdout.readline().strip()
-        assert self.address, self.process.stderr.read()
-        parts = urlsplit(self.address)
-        self.host, self.token = parts.netloc, parts.query.removeprefix("token=")
-
-    def ask(self, path, body=None, headers=None):
-        connection = http.client.HTTPConnection(self.host)
-        sent = {"X-Termloom-Token": self.token} if headers is None else headers
-        connection.request("GET" if body is None else "POST", path, body, sent)
-        with connection.getresponse() as response:
-            return response.status, response.read().decode(), response.headers
-
-    def edit(self, *changes):
-        assert self.ask("/edits", json.dumps(changes))[0] == 200
-
-    def when_idle(self):
-        for _ in range(2400):
-            state = json.loads(self.ask("/state")[1])
-            if "activity" not in state:
-                return state
-            time.sleep(0.05)
-        raise AssertionError("the server never caught up")
-
-    def show(self, reader, view=""):
-        reader.server = f"http://{self.host}/"
-        return reader.open(self.address, view)
 
 
 @pytest.fixture

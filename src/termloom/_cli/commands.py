@@ -12,18 +12,16 @@ from termloom._api import Run, apply_with, export_with, fit_with, load, report_w
 from termloom._cli.terminal import printable, progress_display
 from termloom._errors import TermloomError
 from termloom._query import STATUSES, Cohort, describe, shown_topics
+from termloom._settings.demo import DEMO_COLUMNS, DEMO_NOTES
 from termloom._store.layout import REPORT
 
-DEMO_NOTES = Path(__file__).parent.parent / "_demo"
 _TERMS_SHOWN, _WORDINGS_SHOWN, _CHANGES_SHOWN = 15, 8, 8
 
 
 def demo(out: Path) -> None:
     print("The sample notes are model-written fiction.", file=sys.stderr)
     with progress_display(False) as progress:
-        result = fit_with(
-            DEMO_NOTES, out, {"group_by": "specialty", "date_column": "date", "patient_column": "patient"}, progress
-        )
+        result = fit_with(DEMO_NOTES, out, DEMO_COLUMNS, progress)
     notes = pl.concat(map(pl.read_ndjson, sorted(DEMO_NOTES.glob("*.jsonl"))))
     notes.write_csv(out / "sample-notes.csv")  # an example of input, for the tutorial
     _print_run(result, 6)
@@ -84,7 +82,7 @@ def report(run: Path, no_text: bool, out: Path | None, floor: int | None) -> Non
     _print_withheld(run, withheld, "report")
 
 
-def serve(run: Path, port: int | None, no_browser: bool) -> None:
+def serve(run: Path | None, port: int | None, no_browser: bool) -> None:
     from termloom._serve import server
 
     def announce(address: str) -> None:

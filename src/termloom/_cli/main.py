@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from pathlib import Path
 from typing import NoReturn
 
 from termloom._cli.parser import build_parser
@@ -55,6 +56,15 @@ def launch() -> NoReturn:
     status = main()
     gc.freeze()  # or Python would spend half a second collecting them on the way out
     sys.exit(status)
+
+
+def launch_start_page() -> NoReturn:
+    """The program for a double click. On Windows it has no terminal, and so no streams to print to."""
+    from termloom._serve.server import reopen_start_page
+
+    if sys.stdout is None or sys.stderr is None:
+        sys.stdout = sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115 - it lasts as long as the program
+    sys.exit(0 if reopen_start_page() else main(["serve"]))
 
 
 def _fail(message: str, status: int) -> int:

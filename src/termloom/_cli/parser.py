@@ -27,7 +27,7 @@ _EXAMPLES = {
     "update": "termloom update my-run new-notes.csv -o my-run-2",
     "show": "termloom show my-run\n  termloom show my-run --neighbours 'chest pain'",
     "report": "termloom report my-run --no-text -o to-share",
-    "serve": "termloom serve my-run\n  termloom serve my-run --port 9000 --no-browser",
+    "serve": "termloom serve\n  termloom serve my-run\n  termloom serve my-run --port 9000 --no-browser",
     "export": "termloom export my-run --format xlsx -o tables",
 }
 
@@ -109,7 +109,8 @@ def build_parser() -> argparse.ArgumentParser:
     report.add_argument("--no-text", action="store_true", help="Leave out the notes, their ids, and whatever is rare.")
     report.add_argument("-o", "--out", metavar="DIR", type=Path, help="Default: RUN/report, or RUN/report-no-text.")
 
-    serve = command("serve", "Show a run's report with live editing, to this machine only.", "RUN")
+    serve = command("serve", "Start runs and edit their reports in a browser, on this machine only.", "[RUN]")
+    serve.add_argument("run", metavar="RUN", type=Path, nargs="?", help="A run's folder. Without it, the start page.")
     serve.add_argument("--port", metavar="N", type=int, help="Default: 8737, or any free one if that is in use.")
     serve.add_argument("--no-browser", action="store_true", help="Only print the address.")
 

@@ -45,6 +45,7 @@ def documents_of(
     start = list(islice(rows, _JUDGED_ROWS))
     if not start:
         return
+    log.first_rows = start
     columns = list(dict.fromkeys(column for row in start for column in row.cells))
     id_column = _id_column(columns, settings, name)
     if split := line_columns(columns, id_column, start):

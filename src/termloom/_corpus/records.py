@@ -56,6 +56,7 @@ class Log:
     encodings: set[str] = field(default_factory=set)
     skipped: Counter[str] = field(default_factory=Counter)
     doubts: Counter[str] = field(default_factory=Counter)  # what was read, but deserves a look
+    first_rows: list[Row] = field(default_factory=list, repr=False)  # of the latest table, for a preview
     text_columns: list[str] = field(default_factory=list)
     id_column: str | None = None
     patient_column: str | None = None  # the one that a format itself declares

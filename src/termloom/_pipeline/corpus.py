@@ -68,7 +68,7 @@ def read_corpus(
             incoming.write("documents", rows, shard)
             incoming.write("texts", texts, shard)
         if not (sharder.counts["documents"] or (old and (log.withdrawn or log.superseded))):
-            raise _no_text(log)
+            raise no_text(log)
         progress(f"Read {sharder.counts['documents']:,} documents", 0, 0)
         metadata, places = list(sharder.columns.values()), sharder.date_places
         if earlier and old:
@@ -79,7 +79,7 @@ def read_corpus(
                 places = dict.fromkeys(values, f"The new documents' column {column!r}")
         dates = parse_dates(places, settings.date_order)
         log.patient_column = log.patient_column or usual_patient_column
-        summary = _counts(sharder, log) | _column_roles(metadata, dates, settings, log)
+        summary = _counts(sharder, log) | column_roles(metadata, dates, settings, log)
         summary |= {"sizes": sharder.sizes, "text_digests": sharder.text_digests, "may_be_empty": allow_empty}
         summary |= {"numbered": numbered, "earlier_shards": 0, "replaced": 0, "unchanged": 0, "withdrawn": 0}
 
@@ -97,7 +97,7 @@ def read_corpus(
             earlier.summary["corpus"]["characters"] or 0 if earlier else 0
         )
         if not summary["documents" if allow_empty else "distinct"]:
-            raise _no_text(log)
+            raise no_text(log)
         if summary["group_column"]:
             check_groups(_values(read, summary["group_column"], summary["shards"]))
         if patient := summary["patient_column"]:
@@ -146,7 +146,7 @@ def _shifts(log: Log, sharder: Sharder, earlier: Result | None) -> pl.DataFrame:
     return pl.concat([old.filter(stays), shifts])
 
 
-def _no_text(log: Log) -> TermloomError:
+def no_text(log: Log) -> TermloomError:
     message = ["The input holds no usable text.", *log.skip_warnings(), "Check the path and --text-column."]
     return TermloomError(" ".join(message))
 
@@ -188,7 +188,7 @@ def _counts(sharder: Sharder, log: Log) -> dict[str, Any]:
     return counts | met | {"encodings": sorted(log.encodings)}
 
 
-def _column_roles(
+def column_roles(
     metadata: list[str], dates: dict[str, When | None], settings: ReadSettings, log: Log
 ) -> dict[str, Any]:
     """Which column served for what. One text column is `text_column`, and several are `text_columns`."""

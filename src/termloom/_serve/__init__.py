@@ -1,1 +1,1 @@
-"""The report with live editing, on loopback."""
+"""The start page, and the report with live editing, on loopback."""

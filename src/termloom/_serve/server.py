@@ -6,69 +6,58 @@ import errno
 import os
 import secrets
 import socket
+import tempfile
 import threading
 import webbrowser
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import filelock
 import uvicorn
 
 from termloom._errors import TermloomError
-from termloom._migrations import open_run
-from termloom._pipeline import check_revisable
-from termloom._report import write_report
-from termloom._serve.app import build_app
-from termloom._serve.editor import Editor
-from termloom._store import Scratch, writing
-from termloom._store.layout import LOCK, REPORT, STAGES
+from termloom._serve.guard import Guard
+from termloom._serve.served_run import served_run
+from termloom._serve.start.app import start_app
+from termloom._store import Scratch, remove_abandoned
 
 _LOOPBACK = "127.0.0.1"
 _USUAL_PORT = 8737  # the browser keeps the theme and the cohort's terms by port
+_START_PAGE, _REDIRECT = "start-page-", "open.html"
 
 
-def serve(path: Path, port: int | None, open_browser: bool, announce: Callable[[str], None]) -> None:
-    """Serve a run until interrupted. `announce` gets the address once it can be opened."""
-    result = open_run(path.absolute())
-    check_revisable(result)
-    _check_writable(path)
+def serve(run: Path | None, port: int | None, open_browser: bool, announce: Callable[[str], None]) -> None:
+    """Serve a run, or else the start page, until stopped. `announce` gets the address once it can be opened."""
+
+    def stop() -> None:
+        server.should_exit = True
+
     with ExitStack() as stack:
-        stack.enter_context(_only_server(path))
         listener = stack.enter_context(_listen(port))
-        editor, token = Editor(result.path), secrets.token_urlsafe(32)
-        with writing(path):  # the report may be missing, or of another release
-            write_report(editor.current()[0], path / REPORT, with_text=True)
-        editor.start()
-        stack.callback(editor.stop)
+        app = stack.enter_context(served_run(run) if run else start_app(stop))
+        token = secrets.token_urlsafe(32)
+        # A log of requests would hold the token.
+        config = uvicorn.Config(Guard(app, token), lifespan="off", ws="none", access_log=False, log_level="critical")
+        server = uvicorn.Server(config)
 
         address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
         announce(address)
         if open_browser:
-            _open_privately(address, stack.enter_context(Scratch()))
-        app = build_app(editor, token)
-        # A log of requests would hold the token.
-        config = uvicorn.Config(app, lifespan="off", ws="none", access_log=False, log_level="critical")
+            _open_privately(address, stack.enter_context(Scratch(purpose="" if run else _START_PAGE)))
         with suppress(KeyboardInterrupt):  # the usual way to stop
-            uvicorn.Server(config).run([listener])
+            server.run([listener])
 
 
-def _check_writable(path: Path) -> None:
-    for folder in filter(Path.exists, (path, path / STAGES, path / REPORT)):
-        if not (os.access(folder, os.W_OK) and folder.stat().st_mode & 0o222):
-            raise TermloomError(
-                f"{path} is read-only, so edits could not be saved. Serve a copy, or open its report/index.html."
-            )
-
-
-def _only_server(path: Path) -> AbstractContextManager[object]:
-    """Take the run's lock for servers, until the end of the `with` block."""
-    try:
-        return filelock.FileLock(path / f"{LOCK}.served", blocking=False).acquire()
-    except filelock.Timeout:
-        raise TermloomError(
-            f"Another termloom is serving {path}. Use the address that it printed, or stop it."
-        ) from None
+def reopen_start_page() -> bool:
+    """Open the start page that this user is serving already, if there is one. Its address may be nowhere else."""
+    remove_abandoned()
+    for folder in Path(tempfile.gettempdir()).glob(f"termloom-{_START_PAGE}*"):
+        with suppress(OSError):  # its server has just stopped
+            if not hasattr(os, "getuid") or folder.lstat().st_uid == os.getuid():
+                for redirect in folder.glob(f"*/{_REDIRECT}"):
+                    webbrowser.open(redirect.as_uri())
+                    return True
+    return False
 
 
 def _listen(port: int | None) -> socket.socket:
@@ -86,6 +75,6 @@ def _listen(port: int | None) -> socket.socket:
 
 def _open_privately(address: str, folder: Path) -> None:
     """Through a file in a folder that only this user can read, since anyone can list a browser's arguments."""
-    redirect = folder / "open.html"
+    redirect = folder / _REDIRECT
     redirect.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={address}"><title>termloom</title>')
     threading.Thread(target=webbrowser.open, args=(redirect.as_uri(),), daemon=True).start()  # a text browser blocks
