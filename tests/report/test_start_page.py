@@ -79,6 +79,10 @@ def test_the_preview_has_the_runs_own_guesses(idle, write):
     assert (table["columns"], table["count"], table["name"]) == (["MRN", "Seen", "Ward", "Letter"], 10, "notes")
     assert table["rows"][0]["text"] == PHRASES[0]
 
+    doubt = idle.post("/preview", paths=[write("twice.csv", "id,mrn,text\n1,7,Pain.\n1,7,Rash.\n")], settings={})
+    assert "repeated" in doubt["problem"]
+    assert doubt["used"] == {"text_column": ["text"], "patient_column": "mrn", "id_column": "id"}
+
     folder = write("letters/ward 1/a.txt", "Chest pain.").parent.parent
     write("letters/scan.png", b"\x89PNG")
     files = idle.post("/preview", paths=[folder], settings={"group_by": "folder"})

@@ -33,15 +33,14 @@ def preview(notes: Notes) -> dict[str, Any]:
     settings, log = resolve(notes.settings).reading, Log()
     documents: list[Document] = []
     is_whole, problem = False, None
-    used = {"text_column": settings.text_columns}
     try:
         with _one_at_a_time, Scratch() as spool:
             source = cast(Generator[Document], read_source(notes.paths, settings, log, spool, LOCK))
             with closing(source):  # Windows deletes no file that is open
                 is_whole = _read_some(source, documents)
-        used = _columns_used(documents, is_whole, settings, log)
+        patient = _checked_roles(documents, is_whole, settings, log)["patient_column"]
     except TermloomError as error:
-        problem = str(error)
+        problem, patient = str(error), log.likely_patient_column
     table_columns = list(dict.fromkeys(column for row in log.first_rows for column in row.cells))
     metadata = [column for document in documents for column in document.metadata]
     if problem and log.first_rows:
@@ -51,7 +50,7 @@ def preview(notes: Notes) -> dict[str, Any]:
     return {
         "is_table": bool(table_columns),
         "columns": list(dict.fromkeys(table_columns + metadata)),
-        "used": used,
+        "used": {"text_column": log.text_columns, "id_column": log.id_column, "patient_column": patient},
         "rows": rows,
         "count": len(documents),
         "is_whole": is_whole,
@@ -71,8 +70,8 @@ def _read_some(source: Iterator[Document], documents: list[Document]) -> bool:
     return True
 
 
-def _columns_used(documents: list[Document], is_whole: bool, settings: ReadSettings, log: Log) -> dict[str, Any]:
-    """Check the documents as a run does, and give the column of each setting."""
+def _checked_roles(documents: list[Document], is_whole: bool, settings: ReadSettings, log: Log) -> dict[str, Any]:
+    """Check the documents as a run does, and say which column serves for what."""
     sharder = Sharder(settings.date_column)
     for _ in sharder.shards(documents):
         pass
@@ -83,8 +82,7 @@ def _columns_used(documents: list[Document], is_whole: bool, settings: ReadSetti
         parse_dates(sharder.date_places, settings.date_order)
     else:
         raise no_text(log)
-    roles = column_roles(metadata, {}, settings, log)
-    return {"text_column": log.text_columns, "id_column": roles["id_column"], "patient_column": roles["patient_column"]}
+    return column_roles(metadata, {}, settings, log)
 
 
 def _row(document: Document) -> dict[str, Any]:

@@ -50,6 +50,7 @@ class Runs:
 
     def listed(self) -> list[dict[str, Any]]:
         """The runs in the folder, with the latest first."""
+        remove_abandoned(self.folder)  # Windows may free a killed process's files only after a while
         return sorted(map(_described, self._paths()), key=lambda run: -run["changed"])
 
     def open(self, name: str) -> str:

@@ -46,7 +46,7 @@ function fields(preview, used, found, set) {
     preview.is_table && field(LABELS.text_column, textMenu(0), note("The words of each note.")),
     columnField("patient_column", "None", "Whose note it is, to count patients."),
     columnField("date_column", "None", "When it was written, to compare periods."),
-    columnField("group_by", "None", "What to compare by, such as ward or specialty."),
+    columnField("group_by", "None", "What to compare by, such as ward."),
   ];
   const rare = [
     preview.is_table && moreText.length > 0 && field("More text", moreText, note("If a note spans several columns.")),
@@ -120,7 +120,7 @@ export async function columnsView() {
   const source = draft.paths.length > 1 ? counted(draft.paths.length, "file") : lastPart(draft.paths[0]);
   const other = button("Choose other notes", () => go("notes"));
   return [
-    heading("Check the notes", "From ", h("strong", {}, source), ". Confirm what each column holds, and then start."),
+    heading("Check the notes", "From ", h("strong", {}, source), ". See that they look right, and then start."),
     alert,
     choices,
     rows,
