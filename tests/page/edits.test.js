@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  isRejected,
   mergeChanges,
+  notAbbreviationChanges,
   renameRefusal,
   senseChanges,
   separableVariants,
@@ -77,6 +79,18 @@ test("a sense for every use replaces those for some", () => {
     withChanges(wanted, senseChanges("MS", null, "drug", wanted)),
     entriesOf({ acronyms: { MS: "drug" } }),
   );
+});
+
+test("a word has senses or is no abbreviation, but never both", () => {
+  const wanted = senses(["valve", "nerve"]);
+  const asWord = withChanges(wanted, notAbbreviationChanges("MS", wanted));
+  assert.deepEqual(asWord, entriesOf({ not_abbreviations: ["MS"] }));
+  assert.deepEqual(afterSetting({ long_form: "valve" }, "drug", [], asWord), entriesOf({ acronyms: { MS: "drug" } }));
+});
+
+test("a rejected term is known under its new name", () => {
+  const wanted = entriesOf({ reject: ["gout"], rename: { gout: "podagra", rash: "red skin" } });
+  assert.deepEqual([isRejected("podagra", wanted), isRejected("red skin", wanted)], [true, false]);
 });
 
 const [gout, rash] = [{ written: "gout" }, { written: "rash" }];

@@ -16,10 +16,10 @@ test("text that a spreadsheet would run as a formula is made plain", () => {
   for (const text of ["=1+1", " +2", "-ve", "@home", "\tx"]) assert.equal(cell(text), `"'${text}"`);
 });
 
-test("numbers are saved as they are shown, but without commas", () => {
+test("numbers are saved as plain numbers, however they are shown", () => {
   assert.deepEqual(
-    [cell(12345, whole), cell(0.25, percent), cell(-2), cell(0), cell(null)],
-    ["12345", "25%", "-2", "0", ""],
+    [cell(12345, whole), cell(0.996, percent), cell(0.0001, percent), cell(-2), cell(0), cell(null)],
+    ["12345", "0.996", "0.0001", "-2", "0", ""],
   );
 });
 

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { NameSearch } from "../../src/termloom/_report/assets/search/names.js";
 import { documentsInRange, pairNumber, rangesOf } from "../../src/termloom/_report/assets/search/pairs.js";
-import { indexedWords, readingsOf, Vocabulary } from "../../src/termloom/_report/assets/search/spelling.js";
+import { indexedWords, isAsTyped, readingsOf, Vocabulary } from "../../src/termloom/_report/assets/search/spelling.js";
+import { TopicSearch } from "../../src/termloom/_report/assets/search/topics.js";
 import { looseKey, testCases } from "./helpers.js";
 
 testCases("words", ({ text, words }) => assert.deepEqual([...new Set(indexedWords(text))].sort(), words));
@@ -29,8 +30,8 @@ const wordsAt = (places) => places.map((at) => vocabulary.words[at]);
 
 test("a word finds its other spellings, and the words that hold it", () => {
   assert.deepEqual(wordsAt(vocabulary.spellings("edemas")), ["edema", "oedema"]);
-  assert.deepEqual(wordsAt(vocabulary.extensions("farin")), ["warfarin", "warfarine"]);
-  assert.deepEqual(wordsAt(vocabulary.extensions("far")), []);
+  assert.deepEqual(wordsAt(vocabulary.holders("farin")), ["warfarin", "warfarine"]);
+  assert.deepEqual(wordsAt(vocabulary.holders("far")), []);
 });
 
 test("a typo is forgiven unless the word is short, or is a word of these notes", () => {
@@ -52,6 +53,40 @@ test("names are found whole, then as words, then as parts of words", () => {
   for (const query of ["chest xray", "cxr", "ray chest"]) assert.deepEqual(search.find(query), ["chest X-ray|CXR"]);
   assert.deepEqual(search.find("infraction"), ["myocardial infarction"]);
   assert.deepEqual([search.find("CT"), search.find("*"), search.find(" ")], [[], [], names]);
+});
+
+const searchOf = (...names) => new NameSearch(names, (name) => name, looseKey);
+
+test("names that have the words as typed are kept apart, and quotes find only those", () => {
+  const search = searchOf("hearing aid", "visual aids", "towards", "ARDS", "syndrome|AIDS");
+  assert.deepEqual(search.findApart("AIDS"), { exact: ["syndrome|AIDS"], similar: ["hearing aid", "visual aids"] });
+  assert.deepEqual(search.find('"aids"'), ["syndrome|AIDS", "visual aids"]);
+  assert.deepEqual([search.find("ARDS"), search.find("“hear”")], [["ARDS"], []]);
+});
+
+test("text is as typed whatever its case and hyphens, unless the query is an acronym", () => {
+  assert.ok(isAsTyped("Chest X-ray", '"chest xray"') && isAsTyped("AIDS", "aids") && isAsTyped("gout", "Gout"));
+  assert.ok(!isAsTyped("aids", "AIDS") && !isAsTyped("dysphagia", "dysphasia"));
+});
+
+test("a slip is forgiven that looks like an ending or a British spelling, or is in a short word of a phrase", () => {
+  const search = searchOf("diabetes", "joint effusion", "chest pain");
+  const found = { diabetis: "diabetes", "joent effusion": "joint effusion", "chest pian": "chest pain" };
+  for (const [query, name] of Object.entries(found)) assert.deepEqual(search.find(query), [name]);
+  assert.deepEqual(search.find("hcest pain"), ["chest pain"]);
+});
+
+test("the start of a word finds it, even where that start is a word or near one", () => {
+  const words = new Vocabulary(["pneumo", "pneumonia", "pneumonitis"], [9, 50, 3], looseKey);
+  assert.deepEqual([words.guesses("pneumon"), words.guesses("pneumo")], [[[1, 0, 2]], [[1, 2]]]);
+  assert.deepEqual([words.guesses('"pneumon"'), words.guesses("MONIA"), words.guesses("monia")], [[[]], [[]], [[1]]]);
+});
+
+test("a topic is found by its name, and then by its other words", () => {
+  const topics = ["heart", "stent, ureter", "skin"].map((name, at) => ({ topic_id: at + 1, name }));
+  const words = ["stent", "stent", "consistent"].map((term, at) => ({ topic_id: at + 1, term }));
+  const found = new TopicSearch(topics, (topic) => topic.name, words, looseKey).find("stent");
+  assert.deepEqual(found, [topics[1], { ...topics[0], foundBy: "stent" }]);
 });
 
 testCases("pairs", ({ codes, secondWords, pair }) => assert.equal(pairNumber(...codes, secondWords), pair));

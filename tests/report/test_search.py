@@ -12,6 +12,9 @@ NOTES = [
     ("hyphen", "ward", "2023-01-05", "A chest x-ray showed oedema and a tumour."),
     ("joined", "ward", "2024-01-05", "The chest xray shows edema. Sjögren's syndrome."),
     ("rhythm", "ward", "2024-01-05", "🙂 Atrial\nfibrillation after a myocardial infarction."),
+    ("deaf", "ward", None, "Hearing aids, and a walking aid towards the end."),
+    ("lungs", "ward", None, "He had ARDS."),
+    ("virus", "ward", None, "He has AIDS."),
     ("scan", "ward", None, "A CT scan of the cat, and a CTA. 患者は発熱した"),
 ]
 FOUND = {
@@ -20,7 +23,13 @@ FOUND = {
     "atrial fibrilation": ["rhythm"],
     "chest xray": ["hyphen", "joined"],
     "chest x-ray": ["hyphen", "joined"],
-    "edema": ["hyphen", "joined"],
+    "edema": ["joined", "hyphen"],
+    '"edema"': ["joined"],
+    '"warf"': [],
+    "AIDS": ["virus", "deaf", "deaf"],
+    '"AIDS"': ["virus"],
+    "ARDS": ["lungs"],
+    "chest xary": ["hyphen", "joined"],
     "oedema": ["hyphen", "joined"],
     "tumors": ["hyphen"],
     "sjogren syndrome": ["joined"],
@@ -51,6 +60,8 @@ def sources(page):
 def test_the_notes_text_is_found_however_it_is_spelled(reader, small):
     reader.open(small)
     assert {query: sources(reader.go(f"search?q={query}")) for query in FOUND} == FOUND
+    counts = reader.go("search?q=AIDS").locator(".concordance + .more .count")
+    expect(counts).to_contain_text(["1 of 1 use, in 1 document", "2 of 2 uses, in 1 document"])
     page = reader.go("search?q=atrial fibrilation")
     expect(page.locator("main")).to_contain_text("Also looking for: fibrillation")
     page.locator("a.line").click()

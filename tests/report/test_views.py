@@ -6,13 +6,14 @@ from xml.etree import ElementTree
 import polars as pl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import recombined_notes, term_view
+from helpers import recombined_notes, sentences, term_view, terms_run
 from playwright.sync_api import expect
 
 import termloom
 from termloom._report import page as report_page
 
 LIGHT, DARK = "rgb(252, 252, 250)", "rgb(22, 26, 29)"
+CUT = "[...document.querySelectorAll('.scrolls, .drawing')].filter(box => box.scrollWidth > box.clientWidth + 1).length"
 
 
 @pytest.fixture
@@ -50,6 +51,31 @@ def test_every_view_fits_a_narrow_dark_screen(reader, report, views):
         page = reader.go(view)
         assert not re.search(r"no such|undefined|NaN|null|false,|\[object", page.inner_text("main")), view
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
+        assert page.evaluate(CUT) == 0, view
+    expect(reader.go("topics").locator(".narrow-map .inside")).to_have_count(6)
+
+
+def test_no_table_is_cut_on_paper(reader, report, views):
+    reader.page.set_viewport_size({"width": 600, "height": 900})  # A4, the narrower paper, within margins of an inch
+    reader.page.emulate_media(media="print")
+    reader.open(report)
+    assert [view for view in views if reader.go(view).evaluate(CUT)] == []
+
+
+def test_back_and_a_reload_return_to_the_place_in_a_list(reader, report):
+    page = reader.open(report, "terms?terms=100")
+    link = page.locator("tbody a").nth(80)
+    link.press("Enter")
+    expect(page.locator(".figures")).to_be_visible()
+    page.reload()
+    reader.settled().go_back()
+    expect(link).to_be_focused()
+    expect(link).to_be_in_viewport()
+    earlier = page.locator("tbody a").nth(40)
+    earlier.focus()
+    page.reload()
+    expect(earlier).to_be_focused()
+    expect(earlier).to_be_in_viewport()
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
@@ -226,19 +252,46 @@ def test_a_suggested_synonym_can_be_accepted(reader, report, demo):
     assert sorted(*reader.download_edits()[1]["merge"]) == sorted(pair)
 
 
+def test_a_suggestion_can_be_dismissed_and_a_word_is_no_abbreviation(reader, tmp_path):
+    texts = sentences("heart attack", "myocardial infarction", "kidney failure", "renal failure", "CHF", "COPD")
+    run = terms_run(texts, glossary="clinical")
+    page = reader.open(run.report(tmp_path), "synonyms")
+    page.get_by_role("button", name="Dismiss").first.click()
+    expect(page.locator("tbody .tag")).to_have_text("dismissed")
+    reader.go("acronym/CHF").get_by_role("button", name="Not an abbreviation").click()
+    expect(page.locator("h1")).to_have_text("CHF: not an abbreviation")
+
+    edited = terms_run(texts, glossary="clinical", edits=reader.download_edits()[0])
+    assert edited.synonyms["evidence"].to_list() == run.synonyms["evidence"].to_list()[1:]
+    assert edited.acronyms["acronym"].to_list() == ["COPD"]
+    assert set(edited.apply(["CHF and COPD."]).acronym_mentions["text"]) == {"COPD"}
+    assert not [warning for warning in edited.warnings if "edit" in warning]
+    idle = terms_run(texts, edits={"not_synonyms": [["heart attack", "zebra"]], "not_abbreviations": ["QZX"]})
+    assert {"An edit matches no term: zebra.", "An edit matches no acronym: QZX."} <= set(idle.warnings)
+
+
 def test_an_update_shows_what_is_new_and_its_tree_of_themes(reader, notes, tmp_path):
-    new = [note for note in notes if note["specialty"].lower() == "obstetrics"]
+    new = [note for at, note in enumerate(notes) if note["specialty"].lower() == "obstetrics" or at % 30 == 0]
     earlier = termloom.fit([note for note in notes if note not in new], topics=10, iterations=20)
     run = earlier.update(new, tmp_path / "run")
     page = reader.open(run.path / "report" / "index.html", "changes")
     for kind in ("topic", "term"):
         expect(page.locator("main")).to_contain_text(run.changes.filter(about=kind)["name"][0])
     most_unusual = run.novelty.sort("novelty")["document_id"][-1]
-    assert most_unusual in reader.download_rows("unusual documents")[0].values()
+    listed = reader.download_rows("unusual documents")
+    assert most_unusual in listed[0].values()
+    assert len(listed) == (run.novelty["novelty"] >= 0.05).sum() < len(new)
+    total = f"{len(new)} new documents, of which {len(listed)} are unlike"
+    expect(page.locator(".heading")).to_contain_text(total)
 
     themes = run.topic_tree.filter(pl.col("topic_id").is_null(), pl.col("parent_id").is_not_null())
     expect(reader.go("topics?as=tree").locator(".tree summary")).to_have_count(themes.height)
     expect(page.locator(".tree a")).to_have_count(run.topics.height)
+
+    main = reader.open(run.report(tmp_path / "shared", text=False), "changes").locator("main")
+    expect(main).to_contain_text(total)
+    expect(main).to_contain_text("This copy leaves out the new and rising terms")
+    expect(reader.go("topics").locator("main")).to_contain_text("This copy has no tree of themes")
 
 
 def test_the_overview_names_the_input_unless_it_is_to_be_shared(reader, write, tmp_path):

@@ -25,7 +25,8 @@ class Resolver:
     weights: np.ndarray  # by sense: how much commoner than usual it is in the fitted corpus
     min_confidence: float
     reads_definitions: bool
-    corrections: Sequence[Mapping[str, str]]  # the user's: `acronym`, `was` and `means`
+    # The user's: `acronym`, `was` and `means`. One that has only `acronym` says that it is not an abbreviation.
+    corrections: Sequence[Mapping[str, str]]
 
     def resolve(self, tokens: Tokens, texts: Sequence[str], definitions: pl.DataFrame, odds: Odds) -> pl.DataFrame:
         """The uses table. `tokens` have bases for lemmas. `definitions` and `odds` are of the same documents."""
@@ -75,9 +76,12 @@ class Resolver:
 
     def _corrected(self, uses: pl.DataFrame) -> pl.DataFrame:
         """`correction` is the place of the one that applied. Each sees the senses as they were before any."""
-        uses = uses.with_columns(correction=pl.lit(None, pl.Int64))
+        ordinary = [name_of(singular(edit["acronym"])) for edit in self.corrections if "means" not in edit]
+        uses = uses.filter(~pl.col("name").is_in(ordinary)).with_columns(correction=pl.lit(None, pl.Int64))
         was = uses["words"].fill_null("")
         for number, edit in enumerate(self.corrections):
+            if "means" not in edit:
+                continue
             old, new = self.senses.speller.forms_of([edit["was"], edit["means"]])
             meant = (was == old) & (uses["name"] == name_of(singular(edit["acronym"])))
             sense = edit["means"].strip(), new, type_of(self.senses.table, new), "edit", "set by your edits", 1.0

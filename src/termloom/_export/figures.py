@@ -12,6 +12,7 @@ from termloom._export import svg
 from termloom._export.tables import write_frames
 from termloom._query import Content, Result, topic_layout
 from termloom._query.groups import NO_VALUE
+from termloom._query.periods import dated_periods, in_years, stray_periods
 
 Chart = tuple[str, str, bytes]  # its file's name, its title, and the file
 
@@ -84,6 +85,7 @@ def _name_lines(name: str) -> list[str]:
 
 
 def _of_topics(content: Content) -> Iterator[Chart]:
+    strays = stray_periods(content.groups)
     totals = content.vocabulary.select("token", total="frequency")
     tokens = content.topic_terms.join(totals, on="token", maintain_order="left")
     for topic, label in content.topics["topic_id", "label"].rows():
@@ -97,30 +99,25 @@ def _of_topics(content: Content) -> Iterator[Chart]:
         bars = [_share_bar(row["value"], row, f", n = {row['documents']:,}") for row in groups]
         yield from _bars(f"topic-{topic}-groups", f"{topic}. {label}, by group", _MEAN_SHARES, bars, _MOST_BARS)
 
-        periods = shares.filter(pl.col("value") != NO_VALUE, by="period")
+        periods = dated_periods(shares).filter(~pl.col("value").is_in(strays))
         if periods.height:
             undated = shares.filter(by="period", value=NO_VALUE)["documents"].sum()
             title = f"{topic}. {label}, over time"
-            yield f"topic-{topic}-time", title, _over_time(title, periods, int(undated))
+            yield f"topic-{topic}-time", title, _over_time(title, periods, int(undated), strays)
 
 
-def _in_years(period: str) -> float:
-    year, _, part = period.partition("-")
-    if part.startswith("Q"):
-        return int(year) + (int(part[1:]) - 1) / 4
-    return int(year) + (int(part or 1) - 1) / 12
-
-
-def _over_time(title: str, periods: pl.DataFrame, undated: int) -> bytes:
+def _over_time(title: str, periods: pl.DataFrame, undated: int, strays: list[str]) -> bytes:
     rows = periods["value", "share", "low", "high", "documents"].rows()
     points = [
-        svg.Point(_in_years(value), share, value, (low, high), slight=documents < _FEWEST_IN_PERIOD)
+        svg.Point(in_years(value), share, value, (low, high), slight=documents < _FEWEST_IN_PERIOD)
         for value, share, low, high, documents in rows
     ]
     sizes = periods["documents"].to_list()
     caption = f"{_MEAN_SHARES} Documents in a period: {min(sizes):,} to {max(sizes):,}."
     if min(sizes) < _FEWEST_IN_PERIOD:
         caption += f" Hollow marks, off the line, have fewer than {_FEWEST_IN_PERIOD}."
+    if strays:
+        caption += f" Not drawn, as far from the other dates: {', '.join(strays)}."
     if undated:
         caption += f" Left out for lack of a date: {undated:,}."
     return svg.line_chart(title, caption, points, _percent)

@@ -52,7 +52,7 @@ def learn_abbreviations(job: Job) -> None:
         "min_confidence": 0.0 if method.one_sense_in_a_corpus else settings.min_confidence,
         "min_frequency": settings.min_acronym_frequency,
         "reads_definitions": settings.acronyms != "implicit" and not method.one_sense_in_a_corpus,
-        "corrections": edits.senses,
+        "corrections": [*edits.senses, *({"acronym": word} for word in edits.not_abbreviations)],
     }
     keyed = settings.acronyms, settings.glossary, settings.abbreviations
     stage = job.stage("senses", method, keyed, summary, edits.acronyms)
@@ -83,17 +83,20 @@ def _weigh(shard: StoredShard) -> tuple[Odds, np.ndarray]:
 def resolve_abbreviations(job: Job) -> None:
     stage = job.stage("abbreviations", job.edits.acronyms, job.edits.senses)
     if not stage.finished:
-        counts = add_up(job.map_shards("Resolving abbreviations", _resolve), *COUNTED_BY)
+        parts, names = zip(*job.map_shards("Resolving abbreviations", _resolve), strict=True)
+        counts = add_up(parts, *COUNTED_BY)
         stage.write("sense_counts", counts)
-        stage.finish(private_warnings=_unused_edits(job.edits, counts))
+        stage.finish(private_warnings=_unused_edits(job.edits, counts, set().union(*names)))
 
 
-def _resolve(shard: StoredShard) -> pl.DataFrame:
+def _resolve(shard: StoredShard) -> tuple[pl.DataFrame, set[str]]:
+    """Gives the counts of the uses, and the names of all that looked like short forms before any edit."""
     uses = shard.model.annotate(shard, ["abbreviations"])["uses"]
-    return count_uses(uses.filter(shard.counted[uses["document"].to_numpy()]))
+    return count_uses(uses.filter(shard.counted[uses["document"].to_numpy()])), set(shard.odds.uses["name"].unique())
 
 
-def _unused_edits(edits: Edits, counts: pl.DataFrame) -> Iterator[str]:
+def _unused_edits(edits: Edits, counts: pl.DataFrame, seen: set[str]) -> Iterator[str]:
+    yield from (unmatched("acronym", word) for word in edits.not_abbreviations if name_of(singular(word)) not in seen)
     for acronym in edits.acronyms:
         if name_of(singular(acronym)) not in counts["name"]:
             yield unmatched("acronym", acronym)

@@ -193,7 +193,7 @@ def revise(result: Result, edits: Edits, progress: Progress) -> Result:
 
 def _found_with(edits: Edits) -> list[Any]:
     """All of the edits that changes what is found, and not only what is said of it."""
-    return [splits_of(edits), list(edits.acronyms.items()), edits.senses]
+    return [splits_of(edits), list(edits.acronyms.items()), edits.senses, edits.not_abbreviations]
 
 
 def _read_themes(settings: Settings, with_topics: bool) -> dict[str, list[str]]:

@@ -12,6 +12,7 @@ import polars as pl
 from termloom._query import Content, Result
 from termloom._query.topic_lists import term_topics
 from termloom._report.chunks import INDEX_ROWS, Chunk, by_column, nested
+from termloom._report.topic_words import searched_words
 
 TERMS_TOGETHER, GROUPS_TOGETHER = 250, 20
 # A text-free report may lack some of these.
@@ -24,6 +25,7 @@ _INDEXED = (
     "frequency",
     "document_frequency",
     "patient_frequency",
+    "present_patient_frequency",
     "present_frequency",
     "negated_frequency",
     "uncertain_frequency",
@@ -81,8 +83,8 @@ def term_chunks(content: Content, numbers: pl.DataFrame) -> Iterator[Chunk]:
         yield f"term-index-{page}", by_column(part)
     yield "keys", _keys(content.terms)
     yield "acronyms", linked(content.acronyms, content).write_json()
-    pairs = content.synonyms.join(names["term_id", "term"], on="term_id", maintain_order="left")
-    others = names.select(other_id="term_id", other="term")
+    pairs = content.synonyms.join(terms["term_id", "term", "written"], on="term_id", maintain_order="left")
+    others = terms.select(other_id="term_id", other="term", other_written="written")
     yield "synonyms", pairs.join(others, on="other_id", maintain_order="left").write_json()
     if content.changes is not None:
         yield "changes", linked(content.changes, content).write_json()
@@ -99,9 +101,10 @@ def _keys(terms: pl.DataFrame) -> str:
     return json.dumps({"keys": rows["key"].to_list(), "ranks": rows["rank"].to_list(), "merged": merged})
 
 
-def topic_chunks(content: Content, best_documents: pl.DataFrame | None) -> Iterator[Chunk]:
+def topic_chunks(content: Content, listed: pl.DataFrame, best_documents: pl.DataFrame | None) -> Iterator[Chunk]:
+    """`listed` has the tokens of each topic's page."""
     totals = content.vocabulary.select("token", total="frequency")
-    tokens = linked(content.topic_terms, content).join(totals, on="token", maintain_order="left")
+    tokens = linked(listed, content).join(totals, on="token", maintain_order="left")
     groups = content.groups.with_row_index("group").select("by", "value", "group")
     shares = content.group_topics.join(groups, on=["by", "value"], maintain_order="left")
     topics = content.topics.select("topic_id")
@@ -112,6 +115,7 @@ def topic_chunks(content: Content, best_documents: pl.DataFrame | None) -> Itera
     ]
     for table in related:
         topics = topics.join(table, on="topic_id", how="left", maintain_order="left")
+    yield "topic-words", by_column(searched_words(listed, content))
     yield "topic-tree", content.topic_tree.write_json()
     for topic in topics.iter_slices(1):
         yield f"topic-{topic['topic_id'].item()}", topic.write_ndjson()

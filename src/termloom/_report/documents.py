@@ -10,6 +10,7 @@ import polars as pl
 
 from termloom._query import Result, marks
 from termloom._query.groups import group_values
+from termloom._query.novelty import UNUSUAL
 from termloom._query.topic_edits import main_topics, shown_shares
 from termloom._report.chunks import INDEX_ROWS, Chunk, by_column
 from termloom._store import StoredShard
@@ -63,6 +64,8 @@ class Documents:
         roles = {role: rows[name] for role in ("group", "date", "precision") if (name := corpus[f"{role}_column"])}
         if self._result.has("novelty"):  # an update's earlier shards have no rows
             novelty = shard["novelty"]["novelty"]
+            if len(novelty):  # only the documents that the summary counts as unusual keep their score
+                novelty = novelty.set((novelty < UNUSUAL).fill_null(True) | ~pl.Series(shard.originals), None)
             roles["novelty"] = novelty.extend_constant(None, rows.height - len(novelty))
         return rows.select(
             number=pl.int_range(pl.len()) + start,

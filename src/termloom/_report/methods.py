@@ -8,8 +8,13 @@ from typing import Any
 import polars as pl
 
 from termloom._query import Result
+from termloom._query.groups import NO_VALUE
+from termloom._query.periods import dated_periods, stray_periods
 from termloom._settings.resolve import Option, options
 from termloom._settings.spec import SAME
+from termloom._store import StoredShard
+from termloom._text.counts import document_sizes
+from termloom._text.sections import only_sections
 
 Cite = Callable[[str], str]  # takes a work, and gives its number in brackets
 
@@ -50,8 +55,11 @@ _EMBEDDINGS = {
 }
 
 
-def methods(result: Result) -> tuple[str, list[str]]:
-    """The paragraph, and the works that its numbers cite. It names no file, column or value of the user's."""
+def methods(result: Result, groups: pl.DataFrame) -> tuple[str, list[str]]:
+    """The paragraph, and the works that its numbers cite. It names no file, column or value of the user's.
+
+    `groups` are those that the report shows, so that a shared copy gives away no date that it withholds.
+    """
     references: list[str] = []
 
     def cite(work: str) -> str:
@@ -59,7 +67,8 @@ def methods(result: Result) -> tuple[str, list[str]]:
             references.append(work)
         return f"[{references.index(work) + 1}]"
 
-    parts = _documents(result), _terms(result, cite), _topics(result, cite), _edits(result), _options(result)
+    parts = [_documents(result), _dates(result, groups), _left_out(result), _terms(result, cite), _topics(result, cite)]
+    parts += [_comparisons(result, groups), _edits(result), _options(result)]
     return " ".join(sentence for part in parts for sentence in part), references
 
 
@@ -69,20 +78,75 @@ def _listed(items: list[str]) -> str:
 
 def _documents(result: Result) -> Iterator[str]:
     summary = result.summary
-    corpus = summary["corpus"]
+    documents, words = summary["corpus"]["distinct"], summary["text"]["words"]
+    patients = f" of {count:,} patients" if (count := summary["counts"]["patients"]) else ""
     applying = ", applying a model that had been fitted beforehand" if result.kind == "apply" else ""
-    yield (
-        f"We analysed {corpus['distinct']:,} distinct documents ({summary['text']['words']:,} words) "
-        f"with termloom {result.versions['termloom']}{applying}."
-    )
+    program = f"termloom {result.versions['termloom']}{applying}"
+    if sections := summary["rules"]["sections"]:
+        having, read = map(sum, zip(*result.map_shards(_size_of_sections, sections), strict=True))
+        yield f"The corpus had {documents:,} distinct documents{patients}."
+        yield (
+            f"We analysed only the {_listed(sections)} sections, which {having:,} of the documents had "
+            f"({read:,} words), with {program}."
+        )
+    else:
+        yield f"We analysed {documents:,} distinct documents ({words:,} words){patients} with {program}."
+
+
+def _size_of_sections(shard: StoredShard, sections: list[str]) -> tuple[int, int]:
+    """The counted documents that have words in these sections, and those words."""
+    words = document_sizes(only_sections(shard.tagged, sections), shard.counted)["words"].filter(shard.counted)
+    return int((words > 0).sum()), int(words.sum())
+
+
+def _dates(result: Result, groups: pl.DataFrame) -> Iterator[str]:
+    periods, strays = dated_periods(groups), stray_periods(groups)
+    if periods.is_empty():
+        return
+    first, last = periods.filter(~pl.col("value").is_in(strays))["value"].gather([0, -1])
+    exceptions = []
+    if strays:
+        count = periods.filter(pl.col("value").is_in(strays))["documents"].sum()
+        exceptions.append(f"{count:,} from {_listed(strays)}")
+    if undated := groups.filter(by="period", value=NO_VALUE)["documents"].sum():
+        exceptions.append(f"{undated:,} with no date")
+    if groups.filter(by="period").height < result.table("groups").filter(by="period").height:
+        exceptions.append("any in periods that this copy withholds")
+    span = first if first == last else f"{first} to {last}"
+    yield f"The documents dated from {span}" + (f", apart from {_listed(exceptions)}." if exceptions else ".")
+
+
+def _left_out(result: Result) -> Iterator[str]:
+    summary = result.summary
+    corpus = summary["corpus"]
     if corpus["duplicates"]:
         yield f"Exact repeats ({corpus['duplicates']:,}) were counted once."
     if summary.get("screen", {}).get("words"):
         yield "Passages that an earlier document had word for word were counted once."
     if corpus["left_out"]:
         yield f"Other rows of the input ({corpus['left_out']:,}) were left out by their metadata."
-    if sections := summary["rules"]["sections"]:
-        yield f"Only these kinds of section were read: {_listed(sections)}."
+    if corpus["empty"]:
+        yield f"Empty documents ({corpus['empty']:,}) were left out."
+    if corpus["skipped"]:
+        counts = "; ".join(f"{kind}: {count:,}" for kind, count in corpus["skipped"].items())
+        yield f"Some of the input was skipped ({counts})."
+
+
+def _comparisons(result: Result, groups: pl.DataFrame) -> Iterator[str]:
+    if groups.is_empty():
+        return
+    compared = _listed([f"{by}s" for by in groups["by"].unique().sort()])
+    if "topics" in result.summary:
+        clustered = result.summary["counts"]["patients"]
+        errors = "allowed for clustering by patient" if clustered else "took the documents as independent"
+        yield (
+            f"We compared {compared} by each topic's mean share of a document. The 95% intervals were t intervals, "
+            f"from standard errors that {errors}. They left out the topic model's own uncertainty."
+        )
+    yield (
+        f"The distinctive terms of {compared} were ranked by a two-proportion z score of the documents that had them "
+        "as present, with no correction for multiple comparisons."
+    )
 
 
 def _terms(result: Result, cite: Cite) -> Iterator[str]:

@@ -8,6 +8,7 @@ import polars as pl
 
 from termloom._english.lists import data_file
 from termloom._query import Content, Result, index, marks, topic_layout
+from termloom._query.periods import stray_periods
 from termloom._report import catalogue
 from termloom._report.chunks import INDEX_ROWS
 from termloom._report.documents import Documents
@@ -18,8 +19,9 @@ _LEADING_TERMS, _LEADING_TOKENS, _NAMING_DOCUMENTS = 20, 10, 15
 
 def overview(result: Result, content: Content, documents: Documents | None) -> dict[str, Any]:
     """The page's `run`. `documents` has given its chunks, or is None for a report without text."""
-    paragraph, references = methods(result)
-    laid_out = topic_layout.lay_out_topics(content.topics)
+    paragraph, references = methods(result, content.groups)
+    changes = result.summary["changes"] if result.has("changes") else None
+    has_tree = result.has("topic_tree") and _has_themes(result.table("topic_tree"))
     about_edits = [w for name, s in result.stages.items() if name != "corpus" for w in s.record["private_warnings"]]
     shown = {
         "kind": result.kind,
@@ -31,8 +33,9 @@ def overview(result: Result, content: Content, documents: Documents | None) -> d
         "methods": paragraph,
         "references": references,
         "withText": documents is not None,
-        "withTree": content.topic_tree["topic_id"].null_count() > 1,  # it has themes, and not only its root
-        "withChanges": content.changes is not None,
+        "withTree": _has_themes(content.topic_tree),
+        "treeWithheld": has_tree and not _has_themes(content.topic_tree),
+        "newDocuments": changes and {name: changes[name] for name in ("documents", "unusual")},
         "terms": content.terms.height,
         "synonyms": content.synonyms.height,
         "sizes": {"index": INDEX_ROWS, "terms": catalogue.TERMS_TOGETHER, "groups": catalogue.GROUPS_TOGETHER},
@@ -40,13 +43,13 @@ def overview(result: Result, content: Content, documents: Documents | None) -> d
         "alternations": data_file("spelling")["alternations"],
         "bits": marks.BITS,
         "leadingTerms": content.terms.head(_LEADING_TERMS).to_dicts(),
-        "topics": _topics(content, documents).hstack(laid_out.discs).to_dicts(),
+        "topics": _topics(content, documents).to_dicts(),
         "map": {
-            "width": topic_layout.WIDTH,
-            "height": laid_out.height,
-            "caption": topic_layout.CAPTION,
+            "wide": _map(content.topics, narrow=False),
+            "narrow": _map(content.topics, narrow=True),
             "nameWidth": topic_layout.NAME_WIDTH,
         },
+        "strayPeriods": stray_periods(content.groups),
         "groups": content.groups.with_row_index("group").to_dicts(),
         "documents": 0,
     }
@@ -60,6 +63,20 @@ def overview(result: Result, content: Content, documents: Documents | None) -> d
             "sections": list(result.summary["text"]["sections"]),
         }
     return shown
+
+
+def _has_themes(tree: pl.DataFrame) -> bool:
+    return tree["topic_id"].null_count() > 1  # the root is no theme
+
+
+def _map(topics: pl.DataFrame, narrow: bool) -> dict[str, Any]:
+    height, discs = topic_layout.lay_out_topics(topics, narrow)
+    return {
+        "width": topic_layout.NARROW_WIDTH if narrow else topic_layout.WIDTH,
+        "height": height,
+        "caption": topic_layout.NARROW_CAPTION if narrow else topic_layout.CAPTION,
+        "discs": discs.to_dicts(),
+    }
 
 
 def _topics(content: Content, documents: Documents | None) -> pl.DataFrame:

@@ -24,6 +24,7 @@ from termloom._report.chunks import Chunk
 from termloom._report.documents import Documents
 from termloom._report.overview import overview
 from termloom._report.page import page
+from termloom._report.topic_words import listed_tokens
 from termloom._store import Scratch, program_digest, write_atomically
 
 _LARGEST_SINGLE_FILE = 8_000_000  # characters
@@ -147,7 +148,8 @@ def _chunks(result: Result, content: Content, numbers: pl.DataFrame, documents: 
             yield catalogue.token_chunk(content)
             if result.has("groups"):
                 yield from catalogue.group_count_chunks(result, numbers)
-        yield from catalogue.topic_chunks(content, documents.best if documents else None)
+        best = documents.best if documents else None
+        yield from catalogue.topic_chunks(content, listed_tokens(result, content), best)
         yield from terms.result()
 
 

@@ -20,6 +20,7 @@ class Edits:
     # These change only how the results are presented.
     reject: list[str] = field(default_factory=list)
     merge: list[list[str]] = field(default_factory=list)  # the others join the first
+    not_synonyms: list[list[str]] = field(default_factory=list)  # suggestions that were dismissed
     rename: dict[str, str] = field(default_factory=dict)
     kinds: dict[str, str] = field(default_factory=dict)  # an empty kind leaves the term without one
     topics: list[dict[str, Any]] = field(default_factory=list)  # `name`, `tokens`, and perhaps `documents`
@@ -29,6 +30,7 @@ class Edits:
     split: list[str] = field(default_factory=list)
     acronyms: dict[str, str] = field(default_factory=dict)  # an empty long form leaves it unresolved
     senses: list[dict[str, str]] = field(default_factory=list)  # `acronym`, `was` and `means`
+    not_abbreviations: list[str] = field(default_factory=list)
 
     def stated(self) -> dict[str, Any]:
         """The content of an edits file that would give these edits."""
@@ -51,6 +53,8 @@ def _is_sense(value: Any) -> bool:
 _SHAPES = {
     "reject": (is_texts, 'reject = ["a term"]'),
     "merge": (list_of(is_texts), 'merge = [["a term", "its synonym"]]'),
+    "not_synonyms": (list_of(is_texts), 'not_synonyms = [["a term", "another"]]'),
+    "not_abbreviations": (is_texts, 'not_abbreviations = ["ACME"]'),
     "split": (is_texts, 'split = ["a variant"]'),
     "rename": (table_of(is_text), '[rename], then "old name" = "new name"; lists go above the first [section]'),
     "kinds": (

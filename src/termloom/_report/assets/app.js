@@ -10,6 +10,7 @@ import { editRows, editsChanged } from "./edits/wanted.js";
 import { refill } from "./focus.js";
 import { applyTheme, searchForm, searchInput, themeSwitch } from "./header.js";
 import { loadKeys } from "./links.js";
+import { keepPlace, returnToPlace } from "./place.js";
 import { acronymView } from "./views/acronym.js";
 import { acronymsView } from "./views/acronyms.js";
 import { changesView } from "./views/changes.js";
@@ -35,7 +36,7 @@ function tabs() {
   const [picks, waiting] = [cohortPicks().length, editRows().filter((row) => row.state !== "in effect").length];
   return [
     { title: "Overview", views: { "": overviewView } },
-    run.withChanges && { title: "New", views: { changes: changesView } },
+    run.newDocuments && { title: "New", views: { changes: changesView } },
     { title: "Terms", views: { terms: termsView, term: termView, synonyms: synonymsView } },
     { title: "Abbreviations", views: { acronyms: acronymsView, acronym: acronymView } },
     run.topics.length > 0 && { title: "Topics", views: { topics: topicsView, topic: topicView } },
@@ -78,14 +79,13 @@ function showTabs(all, current) {
 
 function arrive(content) {
   fill(main, content);
-  const scrolled = history.state?.scrolled ?? 0;
   const isSearching = currentAddress().view === "search";
   if (!isSearching || document.activeElement !== searchInput) {
     searchInput.value = isSearching ? option("q") : "";
     (main.querySelector("[data-first]") ?? main.querySelector("h1")).focus({ preventScroll: true });
   }
-  window.scrollTo(0, scrolled);
-  if (!scrolled) main.querySelector(".target")?.scrollIntoView({ block: "center" });
+  returnToPlace(main);
+  if (!history.state?.scrolled) main.querySelector(".target")?.scrollIntoView({ block: "center" });
 }
 
 async function showView() {
@@ -122,7 +122,7 @@ fill(
 );
 main.after(messages);
 history.scrollRestoration = "manual";
-document.addEventListener("click", () => history.replaceState({ scrolled: window.scrollY }, ""), true);
+keepPlace(main, () => hasMoved);
 window.addEventListener("hashchange", move);
 window.addEventListener("edited", showView);
 window.addEventListener("storage", () => {

@@ -34,7 +34,7 @@ export function searchForm(redraw) {
       if (searchInput.value.trim()) location.hash = address("search", null, { q: searchInput.value });
     } else if (option("q") !== searchInput.value) {
       setOption("q", searchInput.value);
-      setOption("lines", null);
+      for (const length of ["lines", "similar-lines"]) setOption(length, null);
       redraw();
     }
   };

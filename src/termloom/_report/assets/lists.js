@@ -1,12 +1,15 @@
 // Tables that can be sorted, lengthened and downloaded.
 //
 // A column has a `title`, and a `value` to sort and save. It shows its `cell`, or else its value in a `format`.
-// `kind` is its class. One with no value is for actions, and a `savedOnly` one is not shown.
+// `kind` is its class. One with no value is for actions, and a `savedOnly` one is not shown. One may be `savedAs`
+// a list of other columns.
 
 import { option, setOption } from "./address.js";
 import { csvFile } from "./csv.js";
 import { download, h } from "./dom.js";
+import { isRejected } from "./edits/corrections.js";
 import { topicName } from "./edits/topic-names.js";
+import { wantedEdits } from "./edits/wanted.js";
 import { refill } from "./focus.js";
 import { isKnown, percent, whole } from "./format.js";
 import { termLink, topicLink } from "./links.js";
@@ -29,7 +32,14 @@ export function meterColumn(title, field, most = 1, format = percent) {
 }
 
 export const actionColumn = (cell) => ({ title: "Edit", kind: "numeric action", cell });
-export const TERM_COLUMN = { title: "Term", value: (row) => row.term, cell: termLink };
+
+// A rejected term stays in every list until the edit takes effect, so a file must say which those are.
+const REJECTED_COLUMN = { title: "Rejected", value: (row) => (isRejected(row.term, wantedEdits()) ? "yes" : null) };
+export const TERM_COLUMN = {
+  ...textColumn("Term", "term"),
+  cell: termLink,
+  savedAs: [textColumn("Term", "term"), REJECTED_COLUMN],
+};
 
 export function topicColumn(title = "Topic", field = "topic_id") {
   return {

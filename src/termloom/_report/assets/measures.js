@@ -12,6 +12,8 @@ const MEASURES = new Map(
     Uses: "The places where the abbreviation has this sense. A repeated document counts once, but a copied passage counts each time.",
     Documents: "Distinct documents. A repeated one counts once. For a term, so does a copied passage.",
     Patients: "Distinct patients.",
+    "Patients with it": "Patients with a mention that says they have or had it.",
+    "Patients with any mention": "Also those whose notes only deny it, suspect it, or say that someone else has it.",
     Kind: "What sort of thing a term names: a problem, drug, procedure, test, part of the anatomy or device.",
     Present: "Mentions that say the patient has or had it: not negated, uncertain, hypothetical or someone else's.",
     Affirmed: "Mentions that are neither negated nor uncertain.",

@@ -19,7 +19,12 @@ export const shareBar = (row) => ({ ...row, value: row.share, text: `${percent(r
 export const SHARE_COLUMNS = [
   numberColumn("Documents", "documents"),
   numberColumn("Mean share", "share", percent),
-  { title: "95% interval", kind: "numeric", value: intervalText },
+  {
+    title: "95% interval",
+    kind: "numeric",
+    value: intervalText,
+    savedAs: [numberColumn("95% low", "low"), numberColumn("95% high", "high")],
+  },
 ];
 
 function keyShapes(key, width) {

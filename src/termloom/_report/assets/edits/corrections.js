@@ -7,7 +7,9 @@ import { removal } from "./entries.js";
 const SEPARABLE = /order|derivation|acronym|spacing|synonym|numerals|rewording|small|typo/;
 
 export const isAbout = (entry, acronym) =>
-  (entry.kind === "acronyms" && entry.name === acronym) || (entry.kind === "senses" && entry.value.acronym === acronym);
+  (entry.kind === "not_abbreviations" && entry.value === acronym) ||
+  (entry.kind === "acronyms" && entry.name === acronym) ||
+  (entry.kind === "senses" && entry.value.acronym === acronym);
 
 // The uses that the report lists under one sense: the senses that termloom itself `found` for them, and a test of
 // whether an entry `concerns` them.
@@ -28,12 +30,25 @@ export function senseChanges(acronym, uses, means, wanted) {
   const earlier = wanted.filter((entry) => isAbout(entry, acronym));
   const single = earlier.filter((entry) => entry.kind === "senses");
   if (!uses || single.length < earlier.length) {
-    return [...single.map(removal), { kind: "acronyms", name: acronym, value: means }];
+    const replaced = earlier.filter((entry) => entry.kind !== "acronyms");
+    return [...replaced.map(removal), { kind: "acronyms", name: acronym, value: means }];
   }
   const added = uses.found
     .filter((was) => was !== means)
     .map((was) => ({ kind: "senses", value: { acronym, was, means } }));
   return [...single.filter(uses.concerns).map(removal), ...added];
+}
+
+// Its senses would match nothing once it is an ordinary word, so they go.
+export function notAbbreviationChanges(acronym, wanted) {
+  const senses = wanted.filter((entry) => isAbout(entry, acronym) && entry.kind !== "not_abbreviations");
+  return [...senses.map(removal), { kind: "not_abbreviations", value: acronym }];
+}
+
+// Whether the term that is listed under this name is rejected. The edit may know it by an earlier name.
+export function isRejected(name, wanted) {
+  const earlier = wanted.filter(({ kind, value }) => kind === "rename" && value === name).map((entry) => entry.name);
+  return wanted.some(({ kind, value }) => kind === "reject" && (value === name || earlier.includes(value)));
 }
 
 // Whether two names differ only in case and spacing, as for `spelling_key` in _settings/edits.py.

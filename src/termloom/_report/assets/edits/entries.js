@@ -58,6 +58,8 @@ export function inWords({ kind, name, value }) {
   const sentences = {
     reject: () => `Reject ${quote(value)}`,
     merge: () => `Merge ${merged()}`,
+    not_synonyms: () => `${value.map(quote).join(" and ")} are not synonyms`,
+    not_abbreviations: () => `${value} is not an abbreviation`,
     split: () => `Make ${quote(value)} a term of its own`,
     rename: () => `Rename ${quote(name)} as ${quote(value)}`,
     kinds: () => (value ? `Class ${quote(name)} as ${value}` : `Give ${quote(name)} no kind`),
@@ -77,5 +79,5 @@ export function inWords({ kind, name, value }) {
 export function phrasesOf({ kind, name, value }) {
   if (kind === "rename") return [name, value];
   if (kind === "kinds") return [name];
-  return ["reject", "merge", "split"].includes(kind) ? [value].flat() : [];
+  return ["reject", "merge", "not_synonyms", "split"].includes(kind) ? [value].flat() : [];
 }

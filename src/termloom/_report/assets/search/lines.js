@@ -27,12 +27,15 @@ export function linesOf(note, spans, wanted, bits) {
 
 // What a reading has found, when `shown` of its lines are on show. Before it is complete, its `totals` may be known
 // already, or else that `allHaveIt` of its documents. A term has mentions, as in its figures. Anything else has uses.
-export function countText(reading, shown, { isTerm, totals, allHaveIt }) {
+// `asTyped` says that similar uses are counted elsewhere.
+export function countText(reading, shown, { isTerm, totals, allHaveIt, asTyped }) {
   const noun = isTerm ? "mention" : "use";
   const { lines, documents, copied, read, numbers } = reading;
   const outOf = (all) => `${whole(shown)} of ${counted(all.lines, noun)}, in ${counted(all.documents, "document")}.`;
   if (reading.isComplete) {
-    const found = lines.length ? outOf({ lines: lines.length, documents }) : "There are none.";
+    const found = lines.length
+      ? outOf({ lines: lines.length, documents })
+      : `There are none${asTyped ? " as typed" : ""}.`;
     return copied ? `${found} Not counted: ${whole(copied)} more in copied passages.` : found;
   }
   if (totals) return outOf(totals);

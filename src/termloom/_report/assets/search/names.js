@@ -1,8 +1,18 @@
 // Searching a list whose rows each go by a few names.
 
-import { indexedWords, phraseKey, readingsOf, typedWords, Vocabulary } from "./spelling.js";
+import {
+  indexedWords,
+  isQuoted,
+  phraseKey,
+  readingsOf,
+  typedAcronym,
+  typedWords,
+  Vocabulary,
+  WORD,
+} from "./spelling.js";
 
-const [EXACT, WHOLE, CORRECTED, BEGUN, INSIDE] = [0, 1, 2, 3, 4];
+// How well a row has a word, best first.
+const [TYPED, SPELLED, BEGUN, CORRECTED, INSIDE] = [0, 1, 2, 3, 4];
 
 export class NameSearch {
   #index = null;
@@ -26,47 +36,55 @@ export class NameSearch {
     return { lists, vocabulary: new Vocabulary([...holders.keys()], counts, this.looseKey) };
   }
 
-  // By row, how well it has one word.
-  #grades(word, forgiving) {
+  // By row, how well it has one word of a query. Two words that were joined must be spelled rightly.
+  #grades(word, query) {
     const { lists, vocabulary } = this.#index;
-    const grades = new Map();
-    const grade = (places, value) => {
-      for (const at of places) for (const row of lists[at]) if (!grades.has(row)) grades.set(row, value);
+    const [grades, typed, acronym] = [new Map(), typedWords(query), typedAcronym(query)];
+    const grade = (places, value, fits = () => true) => {
+      for (const at of places) for (const row of lists[at]) if (!grades.has(row) && fits(row)) grades.set(row, value);
     };
-    grade(vocabulary.spellings(word), WHOLE);
-    if (forgiving) {
-      const longer = vocabulary.extensions(word);
-      const begun = longer.filter((at) => vocabulary.words[at].startsWith(word));
-      grade(vocabulary.corrections(word), CORRECTED);
-      grade(begun, BEGUN);
-      grade(longer, INSIDE);
+    const spellings = vocabulary.spellings(word);
+    const same = spellings.filter((at) => vocabulary.words[at] === word);
+    grade(same, TYPED, (row) => !acronym || this.namesOf(this.rows[row]).match(WORD).includes(acronym));
+    if (isQuoted(query)) return grades;
+    grade(spellings, SPELLED);
+    if (typed.includes(word)) {
+      grade(vocabulary.completions(word), BEGUN);
+      grade(vocabulary.corrections(word, typed.length > 1), CORRECTED);
+      if (!acronym) grade(vocabulary.holders(word), INSIDE);
     }
     return grades;
   }
 
-  // The rows that have every word: first those with just that name, then whole words, then the rest, each in order.
-  find(query) {
+  // The rows that have every word: the `exact` ones have them as typed, and the `similar` ones do not. Within each
+  // grade, the rows with just that name come first, and the others keep their order.
+  findApart(query) {
     const readings = readingsOf(query);
-    if (!readings.length) return query.trim() ? [] : this.rows;
+    if (!readings.length) return { exact: query.trim() ? [] : this.rows, similar: [] };
     this.#index ??= this.#build();
     const best = new Map();
     for (const words of readings) {
-      const grades = words.map((word) => this.#grades(word, readings[0].includes(word)));
+      const grades = words.map((word) => this.#grades(word, query));
       for (const row of grades[0].keys()) {
         const worst = Math.max(...grades.map((some) => some.get(row) ?? Infinity));
         if (worst < (best.get(row) ?? Infinity)) best.set(row, worst);
       }
     }
-    const [wanted, size] = [phraseKey(query, this.looseKey), query.trim().length];
+    const [wanted, size] = [phraseKey(query, this.looseKey), readings[0].join(" ").length];
     const isSame = (name, grade) =>
-      grade === WHOLE ? phraseKey(name, this.looseKey) === wanted : typedWords(name).length === readings[0].length;
+      grade <= SPELLED ? phraseKey(name, this.looseKey) === wanted : typedWords(name).length === readings[0].length;
     for (const [row, grade] of best) {
-      if (grade > CORRECTED) continue;
+      if (grade === INSIDE) continue;
       const names = this.namesOf(this.rows[row]).split("|");
-      if (names.some((name) => Math.abs(name.length - size) <= 4 && isSame(name, grade))) {
-        best.set(row, grade === WHOLE ? EXACT : grade - 0.5);
-      }
+      if (names.some((name) => Math.abs(name.length - size) <= 4 && isSame(name, grade))) best.set(row, grade - 0.5);
     }
-    return [...best].sort((a, b) => a[1] - b[1] || a[0] - b[0]).map(([row]) => this.rows[row]);
+    const ranked = [...best].sort((a, b) => a[1] - b[1] || a[0] - b[0]);
+    const graded = (fits) => ranked.filter(([, grade]) => fits(grade)).map(([row]) => this.rows[row]);
+    return { exact: graded((grade) => grade <= TYPED), similar: graded((grade) => grade > TYPED) };
+  }
+
+  find(query) {
+    const { exact, similar } = this.findApart(query);
+    return similar.length ? [...exact, ...similar] : exact;
   }
 }

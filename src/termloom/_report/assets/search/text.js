@@ -3,9 +3,8 @@
 import { chunk, lazily, run } from "../data.js";
 import { looseKey } from "./catalogue.js";
 import { documentsInRange, rangesOf } from "./pairs.js";
-import { HYPHEN, indexedWords, LETTER, readingsOf, Vocabulary } from "./spelling.js";
+import { HYPHEN, indexedWords, isAsTyped, isQuoted, LETTER, readingsOf, typedAcronym, Vocabulary } from "./spelling.js";
 
-const MOST_GUESSES = 12;
 const BETWEEN_WORDS = `(?:['’]s)?[^${LETTER.slice(1)}+`;
 
 const distinctNotes = lazily(async () => {
@@ -24,13 +23,6 @@ const noteVocabulary = lazily(async () => {
   }
   return new Vocabulary([...counts.keys()], [...counts.values()], looseKey);
 });
-
-// What a typed word may be a slip for, or else the start of.
-function guessesAt(vocabulary, word) {
-  let guesses = vocabulary.corrections(word);
-  if (!guesses.length && !vocabulary.spellings(word).length) guesses = vocabulary.extensions(word);
-  return guesses.sort((a, b) => vocabulary.counts[b] - vocabulary.counts[a]).slice(0, MOST_GUESSES);
-}
 
 // A reading has, for each of its words, the places in the vocabulary that will do.
 function patternOf(readings, vocabulary) {
@@ -59,21 +51,38 @@ async function documentsToRead(readings) {
   return numbers;
 }
 
-// A source of lines for a concordance, and the words that were `guessed`. The words must stand together, in order.
-export async function textSource(query) {
-  const vocabulary = await noteVocabulary();
-  const [typed = [], ...joined] = readingsOf(query);
-  const guesses = new Map(typed.map((word) => [word, guessesAt(vocabulary, word)]));
-  const readings = [typed, ...joined]
-    .map((words) => words.map((word) => [...vocabulary.spellings(word), ...(guesses.get(word) ?? [])]))
-    .filter((reading) => reading.length > 0 && reading.every((places) => places.length > 0));
+// A source of lines for a concordance: the places where the words of a reading stand together, and which `fits`.
+async function sourceOf(candidates, vocabulary, fits) {
+  const readings = candidates.filter((reading) => reading.length > 0 && reading.every((places) => places.length > 0));
   const pattern = patternOf(readings, vocabulary);
   const numbers = readings.length ? await documentsToRead(readings) : [];
   const span = (found) => ({ start: found.index, end: found.index + found[0].length });
+  const matches = (note) => [...note.text.matchAll(pattern)].filter((found) => fits(found[0]));
   return {
-    guessed: [...guesses.values()].flat().map((at) => vocabulary.words[at]),
     documents: async () => numbers,
-    spansIn: (note) => (note.repeats ? [] : Array.from(note.text.matchAll(pattern), span)),
+    spansIn: (note) => (note.repeats ? [] : matches(note).map(span)),
     allHaveIt: () => false, // the index also has a word where an abbreviation stands for it
+  };
+}
+
+// The source of a query's uses as it is typed. Unless it is in quotes, that has another source of `similar` uses: in
+// other spellings, or with the words that were `guessed`.
+export async function textSource(query) {
+  const [vocabulary, readings] = [await noteVocabulary(), readingsOf(query)];
+  const spelled = readings.map((words) => words.map((word) => vocabulary.spellings(word)));
+  const typed = spelled.map((reading, at) =>
+    reading.map((places, word) => places.filter((place) => vocabulary.words[place] === readings[at][word])),
+  );
+  const guesses = new Map(vocabulary.guesses(query).map((places, at) => [readings[0][at], places]));
+  const loose = spelled.map((reading, at) =>
+    reading.map((places, word) => [...places, ...(guesses.get(readings[at][word]) ?? [])]),
+  );
+  const hasOthers = !isQuoted(query) && (typedAcronym(query) || loose.flat(2).length > typed.flat(2).length);
+  return {
+    ...(await sourceOf(typed, vocabulary, (text) => isAsTyped(text, query))),
+    similar: hasOthers && {
+      ...(await sourceOf(loose, vocabulary, (text) => !isAsTyped(text, query))),
+      guessed: [...guesses.values()].flat().map((at) => vocabulary.words[at]),
+    },
   };
 }

@@ -4,12 +4,12 @@ import { option } from "../address.js";
 import { allSenses, documentsWith, run } from "../data.js";
 import { h } from "../dom.js";
 import { edit, editButton, editsAbout } from "../edits/controls.js";
-import { isAbout, senseChanges } from "../edits/corrections.js";
+import { isAbout, notAbbreviationChanges, senseChanges } from "../edits/corrections.js";
 import { wantedEdits } from "../edits/wanted.js";
 import { listing } from "../lists.js";
 import { abbreviationsOf } from "../marks.js";
 import { controls, heading, menu, section, textForm } from "../widgets.js";
-import { isUnresolved, listedUses, senseColumns, waitingSense } from "./acronyms.js";
+import { isUnresolved, isWaitingAsWord, listedUses, senseColumns, waitingSense } from "./acronyms.js";
 import { concordance } from "./concordance.js";
 
 function senseForm(sense, hasOthers) {
@@ -38,6 +38,9 @@ function senseForm(sense, hasOthers) {
       hasOthers && menu("For", reaches, "", setReach),
       sense.suggestion && !current && plainButton(`Accept “${sense.suggestion}”`, sense.suggestion),
       current && plainButton("Leave unresolved", ""),
+      editButton("Not an abbreviation", () => edit(...notAbbreviationChanges(sense.acronym, wantedEdits())), {
+        class: "",
+      }),
     ),
   );
 }
@@ -62,7 +65,9 @@ export async function acronymView(acronym) {
   const meaning = (text) => senses.find((row) => (row.long_form ?? "") === text);
   const sense = meaning(option("sense")) ?? meaning(corrected?.value.means) ?? senses[0];
   const name =
-    (waitingSense(sense) ?? sense.long_form) || (sense.long_form || isUnresolved(sense) ? "unresolved" : "withheld");
+    (isWaitingAsWord(sense) && "not an abbreviation") ||
+    (waitingSense(sense) ?? sense.long_form) ||
+    (sense.long_form || isUnresolved(sense) ? "unresolved" : "withheld");
   return [
     heading(`${acronym}: ${name}`, sense.evidence),
     sense.do_not_use &&

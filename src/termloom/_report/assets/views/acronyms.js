@@ -32,7 +32,10 @@ export function waitingSense(row) {
   return everywhere?.value ?? waitingEdits("senses").findLast(listedUses(row).concerns)?.value.means;
 }
 
+export const isWaitingAsWord = (row) => waitingEdits("not_abbreviations").some((entry) => entry.value === row.acronym);
+
 function senseCell(row) {
+  if (isWaitingAsWord(row)) return ["not an abbreviation", tag("your edit, waiting")];
   const waiting = waitingSense(row);
   if (waiting !== undefined) return [waiting || "unresolved", tag("your edit, waiting")];
   if (row.long_form) return termLink({ term_id: row.term_id, term: row.long_form });
@@ -53,7 +56,11 @@ export function senseColumns() {
   const saved = (title, field) => ({ ...textColumn(title, field), savedOnly: true });
   return [
     { ...textColumn("Abbreviation", "acronym"), cell: acronymCell },
-    { title: "Sense", value: (row) => waitingSense(row) ?? row.long_form, cell: senseCell },
+    {
+      title: "Sense",
+      value: (row) => (isWaitingAsWord(row) ? "not an abbreviation" : (waitingSense(row) ?? row.long_form)),
+      cell: senseCell,
+    },
     numberColumn("Uses", "frequency"),
     { ...meterColumn("Confidence", confidence, 1, decimals(2)), kind: "optional" },
     textColumn("Evidence", "evidence", "muted small optional"),

@@ -2,7 +2,7 @@
 
 import { option, setOption } from "../address.js";
 import { MissingData, run } from "../data.js";
-import { h, pause } from "../dom.js";
+import { fill, h, pause } from "../dom.js";
 import { refill } from "../focus.js";
 import { shortened } from "../format.js";
 import { documentAddress } from "../links.js";
@@ -50,9 +50,9 @@ function concordanceLine(line) {
 }
 
 // Shows a reading in `holder` as it goes on. The promise ends when there is nothing more to wait for.
-async function showReading(holder, reading, counting, name) {
+async function showReading(holder, reading, counting, name, lengthOption) {
   let toTheEnd = run.documentStarts.length <= READ_UNASKED;
-  const wanted = () => Number(option("lines")) || LINES;
+  const wanted = () => Number(option(lengthOption)) || LINES;
   const isEnough = () => reading.isComplete || (!toTheEnd && reading.lines.length >= wanted());
   const draw = () => {
     const shown = reading.lines.slice(0, wanted());
@@ -80,7 +80,7 @@ async function showReading(holder, reading, counting, name) {
     if (!reading.isAbandoned) draw();
   };
   const showMore = () => {
-    setOption("lines", wanted() + 3 * LINES);
+    setOption(lengthOption, wanted() + 3 * LINES);
     return readOn();
   };
   const readAll = () => {
@@ -94,34 +94,50 @@ async function showReading(holder, reading, counting, name) {
   await readOn();
 }
 
+const similarHeading = (guessed) => [
+  h("h3", {}, "Other spellings and similar words"),
+  note(
+    guessed.length > 0 && `Also looking for: ${guessed.join(", ")}. `,
+    "Put your words in quotes to leave these out.",
+  ),
+];
+
 const STATUS_CHOICES = [["", "Any"], ["present", "present"], ...FLAG_NAMES];
 
 // A source gives the `documents` to read for some flags, says whether `allHaveIt`, and finds the `spansIn` a note.
-// It may be a promise. A `term`'s mentions know their status even in a run that kept no scopes, and whether they are
-// in a copied passage.
+// It may be a promise, and may have a second source of `similar` uses, which are listed and counted apart.
+// A `term`'s mentions know their status even in a run that kept no scopes, and whether they are in a copied passage.
 export async function concordance(title, name, promisedSource, term = null) {
   const holder = h("div", { "aria-busy": true }, note("Reading…"));
-  let [reading, latest] = [null, 0];
+  const similarPart = h("div");
+  let [readings, latest] = [[], 0];
   const start = async () => {
     const [request, groups, source] = [++latest, chosenGroups(), await promisedSource];
     const wanted = { flags: run.bits[option("status")] ?? 0, section: option("section") };
     if (groups.length) wanted.members = await membersOf(groups);
-    const numbers = await source.documents(wanted.flags);
+    const sources = [source, source.similar].filter(Boolean);
+    const numbers = await Promise.all(sources.map((one) => one.documents(wanted.flags)));
     if (request !== latest) return;
-    if (reading) reading.stopped = true;
-    reading = new Reading(numbers, source.spansIn, wanted);
+    for (const reading of readings) reading.stopped = true;
+    readings = sources.map((one, at) => new Reading(numbers[at], one.spansIn, wanted));
+    const [reading, similarReading] = readings;
     const isNarrowed = wanted.flags || wanted.section || wanted.members;
     const counting = {
       isTerm: Boolean(term),
       totals: term && !isNarrowed && { lines: term.frequency, documents: term.document_frequency },
       allHaveIt: source.allHaveIt(wanted.flags) && !wanted.section,
     };
-    await showReading(holder, reading, counting, name);
+    const similarHolder = h("div", { "aria-busy": true }, note("Reading…"));
+    fill(similarPart, source.similar && [similarHeading(source.similar.guessed), similarHolder]);
+    await showReading(holder, reading, { ...counting, asTyped: Boolean(source.similar) }, name, "lines");
+    if (similarReading) await showReading(similarHolder, similarReading, counting, "similar-uses", "similar-lines");
+    if (request === latest && similarReading?.isComplete && !similarReading.lines.length) fill(similarPart);
   };
   const update = () => {
     holder.setAttribute("aria-busy", true);
     return start().catch((error) => {
       if (!(error instanceof MissingData)) throw error;
+      fill(similarPart);
       refill(holder, note("Some of this report's data is missing. Reload the page."));
     });
   };
@@ -132,5 +148,5 @@ export async function concordance(title, name, promisedSource, term = null) {
     choice("Status", "status", STATUS_CHOICES, update),
   ];
   await Promise.race([update(), pause(FIRST_WAIT)]);
-  return section(title, controls(menus), holder);
+  return section(title, controls(menus), holder, similarPart);
 }

@@ -17,13 +17,18 @@ import { topicSearch } from "./topics.js";
 const FEW = { step: 5 };
 const groupSearch = lazily(async () => nameSearch(run.groups, (group) => group.value));
 
-function foundSection(title, columns, rows) {
-  return rows.length > 0 && section(title, listing(title.toLowerCase(), columns, rows, FEW));
+function foundSection(title, columns, { exact, similar = [] }) {
+  const name = title.toLowerCase();
+  const lists = [
+    exact.length > 0 && listing(name, columns, exact, FEW),
+    similar.length > 0 && [h("h3", {}, `Similar ${name}`), listing(`similar-${name}`, columns, similar, FEW)],
+  ];
+  return lists.some(Boolean) && section(title, lists);
 }
 
 async function namesFound(query) {
   const searches = await Promise.all([termSearch(), senseSearch(), topicSearch(), groupSearch()]);
-  const [terms, senses, topics, groups] = searches.map((search) => search.find(query));
+  const [terms, senses, topics, groups] = searches.map((search) => search.findApart(query));
   const edits = matchingEdits(query);
   const id = query.trim().toLowerCase();
   const documents = (await allDocuments()).filter((row) => row.id.toLowerCase() === id);
@@ -37,7 +42,7 @@ async function namesFound(query) {
     foundSection("Abbreviations", [acronym, sense, numberColumn("Uses", "frequency")], senses),
     foundSection("Topics", [topicColumn(), numberColumn("Share of text", "share", percent)], topics),
     foundSection("Groups", [group, numberColumn("Documents", "documents")], groups),
-    foundSection("Documents", [named], documents),
+    foundSection("Documents", [named], { exact: documents }),
     edits.length > 0 && section("Your edits", editList(edits)),
   ].filter(Boolean);
   return sections.length ? sideBySide(sections) : note("No term, abbreviation or topic matches.");
@@ -48,15 +53,8 @@ export async function searchView() {
   const about = run.withText ? "terms, abbreviations, topics and the notes' text" : "terms, abbreviations and topics";
   if (!query.trim()) return heading("Search", `Type in the box above to find ${about}.`);
 
-  const guesses = h("div");
   const source = run.withText && textSource(query);
-  const sourceWithGuesses = async () => {
-    const { guessed } = await source;
-    fill(guesses, guessed.length > 0 && note(`Also looking for: ${guessed.join(", ")}.`));
-    return source;
-  };
-  const lines = source && (await concordance("In the notes", "search", sourceWithGuesses()));
-  if (lines) lines.querySelector("h2").after(guesses);
+  const lines = source && (await concordance("In the notes", "search", source));
 
   // A long list of terms takes a while to index, and must not hold up the notes.
   const names = h("div", { "aria-busy": true }, note("Searching…"));

@@ -1,4 +1,4 @@
-// Terms that may mean the same. Accepting a pair merges it.
+// Terms that may mean the same. Accepting a pair merges it, and dismissing it ends the suggestion.
 
 import { option } from "../address.js";
 import { chunk, lazily, run, termById } from "../data.js";
@@ -18,15 +18,21 @@ const synonymSearch = lazily(async () => {
   return nameSearch(pairs, (pair) => `${pair.term}|${pair.other}`);
 });
 
-// The term that ranks higher keeps its name.
-function acceptButton(pair) {
-  const isMerged = ({ value }) => value.includes(pair.term) && value.includes(pair.other);
-  if (wantedEdits("merge").some(isMerged)) return tag("accepted");
+// The term that ranks higher keeps its name. An edit names the two as they are `written`.
+function verdictButtons(pair) {
+  const written = [pair.written, pair.other_written];
+  const isOfPair = ({ value }) => written.every((phrase) => value.includes(phrase));
+  if (wantedEdits("merge").some(isOfPair)) return tag("accepted");
+  if (wantedEdits("not_synonyms").some(isOfPair)) return tag("dismissed");
   const accept = async () => {
     const terms = await Promise.all([pair.term_id, pair.other_id].sort((a, b) => a - b).map(termById));
     edit(...mergeChanges(...terms, wantedEdits()));
   };
-  return editButton("Accept", accept, { "aria-label": `Accept ${pair.term} as ${pair.other}` });
+  const dismiss = () => edit({ kind: "not_synonyms", value: written });
+  return [
+    editButton("Accept", accept, { "aria-label": `Accept ${pair.term} as ${pair.other}` }),
+    editButton("Dismiss", dismiss, { "aria-label": `Dismiss ${pair.term} as ${pair.other}` }),
+  ];
 }
 
 const SYNONYM_COLUMNS = [
@@ -34,7 +40,7 @@ const SYNONYM_COLUMNS = [
   { ...textColumn("May mean", "other"), cell: (pair) => termLink({ term_id: pair.other_id, term: pair.other }) },
   numberColumn("Similarity", "score", decimals(2), "optional"),
   textColumn("Evidence", "evidence", "muted small optional"),
-  actionColumn(acceptButton),
+  actionColumn(verdictButtons),
 ];
 
 export async function synonymsSection(id) {

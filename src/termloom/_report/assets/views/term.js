@@ -94,7 +94,8 @@ function termFigures(term) {
   return figures([
     ["Mentions", term.frequency, whole],
     ["Documents", term.document_frequency, whole],
-    ["Patients", term.patient_frequency, whole],
+    ["Patients with it", term.present_patient_frequency, whole],
+    ["Patients with any mention", term.patient_frequency, whole],
     ["Present", term.present_frequency, whole],
     ["Affirmed", term.affirmed_frequency, whole],
     ["Negated", term.negated_frequency, whole],

@@ -2,12 +2,13 @@ import { address, link, option } from "../address.js";
 import { run, termById } from "../data.js";
 import { h } from "../dom.js";
 import { edit, editButton, editList } from "../edits/controls.js";
+import { isRejected } from "../edits/corrections.js";
 import { removal } from "../edits/entries.js";
 import { wantedEdits } from "../edits/wanted.js";
 import { refill } from "../focus.js";
 import { counted, decimals, percent, whole } from "../format.js";
 import { termLink } from "../links.js";
-import { actionColumn, listing, numberColumn, textColumn } from "../lists.js";
+import { actionColumn, listing, numberColumn, TERM_COLUMN, textColumn } from "../lists.js";
 import { termSearch } from "../search/catalogue.js";
 import { choice, controls, filterBox, heading, note, tag } from "../widgets.js";
 import { matchingEdits } from "./edits.js";
@@ -40,20 +41,14 @@ function withJustRejected(rows) {
 }
 
 function rejectButton(row) {
-  const names = [
-    row.term,
-    ...wantedEdits("rename")
-      .filter((entry) => entry.value === row.term)
-      .map((entry) => entry.name),
-  ];
-  const isRejected = wantedEdits("reject").some((entry) => names.includes(entry.value));
+  const rejected = isRejected(row.term, wantedEdits());
   const toggle = async () => {
     const place = control.closest("tr").sectionRowIndex;
     const entries = justRejected.get(row.term)?.entries ?? rejectionOf(await termById(row.term_id));
     justRejected.set(row.term, { row, place, entries });
-    edit(...(isRejected ? entries.map(removal) : entries));
+    edit(...(rejected ? entries.map(removal) : entries));
   };
-  const label = isRejected ? "Restore" : "Reject";
+  const label = rejected ? "Restore" : "Reject";
   const attributes = {
     class: `quiet ${label.toLowerCase()}`,
     "aria-label": `${label} ${row.term}`,
@@ -67,8 +62,7 @@ function termColumns(has) {
   const share = (field) => (row) => (row.frequency ? row[field] / row.frequency : null);
   return [
     {
-      title: "Term",
-      value: (row) => row.term,
+      ...TERM_COLUMN,
       cell: (row) => [h("span", {}, termLink(row)), row.acronyms && tag(row.acronyms)],
     },
     { ...textColumn("Abbreviations", "acronyms"), savedOnly: true },
@@ -77,7 +71,9 @@ function termColumns(has) {
     numberColumn("C-value", "c_value", decimals(1), "optional"),
     numberColumn("Mentions", "frequency"),
     numberColumn("Documents", "document_frequency", whole, "optional"),
-    has("patient_frequency") && numberColumn("Patients", "patient_frequency", whole, "optional"),
+    has("present_patient_frequency") &&
+      numberColumn("Patients with it", "present_patient_frequency", whole, "optional"),
+    has("patient_frequency") && { ...numberColumn("Patients with any mention", "patient_frequency"), savedOnly: true },
     has("present_frequency") && numberColumn("Present", share("present_frequency"), percent, "optional"),
     has("negated_frequency") && numberColumn("Negated", share("negated_frequency"), percent, "optional"),
     actionColumn(rejectButton),

@@ -49,17 +49,21 @@ function overTime(id, rows, undated) {
     text: `${percent(row.share)} (${intervalText(row)}), ${counted(row.documents, "document")}`,
     slight: row.documents < FEWEST_IN_PERIOD,
   }));
-  const sizes = points.map((point) => point.documents);
+  const isStray = (point) => run.strayPeriods.includes(point.label);
+  const strays = points.filter(isStray).map((point) => `${point.label} (${counted(point.documents, "document")})`);
+  const charted = points.filter((point) => !isStray(point));
+  const sizes = charted.map((point) => point.documents);
   const sentences = [
     MEAN_SHARES,
     `A period's mean rests on ${whole(Math.min(...sizes))} to ${counted(Math.max(...sizes), "document")}.`,
-    points.some((point) => point.slight) && `Hollow marks, off the line, have fewer than ${FEWEST_IN_PERIOD}.`,
+    strays.length > 0 && `Not drawn, as far from the other dates: ${strays.join(", ")}.`,
+    charted.some((point) => point.slight) && `Hollow marks, off the line, have fewer than ${FEWEST_IN_PERIOD}.`,
     undated && `Left out for lack of a date: ${counted(undated.documents, "document")}.`,
     !run.withText && "This copy withholds the smallest periods.",
   ];
   const columns = [textColumn("Period", "label"), ...SHARE_COLUMNS];
-  const about = { name: `topic-${id}-time`, caption: sentences.filter(Boolean).join(" "), columns };
-  return section("Over time", lineChart(about, points, percent));
+  const about = { name: `topic-${id}-time`, caption: sentences.filter(Boolean).join(" "), columns, rows: points };
+  return charted.length > 0 && section("Over time", lineChart(about, charted, percent));
 }
 
 export function comparisonSections(id, shares) {

@@ -1,7 +1,7 @@
 import { option } from "../address.js";
 import { lineChart } from "../charts/lines.js";
 import { topicMap } from "../charts/map.js";
-import { chunk, run } from "../data.js";
+import { chunk, lazily, rowsOf, run } from "../data.js";
 import { h } from "../dom.js";
 import { editsAbout } from "../edits/controls.js";
 import { topicName } from "../edits/topic-names.js";
@@ -9,7 +9,8 @@ import { refill } from "../focus.js";
 import { counted, decimals, isKnown, percent, whole } from "../format.js";
 import { topicLink } from "../links.js";
 import { listing, numberColumn, topicColumn } from "../lists.js";
-import { nameSearch } from "../search/catalogue.js";
+import { looseKey } from "../search/catalogue.js";
+import { TopicSearch } from "../search/topics.js";
 import { choice, controls, filterBox, heading, note, section, sideBySide, tag } from "../widgets.js";
 
 export const flagTags = (topic) => topic.flags?.split("; ").map((flag) => tag(flag, "warning"));
@@ -19,12 +20,20 @@ export const bySize = (topics) => [...topics].sort((a, b) => b.share - a.share);
 // In an applied run, the share is that of the new text already.
 export const newShareOf = (topic) => (run.kind === "update" ? topic.new_share : null);
 
+const wordsOfTopics = lazily(async () => rowsOf(await chunk("topic-words")));
+
 export async function topicSearch() {
-  return nameSearch(bySize(run.topics), (topic) => [topicName(topic.topic_id), ...topic.leading].join("|"));
+  const namesOf = (topic) => [topicName(topic.topic_id), ...topic.leading].join("|");
+  return new TopicSearch(bySize(run.topics), namesOf, await wordsOfTopics(), looseKey);
 }
 
 function topicList(topics) {
-  const summary = (topic) => [topicLink(topic.topic_id), flagTags(topic), note(topic.leading.join(" · "))];
+  const summary = (topic) => [
+    topicLink(topic.topic_id),
+    flagTags(topic),
+    topic.foundBy && tag(`also has: ${topic.foundBy}`),
+    note(topic.leading.join(" · ")),
+  ];
   const columns = [
     { ...numberColumn("Number", "topic_id"), savedOnly: true },
     { ...topicColumn(), cell: summary },
@@ -105,6 +114,7 @@ export async function topicsView() {
     section(
       "All topics",
       controls(filterBox("Filter topics", update), nodes && choice("Show as", "as", shapes, update)),
+      run.treeWithheld && note("This copy has no tree of themes, since their names may use words that it withholds."),
       list,
     ),
     fittingCurves(),
