@@ -66,4 +66,4 @@ def test_a_merged_term_has_one_row_for_each_topic_and_all_its_members_mentions(r
     expect(page.locator(".concordance + .more .count")).to_contain_text(f"of {frequency} mentions")
     rows = reader.download_rows("topics")
     assert len({row["Topic"] for row in rows}) == len(rows) > 0
-    assert 80 < sum(float(row["Share of its uses"].strip(">%")) for row in rows) <= 101
+    assert 0.8 < sum(float(row["Share of its uses"]) for row in rows) <= 1.01

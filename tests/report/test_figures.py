@@ -15,6 +15,7 @@ from termloom._query import read_content
 from termloom._query.periods import stray_periods
 from termloom._query.topic_layout import NAME_WIDTH, NARROW_WIDTH, WIDTH, lay_out_topics
 from termloom._report.methods import methods
+from termloom._report.topic_words import listed_tokens
 
 
 def methods_of(run):
@@ -238,3 +239,13 @@ def test_a_topic_has_its_commonest_words_and_is_found_by_them(reader, report, de
     page = reader.open(report, "topic/1?relevance=1&phrases=41")
     assert commonest <= set(page.locator("figure").first.locator("title").all_text_contents())
     expect(reader.go(f"topics?q={min(unlisted)}").locator("tbody")).to_contain_text(demo.topics["label"][0])
+
+
+def test_a_topics_commonest_words_leave_out_the_rejected(notes):
+    def listed(**settings):
+        result = termloom.fit(notes[:50], iterations=5, **settings)._result
+        return listed_tokens(result, read_content(result)).sort("frequency", descending=True)
+
+    before = listed()
+    rejected = [before.filter(pl.col("term_id").is_null() == is_word)["term"][0] for is_word in (True, False)]
+    assert not set(rejected) & set(listed(edits={"reject": rejected})["term"])

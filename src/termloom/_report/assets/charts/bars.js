@@ -5,7 +5,7 @@ import { percent } from "../format.js";
 import { numberColumn } from "../lists.js";
 import { chart, chartWidth, fitted, textWidth } from "./frame.js";
 
-const [ROW_HEIGHT, KEY_HEIGHT, GAP] = [25, 28, 10];
+const [ROW_HEIGHT, KEY_HEIGHT, KEY_LINE, GAP] = [25, 28, 18, 10];
 const LONGEST_INTERVAL = 1.6; // times the longest bar; a tiny group's would leave no room for the others
 const STACKED_BELOW = 440; // pixels; there, a label stands above its bar
 
@@ -27,17 +27,22 @@ export const SHARE_COLUMNS = [
   },
 ];
 
-function keyShapes(key, width) {
-  let x = 0;
+// The entries stand side by side while they fit, and then start a new line.
+function placedKey(key, width) {
+  let [x, y] = [0, 0];
   return key.map(([kind, name]) => {
-    const [left, text] = [x, fitted(name, width / key.length - 34, 12)];
+    const text = fitted(name, width - 17, 12);
+    if (x + 17 + textWidth(text, 12) > width) [x, y] = [0, y + KEY_LINE];
+    const left = x;
     x += textWidth(text, 12) + 34;
-    return [
-      drawn("rect", { class: kind, x: left, y: 4, width: 12, height: 12, rx: 2 }),
-      drawn("text", { class: "tick", x: left + 17, y: 14.5 }, text),
-    ];
+    return { kind, text, left, y };
   });
 }
+
+const keyShape = ({ kind, text, left, y }) => [
+  drawn("rect", { class: kind, x: left, y: y + 4, width: 12, height: 12, rx: 2 }),
+  drawn("text", { class: "tick", x: left + 17, y: y + 14.5 }, text),
+];
 
 function intervalShape(from, to, middle, isCut) {
   const end = isCut ? "m-6 -4l6 4l-6 4" : "m0 -3v6";
@@ -55,7 +60,8 @@ export function barChart(about, rows) {
   const most = Math.max(longest, ...rows.map((row) => Math.min(row.high ?? 0, LONGEST_INTERVAL * longest)));
   const across = (value) => left + Math.min(value / most, 1) * room;
 
-  let top = about.key ? KEY_HEIGHT : 0;
+  const key = placedKey(about.key ?? [], width);
+  let top = key.length ? key.at(-1).y + KEY_HEIGHT : 0;
   const shapes = rows.map((row) => {
     const labelTop = top;
     if (stacked && row.label) top += 18;
@@ -77,5 +83,5 @@ export function barChart(about, rows) {
   });
   const cut = rows.some((row) => row.high > most) ? " An arrow marks an interval that goes on past the scale." : "";
   const described = { rows, ...about, caption: about.caption + cut };
-  return chart(described, [width, top + 2], [about.key && keyShapes(about.key, width), shapes]);
+  return chart(described, [width, top + 2], [key.map(keyShape), shapes]);
 }
