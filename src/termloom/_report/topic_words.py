@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
+from termloom._english.words import lemma
 from termloom._query import Content, Result
 from termloom._query.merged_topics import merged_counts
 from termloom._query.topic_lists import topic_terms
@@ -27,7 +28,7 @@ def listed_tokens(result: Result, content: Content) -> pl.DataFrame:
 
 def _with_rejected(vocabulary: pl.DataFrame, result: Result) -> pl.DataFrame:
     """Say of each token whether it is `rejected`: its key belongs to no term, or an edit names its word."""
-    words = result.model.speller.forms_of(result.model_edits.get("reject", []))
+    words = result.model.speller.bases(lemma(phrase.strip()) for phrase in result.edits.get("reject", []))
     is_gone = ~pl.col("key").is_in(result.model.members["key"].implode()) | pl.col("word").is_in(list(words))
     rejected = result.model.items.filter(is_gone)["token"]
     return vocabulary.with_columns(rejected=pl.col("token").is_in(rejected.implode()))
