@@ -112,7 +112,7 @@ class Index(NamedTuple):
         return np.where(self.keys[at] == states, at, NONE)
 
     def concepts_at(self, rows: np.ndarray) -> np.ndarray:
-        return np.where(rows == NONE, NONE, self.rows["concept"][rows])
+        return np.where(rows == NONE, NONE, self.rows["concept"][rows]).astype(np.int64)
 
     def rows_of(self, wordings: Sequence[Wording]) -> np.ndarray:
         return self.find(keys_of(wordings))

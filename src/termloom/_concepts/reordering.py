@@ -146,8 +146,7 @@ class _Finder:
         """The wordings that some beginnings make with the words that end at each `stop`."""
         for size in range(1, _LONGEST_HEAD + 1):
             origin, found = self._resumed(modifiers, stop - size)
-            found = Spans(stop[origin] - size, modifiers.stop[origin], found.row).where(found.stop == stop[origin])
-            yield found
+            yield Spans(stop[origin] - size, modifiers.stop[origin], found.row).where(found.stop == stop[origin])
             fits = self._words.linked[stop - size]
             modifiers, stop = modifiers.where(fits), stop[fits]
 

@@ -28,8 +28,8 @@ def with_concepts(
     `found` is the markup's table of what each key was found to be. `edited` has concepts by their terms' keys.
     """
     own = members.select("key", "term_id", "merged").join(found, on="key", maintain_order="left")
-    own = own.sort("merged", maintain_order=True).group_by("term_id")
-    first = own.agg(pl.col("concept", "broader_concept", "other_thing").drop_nulls().first())
+    by_term = own.sort("merged", maintain_order=True).group_by("term_id")
+    first = by_term.agg(pl.col("concept", "broader_concept", "other_thing").drop_nulls().first())
     terms = terms.join(first, on="term_id", how="left", maintain_order="left")
     # Where the lexicon tells apart what we have as one concept, the best of those terms keeps it.
     listed = pl.col("concept_id").is_not_null() & pl.col("concept").is_not_null()

@@ -52,10 +52,14 @@ def estimates(flagged: Stratum, others: Sequence[Stratum]) -> list[Estimate]:
     high = np.quantile(np.nan_to_num(best, nan=1), _TAILS[1], axis=1)
     unflagged = sum(stratum.reviewed for stratum in others)
     reviewed = flagged.reviewed, unflagged, flagged.reviewed + unflagged, flagged.reviewed + unflagged
-    return [
-        Estimate(name, *([None] * 3 if np.isnan(figures[0]) else np.round(figures, 4).tolist()), count)
-        for name, *figures, count in zip(MEASURES, point, low, high, reviewed, strict=True)
-    ]
+    return list(map(_rounded, MEASURES, point, low, high, reviewed))
+
+
+def _rounded(measure: str, estimate: float, low: float, high: float, reviewed: int) -> Estimate:
+    if np.isnan(estimate):
+        return Estimate(measure, None, None, None, reviewed)
+    figures = [round(float(figure), 4) for figure in (estimate, min(low, estimate), max(high, estimate))]
+    return Estimate(measure, figures[0], figures[1], figures[2], reviewed)
 
 
 class _Having(NamedTuple):
@@ -76,7 +80,7 @@ def _having(strata: Sequence[Stratum], generator: np.random.Generator) -> _Havin
         further = stratum is heaviest
         for total, yes, no in (fewest, 0, further), (most, further, 0):
             shapes = np.maximum([having + yes, reviewed - having + no], 1e-9)
-            total += having + generator.binomial(notes - reviewed, generator.beta(*shapes, _DRAWS))
+            total += having + generator.binomial(notes - reviewed, generator.beta(shapes[0], shapes[1], _DRAWS))
     return _Having(
         np.array([sum(notes * having / reviewed for notes, reviewed, having in strata)], float), fewest, most
     )
@@ -91,12 +95,8 @@ def agreement(verdicts: pl.DataFrame) -> list[Estimate]:
     cells = np.bincount(2 * shared["has"].to_numpy() + shared["has_right"].to_numpy(), minlength=4)
     # Half a note in each cell, after Jeffreys, gives an interval even where the two always agree.
     drawn = _kappa(np.random.default_rng(0).dirichlet(cells + 0.5, _DRAWS))
-    point = _kappa(cells[None] / cells.sum())[0]
-    if np.isnan(point):  # both gave one answer throughout
-        return [Estimate("kappa", None, None, None, shared.height)]
     low, high = np.quantile(drawn, _TAILS)
-    figures = np.round([point, min(low, point), max(high, point)], 4).tolist()
-    return [Estimate("kappa", figures[0], figures[1], figures[2], shared.height)]
+    return [_rounded("kappa", _kappa(cells[None] / cells.sum())[0], low, high, shared.height)]
 
 
 def _kappa(shares: np.ndarray) -> np.ndarray:

@@ -117,6 +117,7 @@ fill(
   document.querySelector("header"),
   h("span", { class: "brand" }, "termloom"),
   navigation,
+  isServed && location.pathname !== "/" && h("a", { href: `/${location.search}` }, "All runs"),
   searchForm(showView),
   themeSwitch(),
 );
