@@ -217,7 +217,7 @@ class Run:
         if self._result.has("terms"):
             rows.append(("Best terms", ", ".join(self.terms["term"].head(15))))
         if self._result.has("topics"):
-            rows += [(f"Topic {topic}", label) for topic, label in self.topics["topic_id", "label"].head(10).rows()]
+            rows += [(f"Topic {topic}", title) for topic, title in self.topics["topic_id", "title"].head(10).rows()]
         rows += [("Warning", warning) for warning in self.warnings]
         cells = (
             f'<tr><th style="text-align:left">{name}</th><td style="text-align:left">{html.escape(text)}</td></tr>'

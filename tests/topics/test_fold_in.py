@@ -38,24 +38,24 @@ def test_counts_and_shares_are_the_references(topics):
     model = model_of(topics)
     counts = np.array([slow_counts(document, model) for document in DOCUMENTS])
     shares = np.array([(row + model.alpha) / (row.sum() + model.alpha.sum()) for row in counts])
-    assert model.expected_counts(bags_of(DOCUMENTS)) == pytest.approx(counts, rel=1e-4, abs=1e-6)
+    assert model.counts_and_shares(bags_of(DOCUMENTS))[0] == pytest.approx(counts, rel=1e-4, abs=1e-6)
     assert model.shares(bags_of(DOCUMENTS)) == pytest.approx(shares, rel=1e-4)
 
 
 def test_shrinkage_takes_from_a_weakly_supported_topic():
     model, document = FittedTopics(np.array([[0.8, 0.2], [0.2, 0.8]], np.float32), np.array([0.1, 0.1])), [0, 0, 0, 1]
-    [counts] = model.expected_counts(bags_of([document], 2))
+    [counts], _ = model.counts_and_shares(bags_of([document], 2))
     assert counts.sum() == pytest.approx(len(document))
     assert counts[1] < 0.6 * slow_counts(document, model, shrinkage=0)[1]
 
 
 def test_a_token_that_no_topic_has_counts_for_nothing():
     model = FittedTopics(np.array([[0.8, 0.2], [0.2, 0.8], [0, 0]], np.float32), np.array([0.1, 0.1]))
-    with_it, without = model.expected_counts(bags_of([[0, 2], [0]], 3))
+    (with_it, without), _ = model.counts_and_shares(bags_of([[0, 2], [0]], 3))
     assert with_it == pytest.approx(without)
 
 
 def test_a_topic_with_a_vanishing_count_keeps_its_prior():
     model = FittedTopics(np.array([[0.8, 1e-12], [0.2, 1]], np.float32), np.array([0.1, 0.1]))
-    [counts] = model.expected_counts(bags_of([[0]], 2))
+    [counts], _ = model.counts_and_shares(bags_of([[0]], 2))
     assert counts == pytest.approx(slow_counts([0], model), rel=1e-4, abs=0)

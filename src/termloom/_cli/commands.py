@@ -160,8 +160,10 @@ def _print_run(result: Run, terms_shown: int) -> None:
         _print_rows("Best terms, with their mentions", [(f"{count:>6,}", term) for count, term in best])
     if result._result.has("topics"):
         rows = []
-        for topic, share, label, flags in shown_topics(result._result)["topic_id", "share", "label", "flags"].rows():
-            rows.append((f"{topic:>6}", f"{share:5.1%}", f"{label}  [{flags}]" if flags else label))
+        topics = shown_topics(result._result)["topic_id", "share", "title", "label", "flags"]
+        for topic, share, title, label, flags in topics.rows():
+            name = title if title == label else f"{title}: {label}"
+            rows.append((f"{topic:>6}", f"{share:5.1%}", f"{name}  [{flags}]" if flags else name))
         _print_rows("Topics", rows)
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -93,6 +94,20 @@ class Vocabulary:
         )
         found = names[[at for _, _, at in near]].unique("row", keep="first", maintain_order=True).head(most)
         return list(zip(found["name"], self.concepts["concept"].gather(found["row"]), strict=True))
+
+    def tells_apart(self, corrections: Mapping[str, str]) -> set[str]:
+        """Those of some supposed typos that are words of its own, as "miliary" is beside "military".
+
+        It lists some common slips too, but each beside the right spelling of the same name.
+        """
+        names = self.names.select("row", pl.col("name").str.to_lowercase())
+        found = names.filter(pl.col("name").str.contains_any(list(corrections)))
+        siblings = set(names.join(found, on="row", how="semi").rows())
+        uses = [
+            (word, row, name) for row, name in found.rows() for word in re.findall(r"\w+", name) if word in corrections
+        ]
+        slips = {word for word, row, name in uses if (row, name.replace(word, corrections[word])) in siblings}
+        return {word for word, _, _ in uses} - slips
 
     def names_of(self, keys: Sequence[str]) -> list[str]:
         return self.concepts.filter(pl.col("concept").is_in(keys))["name"].to_list()

@@ -57,8 +57,8 @@ def _share_bar(label: str, row: dict[str, Any], beside: str = "") -> svg.Bar:
 def _overall(content: Content) -> Iterator[Chart]:
     terms = [svg.Bar(term, count, f"{count:,}") for term, count in content.terms["term", "frequency"].rows()]
     yield from _bars("terms", "Leading terms", "Mentions of each term, in the order of their scores.", terms)
-    topics = content.topics.sort("share", descending=True, maintain_order=True)["topic_id", "label", "share"].rows()
-    bars = [svg.Bar(f"{topic}. {label}", share, _percent(share)) for topic, label, share in topics]
+    topics = content.topics.sort("share", descending=True, maintain_order=True)["topic_id", "title", "share"].rows()
+    bars = [svg.Bar(f"{topic}. {name}", share, _percent(share)) for topic, name, share in topics]
     yield from _bars("topics", "Topics", "Share of text.", bars, _MOST_BARS)
     if bars:
         yield "topic-map", "Topic map", _map(content.topics)
@@ -66,11 +66,11 @@ def _overall(content: Content) -> Iterator[Chart]:
 
 def _map(topics: pl.DataFrame) -> bytes:
     laid_out, figure = topic_layout.lay_out_topics(topics), svg.Figure("Topic map", topic_layout.WIDTH)
-    for topic, label, x, y, radius, named in topics["topic_id", "label"].hstack(laid_out.discs).rows():
+    for topic, name, x, y, radius, named in topics["topic_id", "title"].hstack(laid_out.discs).rows():
         figure.shape("circle", cx=x, cy=y, r=radius, fill=svg.PALE, stroke=svg.BLUE)
         if radius >= 8:
             figure.text(x, y + 4, str(topic), "middle", 11)
-        for number, line in enumerate(_name_lines(label) if named else [], 1):
+        for number, line in enumerate(_name_lines(name) if named else [], 1):
             figure.text(x, y + radius + 13 * number, line, "middle", 11)
     return figure.finished(laid_out.height, topic_layout.CAPTION)
 
@@ -88,21 +88,21 @@ def _of_topics(content: Content) -> Iterator[Chart]:
     strays = stray_periods(content.groups)
     totals = content.vocabulary.select("token", total="frequency")
     tokens = content.topic_terms.join(totals, on="token", maintain_order="left")
-    for topic, label in content.topics["topic_id", "label"].rows():
+    for topic, name in content.topics["topic_id", "title"].rows():
         rows = tokens.filter(topic_id=topic)["term", "frequency", "total"].rows()
         bars = [svg.Bar(term, uses, f"{uses:,.0f} of {total:,}", total) for term, uses, total in rows]
         caption = "Uses in the fitted documents: in this topic (blue), and in all topics (pale)."
-        yield from _bars(f"topic-{topic}-phrases", f"{topic}. {label}", caption, bars)
+        yield from _bars(f"topic-{topic}-phrases", f"{topic}. {name}", caption, bars)
 
         shares = content.group_topics.filter(topic_id=topic)
         groups = shares.filter(by="group").sort("share", descending=True, maintain_order=True).to_dicts()
         bars = [_share_bar(row["value"], row, f", n = {row['documents']:,}") for row in groups]
-        yield from _bars(f"topic-{topic}-groups", f"{topic}. {label}, by group", _MEAN_SHARES, bars, _MOST_BARS)
+        yield from _bars(f"topic-{topic}-groups", f"{topic}. {name}, by group", _MEAN_SHARES, bars, _MOST_BARS)
 
         periods = dated_periods(shares).filter(~pl.col("value").is_in(strays))
         if periods.height:
             undated = shares.filter(by="period", value=NO_VALUE)["documents"].sum()
-            title = f"{topic}. {label}, over time"
+            title = f"{topic}. {name}, over time"
             yield f"topic-{topic}-time", title, _over_time(title, periods, int(undated), strays)
 
 
@@ -124,13 +124,13 @@ def _over_time(title: str, periods: pl.DataFrame, undated: int, strays: list[str
 
 
 def _of_groups(content: Content) -> Iterator[Chart]:
-    shares = content.group_topics.join(content.topics["topic_id", "label"], on="topic_id", maintain_order="left")
+    shares = content.group_topics.join(content.topics["topic_id", "title"], on="topic_id", maintain_order="left")
     shares = shares.join(
         content.groups.with_row_index("group")["by", "value", "group"], on=["by", "value"], maintain_order="left"
     )
     for (number, value), some in shares.group_by("group", "value", maintain_order=True):
         rows = some.sort("share", descending=True, maintain_order=True).to_dicts()
-        bars = [_share_bar(f"{row['topic_id']}. {row['label']}", row) for row in rows]
+        bars = [_share_bar(f"{row['topic_id']}. {row['title']}", row) for row in rows]
         caption = f"{_MEAN_SHARES} Documents: {rows[0]['documents']:,}."
         yield from _bars(f"group-{number}-topics", f"Topics of {value}", caption, bars)
 

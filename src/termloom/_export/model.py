@@ -15,9 +15,8 @@ from termloom._abbreviations.contexts import Profiles
 from termloom._errors import TermloomError
 from termloom._query import Floor, Result
 from termloom._query.floor import Phrases, bases_in, without_any
-from termloom._query.labels import label_topics
 from termloom._query.merged_topics import merged_quality
-from termloom._query.sharing import given_topic_names, how_much_withheld
+from termloom._query.sharing import given_topic_names, how_much_withheld, shared_topics
 from termloom._query.topic_tree import topic_tree
 from termloom._settings.resolve import options
 from termloom._store import RunFolder, SavedRun, Stage, is_run, writing
@@ -101,7 +100,7 @@ class _Withheld:
     floor: Floor
 
     def rows_of(self, table: str) -> pl.DataFrame:
-        """A table as the model has it. Labels and the tree are made again, from the tokens that are left."""
+        """A table as the model has it. Labels, titles and the tree are made again, from the tokens that are left."""
         rows = self.result.stored(table)
         if TABLES[table].by_token:
             rows = rows.filter(self.kept_tokens)
@@ -112,7 +111,9 @@ class _Withheld:
         rules: dict[str, Callable[[], pl.DataFrame]] = {
             "senses": lambda: self._blank_senses(rows),
             "profiles": lambda: self._profiles(rows),
-            "topics": lambda: label_topics(rows, self.rows_of("topic_terms"), self._topic_names),
+            "topics": lambda: shared_topics(
+                rows, self.rows_of("topic_terms"), self.rows_of("title_choices"), self.floor
+            ),
             "topic_terms": lambda: rows.with_columns(rank=pl.int_range(1, pl.len() + 1).over("topic_id")),
             "topic_tree": self._topic_tree,
         }
@@ -146,7 +147,10 @@ class _Withheld:
             case "term_id":
                 return rows.filter(values.is_null() | ~values.is_in(self._term_ids))
             case "token":
-                return rows.filter(values.is_in(self.result.table("items")["token"].filter(self.kept_tokens).implode()))
+                kept = self.result.table("items")["token"].filter(self.kept_tokens)
+                return rows.filter(values.is_null() | values.is_in(kept.implode()))
+            case "concept":
+                return rows.filter(self.floor.common_concepts(values) & self._not_rejected(values))
             case "token_id":  # these close up
                 rows, new_ids = rows.filter(self.kept_tokens[values.to_numpy()]), np.cumsum(self.kept_tokens) - 1
                 return rows.with_columns(pl.Series(column, new_ids[rows[column].to_numpy()]))
@@ -164,6 +168,12 @@ class _Withheld:
 
     def _clear(self, phrases: Phrases) -> np.ndarray:
         return self.floor.clear(phrases) & without_any(phrases, self._rejected_words)
+
+    def _not_rejected(self, concepts: pl.Series) -> np.ndarray:
+        """For each concept's key, whether it is neither a rejected term's nor made of a rejected word."""
+        rejected = self.result.table("items").filter(pl.col("key").is_in(self._rejected_forms["key"].implode()))
+        named = concepts.is_in(rejected["concept"].implode()).fill_null(False).to_numpy()
+        return ~named & without_any(concepts.str.replace_all("_", " "), self._rejected_words)
 
     def _harmless(self, phrases: Phrases) -> np.ndarray:
         return self.floor.harmless(phrases) & without_any(phrases, self._rejected_words)

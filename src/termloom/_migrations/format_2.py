@@ -7,7 +7,7 @@ by key. Its copies are not needed, but for the phrases that an edit added, which
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import polars as pl
@@ -39,7 +39,14 @@ def migrated(run: Result) -> dict[str, Stage]:
     convert("rules", old["rules"], {}, screens_text=bool(old["words"].summary.get("screens_text")))
     convert("words", old["words"], {})
     convert("dictionary", old["dictionary"], {}, reads_long_forms=False)
-    convert("names", old["names"], {"key_concepts": lambda _: empty("key_concepts")})
+    titled = {table: partial(_titled, old["names"], table) for table in ("topics", "topic_tree")}
+    names: dict[str, Source] = {table: source for table, source in titled.items() if old["names"].holds(table)}
+    convert("names", old["names"], names | {"key_concepts": lambda _: empty("key_concepts")})
+    if "topics" in old:
+        convert("vocabulary", old["vocabulary"], {})
+        convert("topics", old["topics"], {"title_choices": lambda _: empty("title_choices")})
+    if "bags" in old:
+        convert("bags", old["bags"], {"subjects": lambda _: empty("subjects")})
     if "corpus" in old:
         sizes = [part.height for part in shards.parts("documents")]
         numbered = [] if old["corpus"].summary["id_column"] else [[1, sum(sizes)]]
@@ -57,6 +64,10 @@ def migrated(run: Result) -> dict[str, Stage]:
         if present.holds("groups"):
             convert("groups", present, {}, warns=False)
     return {name: stages[name] for name in LAYOUT if name in stages}
+
+
+def _titled(names: Stage, table: str, _: None) -> pl.DataFrame:
+    return names.read(table).with_columns(title="label")
 
 
 def _added_spans(shards: Shards, number: int) -> pl.DataFrame:

@@ -10,18 +10,22 @@ import polars as pl
 
 from termloom._abbreviations.definitions import definitions_in
 from termloom._concepts import find_concepts
+from termloom._model.concepts import IS_NAMED
 from termloom._model.shard import Shard
 from termloom._qualify.qualifiers import find_scopes
 from termloom._qualify.scopes import is_negated
 from termloom._terms.search import find_phrases
 from termloom._text.analyse import analyse
+from termloom._text.copies import in_passages
 from termloom._text.counts import count_words, document_sizes
 from termloom._text.noise import find_noise
 from termloom._text.sections import with_sections
 from termloom._text.spans import Spans
+from termloom._text.tokens import BOILERPLATE, HEADING, count_in
 from termloom._topics.bags import Bags
 from termloom._topics.context.encoders import load_encoder
 from termloom._topics.items import bags_of, items_of, listed_tokens
+from termloom._topics.subjects import NOT_SUBJECTS, subject_bags
 
 if TYPE_CHECKING:
     from termloom._model.model import Model
@@ -73,12 +77,29 @@ def _mark_added_phrases(model: Model, shard: Shard) -> Tables:
 
 
 def _fill_bags(model: Model, shard: Shard) -> Tables:
-    """Write each document as the topic model's tokens."""
+    """Write each document as the topic model's tokens, and list its subjects."""
     vocabulary = model.parts["vocabulary"]
     items, shard.counted_items = shard.counted_items, None
     if items is None:
         items = items_in(shard, vocabulary.read("phrases")["key"], vocabulary.summary)
-    return {"bags": bags_of(items, model.items, len(shard.counted))}
+    return {"bags": bags_of(items, model.items, len(shard.counted)), "subjects": _subjects(shard, vocabulary.summary)}
+
+
+def _subjects(shard: Shard, rules: Mapping[str, Any]) -> pl.DataFrame:
+    """The `document` and `concept` of each mention that says what its document is about, and whether it is `copied`."""
+    if "concept_spans" not in shard:
+        return pl.DataFrame(schema={"document": pl.Int32, "concept": pl.String, "copied": pl.Boolean})
+    spans = shard["concept_spans"].filter(IS_NAMED)
+    barred = _barred(shard, rules) | shard.tokens.flagged(HEADING | BOILERPLATE)
+    kept = count_in(barred, spans["first"].to_numpy(), spans["stop"].to_numpy()) == 0
+    for flag in NOT_SUBJECTS:
+        kept &= ~in_passages(spans["document"].to_numpy(), spans["start"].to_numpy(), shard["scopes"].filter(flag=flag))
+    return spans.with_columns(copied=shard.copied(spans)).filter(kept).select("document", "concept", "copied")
+
+
+def _barred(shard: Shard, rules: Mapping[str, Any]) -> np.ndarray:
+    """For each token, whether it is noise or one of the user's extra stop words."""
+    return listed_tokens(shard.tokens, frozenset(rules["extra_stop_words"])) | shard.noise(shard.tokens)
 
 
 def items_in(shard: Shard, phrases: pl.Series, rules: Mapping[str, Any]) -> pl.DataFrame:
@@ -86,10 +107,8 @@ def items_in(shard: Shard, phrases: pl.Series, rules: Mapping[str, Any]) -> pl.D
 
     Only the terms whose keys are among `phrases` stay whole. `rules` are as the vocabulary's summary keeps them.
     """
-    tokens = shard.tokens
-    barred = listed_tokens(tokens, frozenset(rules["extra_stop_words"])) | shard.noise(tokens)
     spans = shard["spans"].filter(pl.col("key").is_in(phrases.implode()), ~pl.col("in_abbreviation"))
-    items = items_of(tokens, spans, rules["content_words_only"], barred)
+    items = items_of(shard.tokens, spans, rules["content_words_only"], _barred(shard, rules))
     items = items.with_columns(copied=shard.copied(items))
     if not (rules["drop_negated"] or rules["denials_apart"]):
         return items.with_columns(negated=False)
@@ -104,8 +123,10 @@ def _embed(model: Model, shard: Shard) -> Tables:
     from threadpoolctl import threadpool_limits
 
     encoder, texts = load_encoder(str(model.encoder)), _prose(shard)
+    # Fitted topics keep to the prompt that they were fitted with, which an older release did not give.
+    prompt = (model.parts["topics"].summary["encoder_prompt"] or "") if "topics" in model.parts else encoder.prompt
     with threadpool_limits(1):  # how BLAS splits a sum must not depend on the machine's cores
-        by_text = {text: encoder.document(text) for text in set(texts)}
+        by_text = {text: encoder.document(prompt + text) for text in set(texts)}
     vectors = pl.Series("vector", np.array([by_text[text] for text in texts]))
     return {"document_vectors": vectors.arr.to_list().to_frame()}
 
@@ -130,7 +151,8 @@ def _infer_shares(model: Model, shard: Shard) -> Tables:
     """Give each document its share of each fitted topic, in rows that sum to 1."""
     lists = shard["bags"]["tokens"]
     encoded = as_matrix(shard["document_vectors"]) if "document_vectors" in shard else None
-    shares = model.topics.shares(Bags.from_lists(lists, model.items.height), encoded)
+    bags = Bags.from_lists(lists, model.items.height, subject_bags(shard["subjects"], len(lists)))
+    shares = model.topics.shares(bags, encoded)
     units = np.round(shares.astype(np.float64) * _SHARE_UNITS)
     units[np.arange(len(units)), units.argmax(axis=1)] += _SHARE_UNITS - units.sum(axis=1)
     blank = lists.list.len().to_numpy() == 0

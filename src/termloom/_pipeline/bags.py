@@ -11,11 +11,12 @@ import polars as pl
 from termloom._corpus.word_lists import read_words
 from termloom._model import items_in
 from termloom._pipeline.job import Job
-from termloom._store import Stage, StoredShard
-from termloom._text.counts import add_up
+from termloom._store import Stage, StoredShard, empty
+from termloom._text.counts import Sums, add_up
 from termloom._text.spans import Spans
 from termloom._topics.bags import Bags
-from termloom._topics.items import IDENTITY, count_items
+from termloom._topics.items import IDENTITY, count_concepts_named, count_items
+from termloom._topics.subjects import subject_bags
 from termloom._topics.vocabulary import (
     choose_vocabulary,
     keys_naming,
@@ -23,7 +24,9 @@ from termloom._topics.vocabulary import (
     topic_stop_words,
     turns_of_speech,
     usual_spellings,
+    with_concepts,
     with_their_bases,
+    without_commonest,
 )
 
 
@@ -53,15 +56,20 @@ def build_vocabulary(job: Job) -> None:
     longest = job.map_shards("Choosing phrases", _count_longest, frequent_keys(terms))
     phrases = frequent_keys(add_up(longest, "key"))
 
-    counts = add_up(job.map_shards("Counting tokens", _count, phrases, rules), *IDENTITY)
-    items = choose_vocabulary(counts, entries, spellings, stopwords, settings, least)
+    counts, naming = Sums(*IDENTITY), Sums(*IDENTITY, "concept")
+    for uses, named in job.map_shards("Counting tokens", _count, phrases, rules):
+        counts.add(uses)
+        naming.add(named)
+    frequent = choose_vocabulary(with_concepts(counts.total(), naming.total()), entries, spellings, stopwords, least)
+    items = without_commonest(frequent, settings.drop_commonest)
     stage.write("items", items)
     stage.write("phrases", phrases.to_frame())
 
     warnings = []
     if settings.extra_stoplist and barred.isdisjoint([*spellings, *words["text"].str.to_lowercase()]):
         warnings.append("--extra-stoplist changes nothing: the documents have none of its words.")
-    stage.finish({"size": items.height, "phrases": int(items["token"].str.contains("_").sum())} | rules, warnings)
+    sizes = {"size": items.height, "phrases": int(items["token"].str.contains("_").sum())}
+    stage.finish(sizes | {"dropped_commonest": frequent.height - items.height} | rules, warnings)
 
 
 def _count_longest(shard: StoredShard, keys: pl.Series) -> pl.DataFrame:
@@ -70,9 +78,12 @@ def _count_longest(shard: StoredShard, keys: pl.Series) -> pl.DataFrame:
     return spans.filter(Spans.of(spans).longest() & shard.is_counted(spans)).group_by("key").agg(frequency=pl.len())
 
 
-def _count(shard: StoredShard, phrases: pl.Series, rules: Mapping[str, Any]) -> pl.DataFrame:
+def _count(shard: StoredShard, phrases: pl.Series, rules: Mapping[str, Any]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The uses of each item, and those in which it names each concept."""
     items = shard.counted_items = items_in(shard, phrases, rules)
-    return count_items(items.filter(shard.is_counted(items)))
+    items = items.filter(shard.is_counted(items))
+    concepts = shard["concept_spans"] if "concept_spans" in shard else empty("concept_spans")
+    return count_items(items), count_concepts_named(items, concepts)
 
 
 def fill_bags(job: Job) -> None:
@@ -106,13 +117,17 @@ def fitted_sample(job: Job) -> Sample:
     stage, limit = job.stages["bags"], job.settings.topics.fit_sample
     total = stage.summary["documents"]
     wanted = np.random.default_rng(job.settings.method.seed).permutation(total) < (limit or total)
-    parts, places = [], []
+    parts, places, mentions = [], [], []
     for shard in job.shards:
         bags = shard["bags"]
         rows = _with_tokens_of_their_own(bags, shard.counted)
         places.append(rows[wanted[: len(rows)]])
+        numbers = pl.DataFrame({"document": places[-1].astype(np.int32)}).with_row_index("number", sum(map(len, parts)))
+        own = shard["subjects"].filter(~pl.col("copied")).join(numbers, on="document", maintain_order="left")
+        mentions.append(own.select("concept", document="number"))
         parts.append(bags[places[-1]])
         wanted = wanted[len(rows) :]
     lists = pl.concat(parts)
-    whole = Bags.from_lists(lists["tokens"], job.stages["vocabulary"].summary["size"])
+    subjects = subject_bags(pl.concat(mentions), lists.height)
+    whole = Bags.from_lists(lists["tokens"], job.stages["vocabulary"].summary["size"], subjects)
     return Sample(whole.where(~lists["copied"].explode().to_numpy().astype(bool)), places)

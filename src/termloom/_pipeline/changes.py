@@ -113,7 +113,7 @@ def _topics(job: Job, earlier: Earlier | None, before: Profile, after: Profile) 
     counts = counts.group_by("topic_id").agg(
         pl.col("before", "after").sum(), new=(pl.col("fitted_id") > newest_earlier).all()
     )
-    return counts.join(names.read("topics").select("topic_id", name="label"), on="topic_id")
+    return counts.join(names.read("topics").select("topic_id", name="title"), on="topic_id")
 
 
 def _terms(job: Job, earlier: Earlier | None, before: Profile, after: Profile) -> pl.DataFrame:

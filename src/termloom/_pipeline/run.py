@@ -230,4 +230,8 @@ def _head_start(folder: RunFolder, workers: Workers) -> Callable[[int], None]:
 
 def _shards(stages: dict[str, Stage], tagger: str | None, encoder: str | None) -> Shards:
     corpus = stages["corpus"].summary
+    # A cluster's workers have working folders of their own.
+    tagger, encoder = (
+        str(Path(name).absolute()) if name and Path(name).is_dir() else name for name in (tagger, encoder)
+    )
     return Shards(stages, Model(stages, tagger, encoder, tuple(corpus["text_columns"] or ())), fitting=True)

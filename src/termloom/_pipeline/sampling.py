@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ from termloom._topics.context.encoders import load_encoder
 from termloom._topics.fitting import Fit, Fitter
 from termloom._topics.planning import Plan, Planner
 from termloom._topics.sampler import State, build_urn, sweeps_due
-from termloom._topics.sizes import most_topics, usual_topics
+from termloom._topics.sizes import are_short, most_topics, usual_topics
 from termloom._topics.tables import describe_topics, token_counts
 
 _TRIAL_SWEEPS = 300
@@ -65,13 +66,14 @@ def fit_topics(job: Job, stage: Stage, sample: Sample) -> None:
         stability = fitter.stability(shares, bags, settings.iterations, seeds, _showing(job, "Refitting"))
 
     job.progress("Describing topics", 0, 0)
-    quality, best = describe_topics(fit, bags, vectors, items, stability, method.ranking, job.workers.threads)
-    stage.write("quality", quality)
-    stage.write("best_tokens", best)
+    tables = describe_topics(fit, bags, vectors, items, stability, method.ranking, job.workers.threads)
+    for name, table in tables.items():
+        stage.write(name, table)
     _write_fit(job, stage, fit)
     remove(checkpoint.path)
 
     total = job.stages["bags"].summary["documents"]
+    encoder = job.model.encoder if "vectors" in job.stages else None
     summary = {
         "topics": plan.topics,
         "fitted_documents": len(bags),
@@ -79,10 +81,11 @@ def fit_topics(job: Job, stage: Stage, sample: Sample) -> None:
         "themes": {name: order.tolist().index(column) + 1 for name, column in steering.themes.items()},
         "carried": steering.carried,
         "leaning": plan.guide.worth if plan.guide else None,
-        "encoder_is_folder": "vectors" in job.stages and Path(job.settings.context.encoder or "").is_dir(),
+        "encoder_is_folder": bool(encoder and Path(encoder).is_dir()),
+        "encoder_prompt": load_encoder(encoder).prompt if encoder else None,
         "blank_gets_prior": False,
     }
-    coherence = {name: round(float(quality[name].to_numpy().mean()), 4) for name in ("umass", "npmi")}
+    coherence = {name: round(float(tables["quality"][name].to_numpy().mean()), 4) for name in ("umass", "npmi")}
     stage.finish(summary | coherence, _warnings(stage, len(bags), total), steering.warnings)
 
 
@@ -92,7 +95,9 @@ def _plan(job: Job, sample: Sample, vectors: np.ndarray, steering: Steering, top
     planner = _planner(job, sample.bags, vectors, _near_copies(job, sample), topics)
     if steering.claims is not None:
         return planner.continued(topics, steering.claims, most_topics(sample.bags), bool(steering.themes))
-    return planner.clustered(topics) if steering.hits is None else planner.themed(topics, steering.hits)
+    if steering.hits is not None:
+        return planner.themed(topics, steering.hits)
+    return planner.clustered(topics, or_fewer=job.settings.topics.topics is None and are_short(sample.bags))
 
 
 def _near_copies(job: Job, sample: Sample) -> np.ndarray:
@@ -160,10 +165,11 @@ def _compare_sizes(job: Job, sample: Sample, least: int) -> pl.DataFrame:
     """The topic_choice table. The held-out documents have no part in the embeddings, the urn or the clusters."""
     seed, sweeps = job.settings.method.seed, min(job.settings.topics.iterations or _TRIAL_SWEEPS, _TRIAL_SWEEPS)
     held = held_out(len(sample.bags), seed)
-    train, test = sample.bags.take(np.flatnonzero(~held)), sample.bags.take(np.flatnonzero(held))
+    # A document's subjects, like an encoder's vector of it, would give away the half that is to be predicted.
+    bags = replace(sample.bags, subjects=None)
+    train, test = bags.take(np.flatnonzero(~held)), bags.take(np.flatnonzero(held))
     fitter, planner = _fitter(job, links_of(job, train), train), None
     if job.settings.preset.topics.start == "clusters":
-        # Without the encoder, whose vector of a document would give away the half that is to be predicted.
         planner = _planner(job, train, np.zeros((len(train), 0), np.float32), _near_copies(job, sample)[~held], least)
 
     def gain(topics: int) -> float:

@@ -16,7 +16,7 @@ from termloom._terms.search import find_phrases
 from termloom._topics.items import IDENTITY
 from termloom._topics.kernels import NO_ANCHORS, Anchors
 from termloom._topics.start import UNCLAIMED
-from termloom._topics.themes import phrases_of, tokens_of
+from termloom._topics.themes import concepts_of, phrases_of, tokens_of
 
 _CARRIED = 0.5  # of an earlier topic's counts of its best tokens
 
@@ -37,8 +37,7 @@ def find_themes(job: Job, sample: Sample) -> Steering:
         return Steering()
     speller = job.model.speller
     phrases = phrases_of(job.themes, speller)
-    wanted = phrases.filter(pl.col("words") != "").select("words", key="words").unique(maintain_order=True)
-    found = job.map_shards("Looking for your themes", _mentions, wanted)
+    found = job.map_shards("Looking for your themes", _mentions, phrases.filter(pl.col("words") != ""))
     parts, before = [], 0
     for mentions, rows in zip(found, sample.rows, strict=True):
         fitted = pl.DataFrame({"document": rows.astype(np.int32)}).with_row_index("row", before)
@@ -58,7 +57,8 @@ def find_themes(job: Job, sample: Sample) -> Steering:
         return Steering(warnings=warnings)
 
     hits = np.zeros((len(sample.bags), len(themes)), np.float32)
-    np.add.at(hits, (mentions["row"].to_numpy(), mentions["theme"].replace_strict(themes).to_numpy()), 1)
+    places = mentions["row"].to_numpy(), mentions["theme"].replace_strict(themes).to_numpy()
+    np.add.at(hits, places, mentions["count"].to_numpy())
     named = tokens_of(phrases, job.model.items, job.model.forms, speller)
     tokens = named["id"].to_numpy()
     anchors = Anchors.of(tokens, np.array([themes[name] for name in named["theme"]]), sample.bags.frequency[tokens])
@@ -66,12 +66,20 @@ def find_themes(job: Job, sample: Sample) -> Steering:
 
 
 def _mentions(shard: StoredShard, phrases: pl.DataFrame) -> pl.DataFrame:
-    """The `document` and `words` of each mention that is neither denied nor copied."""
+    """By `document` and phrase's `words`, the `count` of its mentions: in those words, or as its concept in any.
+
+    Those that are denied, someone else's or copied do not count.
+    """
     if phrases.is_empty():
-        return pl.DataFrame(schema={"document": pl.Int32, "words": pl.String})
-    found = find_phrases(shard.tokens, phrases)
+        return pl.DataFrame(schema={"document": pl.Int32, "words": pl.String, "count": pl.UInt32})
+    found = find_phrases(shard.tokens, phrases.select("words", key="words").unique(maintain_order=True))
     found = with_attributes(found.filter(shard.is_counted(found)), shard)
-    return found.filter(~pl.col("negated")).select("document", words="key")
+    ways = [found.filter(~pl.col("negated"), ~pl.col("other_person")).select("document", words="key")]
+    if (subjects := shard["subjects"].filter(~pl.col("copied"))).height:
+        ways.append(subjects.join(concepts_of(phrases, subjects["concept"]), on="concept"))
+    # Most mentions are found both ways, so the two counts are not added.
+    counts = pl.concat(some.group_by("document", "words").agg(count=pl.len()) for some in ways)
+    return counts.group_by("document", "words").agg(pl.max("count"))
 
 
 def carried_topics(job: Job, earlier: Result, sample: Sample) -> Steering:

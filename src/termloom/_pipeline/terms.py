@@ -47,7 +47,8 @@ def build_dictionary(job: Job) -> None:
         spellings = without_negligible(spellings)
 
     job.progress("Grouping variants", 0, 0)
-    groups = group_forms(spellings, senses, speller, frequency, stoplist, lexicon, splits, method)
+    typos = job.stages["words"].read("corrections").filter(pl.col("lemma") != pl.col("base"), reason="typo")["lemma"]
+    groups = group_forms(spellings, senses, speller, frequency, stoplist, lexicon, splits, method, typos.to_list())
     forms = shortlist(groups, settings, method, partial(_kinds, contexts))
     counts = add_up(job.map_shards("Counting terms", _count, Matcher(forms["form"], forms["group"])), "key")
     documents = job.stages["corpus"].summary["distinct"]

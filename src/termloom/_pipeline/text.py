@@ -7,6 +7,7 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
+from termloom._concepts import vocabulary
 from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
 from termloom._pipeline.compiling import compile_ahead
@@ -141,7 +142,8 @@ def learn_words(job: Job) -> None:
         return
     job.progress("Learning spellings", 0, 0)
     boilerplate = job.workers.elsewhere(_boilerplate, job.shards) if method.finds_boilerplate else None
-    stage.write("corrections", corrections_of(job.word_counts, similarity, method, job.edits.split))
+    corrections = corrections_of(job.word_counts, similarity, method, job.edits.split, vocabulary().tells_apart)
+    stage.write("corrections", corrections)
     _ = job.shards.sample  # the senses need it next
     stage.write_array("boilerplate", boilerplate.result() if boilerplate else np.zeros(0, np.uint64))
     stage.finish({"spelling_rules": similarity is None})

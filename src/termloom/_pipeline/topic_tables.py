@@ -1,4 +1,4 @@
-"""The topics' part of the names stage: their labels and lists, with the user's names, merges and hidden topics."""
+"""The topics' part of the names stage: their labels, titles and lists, with the user's names, merges and hidden topics."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from termloom._pipeline.job import Job
 from termloom._query import Result, merged_topics, topic_edits
 from termloom._query.curation import Curated
 from termloom._query.labels import label_topics, lasting_labels
+from termloom._query.titles import title_topics, without_concepts, worded_choices
 from termloom._query.topic_lists import named_vocabulary, token_topics, topic_terms
 from termloom._query.topic_names import TopicDocuments, place_names, topic_by_tokens
 from termloom._query.topic_tree import topic_tree
@@ -36,8 +37,10 @@ def write_topic_tables(
     themes = fitted.summary["themes"]
     usual = label_topics(quality, terms, lasting_labels(earlier_labels, terms))["label"].to_list()
     given = {topic: name for name, topic in themes.items()} | names
-    labels = label_topics(quality, terms, lasting_labels(earlier_labels, terms) | given)["label"].to_list()
-    known = {label: topic for some in (usual, labels) for topic, label in enumerate(some, 1)} | themes | settled
+    labelled = label_topics(quality, terms, lasting_labels(earlier_labels, terms) | given)
+    labels, (titles, possible) = labelled["label"].to_list(), _titles(job, labelled, vocabulary, given)
+    known = {text: topic for some in (usual, titles, labels) for topic, text in enumerate(some, 1)}
+    known = possible | known | themes | settled
     found, unmatched = topic_edits.find_references(edits, known, lambda some: topic_by_tokens(some, best, vocabulary))
     groups, idle = topic_edits.merged_groups(quality.height, edits.merge_topics, found)
     hidden = {found[text] for text in edits.hide_topics if text in found}
@@ -51,9 +54,10 @@ def write_topic_tables(
         later, warnings = place_names(left, best, vocabulary, _documents(job, mapping), {})
         names |= {groups[topic - 1][0]: name for topic, name in later.items()}
     shown_labels, unused = _group_labels(groups, [names, given, dict(enumerate(labels, 1))])
+    shown_titles, _ = _group_labels(groups, [names, given, dict(enumerate(titles, 1))])
 
     topics = _with_coherence(job, merged_topics.merged_quality(quality, mapping), best, items)
-    topics = topics.with_columns(label=pl.Series(shown_labels), new_share=None)
+    topics = topics.with_columns(label=pl.Series(shown_labels), title=pl.Series(shown_titles), new_share=None)
     terms = topic_terms(best, vocabulary)
     stage.write("vocabulary", vocabulary)
     stage.write("topic_map", mapping)
@@ -67,6 +71,20 @@ def write_topic_tables(
         "topic_references": found | {name: topic for topic, name in names.items()},
     }
     return summary, warnings + unmatched + idle + unused
+
+
+def _titles(
+    job: Job, topics: pl.DataFrame, vocabulary: pl.DataFrame, given: Mapping[int, str]
+) -> tuple[list[str], dict[str, int]]:
+    """The fitted topics' titles; and the topic of each title that could be given, since an edit may go by an old one."""
+    choices, earlier = job.stages["topics"].read("title_choices"), {}
+    if job.earlier and job.earlier_topics:
+        firsts = job.earlier.table("topic_map").unique("topic_id", keep="first")
+        earlier = dict(firsts.join(job.earlier.stored("topics"), on="topic_id")["fitted_id", "title"].rows())
+    possible = worded_choices(choices, vocabulary.select("token", term="found")).sort("score", maintain_order=True)
+    choices = without_concepts(choices, vocabulary.filter("rejected")["concept"])
+    titled = title_topics(topics, worded_choices(choices, vocabulary.filter(~pl.col("rejected"))), given, earlier)
+    return titled["title"].to_list(), dict(possible["title", "topic_id"].rows())
 
 
 def _carried(earlier: Result) -> tuple[list[str], dict[str, int]]:

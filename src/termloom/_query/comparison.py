@@ -54,7 +54,7 @@ def _find_group(groups: pl.DataFrame, wanted: object, place: str) -> Group:
 
 def _compare_topics(group_topics: pl.DataFrame, topics: pl.DataFrame, pair: list[Group]) -> pl.DataFrame:
     """Each topic's mean share in the two groups, with its 95% intervals, and the first less the second."""
-    table = topics.select("topic_id", "label")
+    table = topics.select("topic_id", "label", "title")
     for side, group in zip(("first", "second"), pair, strict=True):
         figures = {f"{side}_{name}": name for name in ("share", "low", "high")}
         shares = group_topics.filter(by=group["by"], value=group["value"]).select("topic_id", **figures)

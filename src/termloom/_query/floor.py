@@ -13,6 +13,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 import polars as pl
 
+from termloom._concepts import vocabulary
 from termloom._english.lists import stop_words
 from termloom._english.words import COMMON_WORD, fold, lemma, zipf
 from termloom._errors import TermloomError
@@ -25,6 +26,7 @@ from termloom._text.boilerplate import sentences_with
 from termloom._text.counts import FirstSources
 from termloom._text.tokens import is_word_or_number
 from termloom._text.word_uses import vocabulary_of
+from termloom._topics.subjects import rows_of
 
 FLOOR = 5
 _NOTES_A_PATIENT = 3  # without patients, a word that we do not know needs this many times the floor in notes
@@ -99,6 +101,10 @@ class Floor:
         """The long forms that may leave."""
         long_forms = self.result.table("senses")["long_form"].drop_nulls()
         return long_forms.filter(self.clear(long_forms))
+
+    def common_concepts(self, concepts: pl.Series) -> np.ndarray:
+        """For each key of a concept that the topics know, whether it may leave. All are known vocabulary."""
+        return np.ones(len(concepts), bool)
 
     def boilerplate(self, hashes: np.ndarray) -> np.ndarray:
         """Those of some sentences' hashes that may leave. Nothing is known of a sentence without the notes."""
@@ -183,6 +189,21 @@ class CountedFloor(Floor):
     @cached_property
     def long_forms(self) -> pl.Series:
         return self._used.filter(self.clear(self._used))
+
+    def common_concepts(self, concepts: pl.Series) -> np.ndarray:
+        if self.keeps_all or concepts.is_null().all():
+            return super().common_concepts(concepts)
+        return concepts.is_in(self._subjects.implode()).fill_null(True).to_numpy()
+
+    @cached_property
+    def _subjects(self) -> pl.Series:
+        """The concepts that enough sources have, themselves or through one below."""
+        known, parts = vocabulary(), []
+        for part, sources in zip(self.result.parts("subjects"), self._by_shard, strict=True):
+            own = pl.DataFrame({"row": rows_of(part["concept"]), "source": sources["source"].gather(part["document"])})
+            own = own.drop_nulls().unique()
+            parts.append(own.join(known.ancestry(own["row"].unique()), on="row"))
+        return known.concepts["concept"].gather(self._common(parts, "above")["above"])
 
     def boilerplate(self, hashes: np.ndarray) -> np.ndarray:
         if not len(hashes):

@@ -10,7 +10,9 @@ from termloom._query.content import Content, read_content
 from termloom._query.floor import CountedFloor, Floor
 from termloom._query.groups import NO_VALUE
 from termloom._query.labels import label_topics
+from termloom._query.titles import choices_of_shown, title_topics, without_concepts, worded_choices
 from termloom._settings.resolve import options
+from termloom._store import empty
 from termloom._store.sharing import SHARED_COLUMNS, SHARED_SUMMARY
 from termloom._topics.vocabulary import denied
 
@@ -80,10 +82,27 @@ def _allowed(content: Content, floor: CountedFloor) -> dict[str, pl.DataFrame]:
         "hierarchy": content.hierarchy.filter(pl.col("term_id").is_in(shown), pl.col("broader_id").is_in(shown)),
         "acronyms": _common_senses(content.acronyms, pl.concat([variants["variant"], vocabulary["term"]]), floor),
         "vocabulary": vocabulary,
-        "topics": label_topics(content.topics, topic_terms, given_topic_names(fitted)),
+        "topics": shared_topics(content.topics, topic_terms, _common_choices(fitted), fitted),
         "topic_terms": topic_terms,
         "token_topics": content.token_topics.filter(pl.col("token").is_in(vocabulary["token"].implode())),
     } | _large_groups(content, names, floor)
+
+
+def shared_topics(topics: pl.DataFrame, topic_terms: pl.DataFrame, choices: pl.DataFrame, floor: Floor) -> pl.DataFrame:
+    """`topics`, with labels and titles made of the `topic_terms`, title `choices` and user's names that may leave."""
+    if topics.is_empty():
+        return topics
+    names, own = given_topic_names(floor), dict(topics["topic_id", "title"].rows())
+    worded = worded_choices(choices_of_shown(choices, floor.result.table("topic_map")), topic_terms)
+    return title_topics(label_topics(topics, topic_terms, names), worded, names, own)
+
+
+def _common_choices(floor: Floor) -> pl.DataFrame:
+    if not floor.result.has("topics"):
+        return empty("title_choices")
+    rejected = floor.result.model.items.drop_nulls("key").join(floor.result.model.members, on="key", how="anti")
+    choices = without_concepts(floor.result.table("title_choices"), rejected["concept"])
+    return choices.filter(floor.common_concepts(choices["concept"]) & floor.common_concepts(choices["and_concept"]))
 
 
 def given_topic_names(floor: Floor) -> dict[int, str]:

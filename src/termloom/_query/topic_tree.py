@@ -18,7 +18,7 @@ _COLUMNS = {"node_id": pl.Int64, "parent_id": pl.Int64, "label": pl.String, "top
 
 
 def topic_tree(topics: pl.DataFrame, topic_terms: pl.DataFrame) -> pl.DataFrame:
-    """The topic_tree table, parents first. `topics` has each one's `label`, `share` and `place`."""
+    """The topic_tree table, parents first. `topics` has each one's `label`, `title`, `share` and `place`."""
     levels = _levels(np.array(topics["place"].to_list(), np.float64))
     shares, labels = topics["share"].to_list(), topics["label"].to_list()
     terms = dict(topic_terms.group_by("topic_id").agg(pl.col("term").head(_LEADING)).rows())
@@ -40,7 +40,9 @@ def topic_tree(topics: pl.DataFrame, topic_terms: pl.DataFrame) -> pl.DataFrame:
                 add_children(len(rows), group, depth + 1)
 
     add_children(1, frozenset(range(topics.height)), 0)
-    return pl.DataFrame(rows, schema=_COLUMNS, orient="row")
+    tree = pl.DataFrame(rows, schema=_COLUMNS, orient="row")
+    tree = tree.join(topics["topic_id", "title"], on="topic_id", how="left", maintain_order="left")
+    return tree.with_columns(pl.col("title").fill_null(pl.col("label")))  # a group has no other
 
 
 def _levels(places: np.ndarray) -> list[list[frozenset[int]]]:

@@ -194,6 +194,9 @@ def _topics(result: Result, cite: Cite) -> Iterator[str]:
         yield f"Of those tokens, {linked:,} promoted their neighbours in {spaces}."
     elif promotion != settings["promotion"]:
         yield "No token had a neighbour to promote."
+    if dropped := summary["vocabulary"]["dropped_commonest"]:
+        but = " other than findings" if settings["drop_commonest"] is None and result.has("concepts") else ""
+        yield f"We left out {dropped:,} of the commonest words{but}."
     if settings["drop_negated"]:
         yield "Negated mentions were left out of the topics."
     yield from _steering(result)
@@ -206,6 +209,8 @@ def _steering(result: Result) -> Iterator[str]:
     if topics["leaning"]:
         space = "a sentence encoder's space and " if result.has("probe") else ""
         yield f"Each document's prior leant towards its cluster in {space}latent semantic space."
+        if result.table("guide")["concept"].is_not_null().any():
+            yield "That space also had the clinical concepts that each document affirmed, and those above them."
     if topics["themes"]:
         yield f"{len(topics['themes'])} of the topics were seeded with phrases."
     if topics["carried"]:

@@ -25,7 +25,7 @@ class Edits:
     kinds: dict[str, str] = field(default_factory=dict)  # an empty kind leaves the term without one
     concepts: dict[str, str] = field(default_factory=dict)  # an empty concept takes the term out of its own
     topics: list[dict[str, Any]] = field(default_factory=list)  # `name`, `tokens`, and perhaps `documents`
-    hide_topics: list[str] = field(default_factory=list)  # by name or label
+    hide_topics: list[str] = field(default_factory=list)  # by name, title or label
     merge_topics: list[list[str]] = field(default_factory=list)  # the others join the first
     # These change what is found.
     split: list[str] = field(default_factory=list)

@@ -43,6 +43,7 @@ class ContextMethod:
     centres_vectors: bool
     most_neighbours: int
     mutual_neighbours: bool  # each must be among the other's nearest, and in several documents
+    links_concepts: bool  # tokens that name one concept, or a concept and the next above it, are neighbours
     scales_weights: bool  # by similarity and by the two tokens' frequencies
 
 
@@ -76,6 +77,7 @@ PRESETS = {
             centres_vectors=True,
             most_neighbours=10,
             mutual_neighbours=True,
+            links_concepts=True,
             scales_weights=True,
         ),
         TopicMethod(totals="promoted mass", start="clusters", averages_states=True, ranking="appeal"),
@@ -91,6 +93,7 @@ PRESETS = {
             centres_vectors=False,
             most_neighbours=200,
             mutual_neighbours=False,
+            links_concepts=False,
             scales_weights=False,
         ),
         TopicMethod(totals="tokens", start="random", averages_states=False, ranking="probability"),

@@ -11,7 +11,9 @@ TEXT, COUNT, REAL, FLAG = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
 PLACE, BYTE = pl.Int32(), pl.UInt8()  # a place is an offset, or the number of a token or document in its shard
 
 
-Reference = Literal["plain", "key", "term_id", "token", "token_id", "words", "form", "name", "word_hash", "rebuilt"]
+Reference = Literal[
+    "plain", "key", "term_id", "token", "token_id", "words", "form", "name", "word_hash", "concept", "rebuilt"
+]
 
 
 class _Leaving(TypedDict, total=False):
@@ -26,6 +28,7 @@ class _Leaving(TypedDict, total=False):
     form: str  # those, with a mark for each abbreviation
     name: str  # a term's name, which the user may have given
     word_hash: str
+    concept: str  # the key of a built-in concept that the notes have
     rebuilt: str  # the export has a rule of its own for it
 
 

@@ -36,7 +36,7 @@ SHARED_COLUMNS = {
         "do_not_use",
     ),
     "vocabulary": ("token", "term", "term_id", "frequency", "document_frequency", "negated"),
-    "topics": ("topic_id", "label", "share", "umass", "npmi", "stability", "flags", "x", "y"),
+    "topics": ("topic_id", "label", "title", "share", "umass", "npmi", "stability", "flags", "x", "y"),
     "topic_terms": ("topic_id", "rank", "term", "token", "weight", "frequency", "term_id"),
     "token_topics": ("token", "term_id", "topic_id", "share"),
     "groups": ("by", "value", "documents", "patients"),

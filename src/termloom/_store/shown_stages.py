@@ -67,6 +67,7 @@ NAMES = StageLayout(
             {
                 "topic_id": COUNT,
                 "label": TEXT,
+                "title": TEXT,
                 "share": REAL,
                 "umass": REAL,
                 "npmi": REAL,
@@ -76,13 +77,13 @@ NAMES = StageLayout(
                 "y": REAL,
                 "new_share": REAL,  # filled from `new_shares` as it is read
             },
-            leaves=leaving(rebuilt="label", plain="topic_id share umass npmi stability flags x y new_share"),
+            leaves=leaving(rebuilt="label title", plain="topic_id share umass npmi stability flags x y new_share"),
         ),
         # The shown topic that each fitted one is part of. A hidden one has no row.
         "topic_map": Table({"fitted_id": COUNT, "topic_id": COUNT}, leaves=leaving(plain="fitted_id topic_id")),
         "topic_tree": Table(
-            {"node_id": COUNT, "parent_id": COUNT, "label": TEXT, "topic_id": COUNT},
-            leaves=leaving(rebuilt="node_id parent_id label topic_id"),
+            {"node_id": COUNT, "parent_id": COUNT, "label": TEXT, "topic_id": COUNT, "title": TEXT},
+            leaves=leaving(rebuilt="node_id parent_id label topic_id title"),
         ),
         "topic_terms": Table(
             {

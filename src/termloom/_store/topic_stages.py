@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import polars as pl
 
-from termloom._store.schema import COUNT, FLAG, REAL, TEXT, StageLayout, Table, leaving
+from termloom._store.schema import COUNT, FLAG, PLACE, REAL, TEXT, StageLayout, Table, leaving
 
 VOCABULARY = StageLayout(
     {
-        # Row i describes token id i. It has a term's `key`, or else a `word`'s base.
+        # Row i describes token id i. It has a term's `key`, or else a `word`'s base; and perhaps a `concept`.
         "items": Table(
             {
                 "token": TEXT,
@@ -18,21 +18,35 @@ VOCABULARY = StageLayout(
                 "negated": FLAG,
                 "frequency": COUNT,
                 "document_frequency": COUNT,
+                "concept": TEXT,
+                "noun": FLAG,  # in most of its uses
             },
-            leaves=leaving(token="token", plain="term key word negated frequency document_frequency"),
+            leaves=leaving(token="token", plain="term key word negated frequency document_frequency concept noun"),
         ),
         # The terms that may be tokens.
         "phrases": Table({"key": TEXT}, leaves=leaving(key="key")),
     },
-    summary=("size", "phrases", "drop_negated", "content_words_only", "denials_apart", "extra_stop_words"),
+    summary=(
+        "size",
+        "phrases",
+        "dropped_commonest",
+        "drop_negated",
+        "content_words_only",
+        "denials_apart",
+        "extra_stop_words",
+    ),
     in_model=True,
     after=("markup", "qualify"),
-    leaves=leaving(rebuilt="size phrases extra_stop_words", plain="drop_negated content_words_only denials_apart"),
+    leaves=leaving(
+        rebuilt="size phrases extra_stop_words", plain="dropped_commonest drop_negated content_words_only denials_apart"
+    ),
 )
 
 BAGS = StageLayout(
     {
         "bags": Table({"tokens": pl.List(pl.UInt32()), "copied": pl.List(FLAG)}, sharded=True),
+        # The mentions of concepts that say what a document is about, in reading order.
+        "subjects": Table({"document": PLACE, "concept": TEXT, "copied": FLAG}, sharded=True),
     },
     summary=("documents",),
     after=("markup", "qualify", "vocabulary"),
@@ -91,10 +105,16 @@ TOPICS = StageLayout(
         ),
         # The linear model of documents' leanings, if the fit had one. Row i has the features of token id i.
         "token_features": Table({"features": pl.List(pl.UInt32())}, leaves=leaving(plain="features"), by_token=True),
-        # A row for each feature, scaled by its IDF; then one for each of an encoder's dimensions, with its mean.
+        # A row for each feature and then each `concept`, with its weight; then one for each of an encoder's
+        # dimensions, with its mean.
         "guide": Table(
-            {"from_encoder": FLAG, "scale": pl.Float32(), "weights": pl.List(pl.Float32())},
-            leaves=leaving(plain="from_encoder scale weights"),
+            {"from_encoder": FLAG, "concept": TEXT, "scale": pl.Float32(), "weights": pl.List(pl.Float32())},
+            leaves=leaving(concept="concept", plain="from_encoder scale weights"),
+        ),
+        # What each topic could be called, best first: a concept or a token, perhaps with another beside it.
+        "title_choices": Table(
+            {"topic_id": COUNT, "score": REAL} | dict.fromkeys(("concept", "token", "and_concept", "and_token"), TEXT),
+            leaves=leaving(concept="concept and_concept", token="token and_token", plain="topic_id score"),
         ),
         # The encoder's vector of a fixed sentence, if it read the documents.
         "probe": Table({"value": pl.Float32()}, leaves=leaving(plain="value")),
@@ -114,6 +134,7 @@ TOPICS = StageLayout(
         "carried",  # how many of the topics come from the run that this one updates
         "leaning",  # the guide's worth
         "encoder_is_folder",
+        "encoder_prompt",
         "blank_gets_prior",  # otherwise a document with no known tokens has shares of 0
     ),
     arrays=("phi", "alpha"),
@@ -121,7 +142,8 @@ TOPICS = StageLayout(
     after=("context", "vectors"),
     leaves=leaving(
         rebuilt="phi themes",
-        plain="alpha topics fitted_documents sampled umass npmi carried leaning encoder_is_folder blank_gets_prior",
+        plain="alpha topics fitted_documents sampled umass npmi carried leaning encoder_is_folder encoder_prompt "
+        "blank_gets_prior",
     ),
 )
 

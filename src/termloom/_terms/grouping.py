@@ -52,9 +52,14 @@ def group_forms(
     lexicon: pl.DataFrame,
     splits: Sequence[Split],
     method: TermMethod,
+    typos: Sequence[str],
 ) -> Groups:
-    """Group the candidates' `spellings`, the `senses` and the `lexicon`. `frequency` counts bases."""
-    spellings = spellings.sort("count", "form", "written", descending=[True, False, False])
+    """Group the candidates' `spellings`, the `senses` and the `lexicon`. `frequency` counts bases.
+
+    A form is written as it mostly is, but with one of the `typos` only if it is never spelt right.
+    """
+    misspelt = pl.col("written").str.contains_any(list(typos), ascii_case_insensitive=True)
+    spellings = spellings.sort(misspelt, "count", "form", "written", descending=[False, True, False, False])
     senses = senses.filter(pl.col("used") | pl.col("words").is_in(spellings["form"].implode()))
     senses = senses.with_columns(key=pl.Series(list(map(sense_key, senses["words"])), dtype=pl.String))
     long_forms = senses.filter("used").select(form="words", written="long_form")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from itertools import combinations
 
@@ -14,7 +15,8 @@ from termloom._terms.kinds.deciding import head_of
 from termloom._terms.phrase_array import PhraseArray
 from termloom._text.hashing import bounds_of, hash_ranges
 
-_OPPOSING = word_list("variants.opposing")
+_OPPOSING, _POSITIONS, _GRADINGS = (word_list(f"variants.{name}") for name in ("opposing", "positions", "gradings"))
+_NUMERAL = re.compile(r"(\d+|[ivx]+)[a-d]?|[a-d]")
 
 
 def broader_terms(terms: pl.DataFrame, forms: pl.DataFrame) -> pl.DataFrame:
@@ -29,7 +31,8 @@ def broader_terms(terms: pl.DataFrame, forms: pl.DataFrame) -> pl.DataFrame:
     term_of_known = forms["rank"].to_numpy().astype(np.int64)[first]
     phrases = PhraseArray.of(terms["words"])
     sizes, heads = np.diff(phrases.bounds), np.array(list(map(head_of, phrases.lists())), np.int64)
-    opposing = phrases.among(_OPPOSING)
+    opposing, placing = phrases.among(_OPPOSING), phrases.among(_POSITIONS)
+    naming = ~phrases.among(_GRADINGS) & ~phrases.passing(lambda word: bool(_NUMERAL.fullmatch(word)))
 
     links = [np.zeros((3, 0), np.int64)]
     # Terms of one shape have the same parts, so each part is a column for them all.
@@ -40,7 +43,10 @@ def broader_terms(terms: pl.DataFrame, forms: pl.DataFrame) -> pl.DataFrame:
         at = np.minimum(np.searchsorted(known, hashes), len(known) - 1)
         other, holds = term_of_known[at], np.array([[place in part for place in range(size)] for part in parts])
         drops_an_opposite = opposing[entries[:, :-1]] @ (holds[:, 1:] & ~holds[:, :-1]).T
+        has_gap = np.array([part[-1] - part[0] >= len(part) for part in parts])
+        only_places = ~(~placing[entries] @ (holds & (np.arange(size) != head)).T)
         found = (known[at] == hashes) & (other != rows[:, None]) & ~drops_an_opposite
+        found &= (naming[entries] @ holds.T) & ~(has_gap & only_places)
         for part in np.flatnonzero(found.any(axis=0)):
             nearer = holds[:part, holds[part]].all(axis=1) | (other[:, :part] == other[:, part, None])
             found[:, part] &= ~(found[:, :part] & nearer).any(axis=1)

@@ -20,15 +20,16 @@ class Bags:
     tokens: np.ndarray  # int32, document after document, in reading order
     bounds: np.ndarray  # where each document starts, and where the last one ends
     size: int  # of the vocabulary
+    subjects: Bags | None = None  # the same documents as rows of the built-in concepts, if they have any
 
     @classmethod
-    def from_lists(cls, lists: pl.Series, size: int) -> Bags:
+    def from_lists(cls, lists: pl.Series, size: int, subjects: Bags | None = None) -> Bags:
         """From a list of token ids for each document."""
         lengths = lists.list.len().to_numpy()
         tokens = lists.filter(lengths > 0).explode().drop_nulls().to_numpy().astype(np.int32)
         if len(tokens) and not 0 <= tokens.min() <= tokens.max() < size:  # kernels check no bounds
             raise ValueError("token ids outside the vocabulary")
-        return cls(tokens, _running_totals(lengths), size)
+        return cls(tokens, _running_totals(lengths), size, subjects)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -46,11 +47,12 @@ class Bags:
         """The documents at these places, in this order."""
         lengths = self.lengths[documents]
         _, places = expand(self.bounds[documents], lengths)
-        return Bags(self.tokens[places], _running_totals(lengths), self.size)
+        subjects = None if self.subjects is None else self.subjects.take(documents)
+        return Bags(self.tokens[places], _running_totals(lengths), self.size, subjects)
 
     def where(self, chosen: np.ndarray) -> Bags:
         """All the documents, with only the tokens that a mask chooses."""
-        return Bags(self.tokens[chosen], _running_totals(chosen)[self.bounds], self.size)
+        return Bags(self.tokens[chosen], _running_totals(chosen)[self.bounds], self.size, self.subjects)
 
     @lazy
     def counts(self) -> csr_array:

@@ -1,4 +1,4 @@
-"""A document as a row of numbers: the weights of its tokens and their words' stems, and its encoder's vector."""
+"""A document as a row of numbers: the weights of its tokens, their stems and its subjects; and its encoder's vector."""
 
 from __future__ import annotations
 
@@ -6,20 +6,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from scipy.sparse import csr_array, hstack
 
+from termloom._concepts import vocabulary
 from termloom._topics.bags import Bags
 from termloom._topics.context.embeddings import inverse_frequencies, log_tf_idf, unit
+from termloom._topics.subjects import rows_of, with_broader
 
 _STEM = 5  # letters, so that "nephritis" meets "nephrectomy", and "renal failure" meets "renal"
 _FEWEST_DOCUMENTS = 2
 ENCODER_SHARE = 0.8  # of the similarity of two documents
+_SUBJECT_SHARE = 0.22  # of the similarity without an encoder
+_FEWEST_WITH_SUBJECT = 3  # documents
+# The same drugs, tests and devices serve many complaints, so they say less of what a document is about.
+_KIND_WEIGHTS, _OTHER_KINDS = {"problem": 1.0, "procedure": 0.9, "anatomy": 0.8}, 0.35
 
 
 @dataclass(frozen=True)
 class Features:
     of_tokens: csr_array  # tokens by features, 1 where the token has the feature
     idf: np.ndarray  # by feature
+    concepts: pl.Series  # the keys of those that are features
+    concept_weights: np.ndarray
     mean_vector: np.ndarray  # of the fitted documents; it is empty without an encoder
 
     @classmethod
@@ -31,11 +40,24 @@ class Features:
         spread = np.bincount((bags.counts @ of_tokens).indices, minlength=len(numbers))
         kept = np.flatnonzero(spread >= min(_FEWEST_DOCUMENTS, spread.max()))
         idf = inverse_frequencies(spread[kept], len(bags)).astype(np.float32)
-        return cls(of_tokens[:, kept].sorted_indices(), idf, unit(vectors).mean(axis=0))
+        return cls(of_tokens[:, kept].sorted_indices(), idf, *_weighed_concepts(bags), unit(vectors).mean(axis=0))
 
     def words(self, bags: Bags) -> csr_array:
-        """Documents by features: log TF-IDF, in rows of unit length."""
-        return log_tf_idf((bags.counts @ self.of_tokens).sorted_indices(), self.idf)
+        """Documents by features: log TF-IDF of the tokens' and then of the concepts, each scaled to a set length."""
+        words = log_tf_idf((bags.counts @ self.of_tokens).sorted_indices(), self.idf)
+        if self.concepts.is_empty():
+            return words
+        parts = words * np.float32((1 - _SUBJECT_SHARE) ** 0.5), self._subjects(bags) * np.float32(_SUBJECT_SHARE**0.5)
+        return hstack(parts, format="csr")
+
+    def _subjects(self, bags: Bags) -> csr_array:
+        if bags.subjects is None:
+            return csr_array((len(bags), len(self.concepts)), dtype=np.float32)
+        rows = rows_of(self.concepts)
+        known = np.flatnonzero(rows.is_not_null())
+        places = rows.drop_nulls().to_numpy(), known
+        chosen = csr_array((np.ones(len(known), np.float32), places), (bags.subjects.size, len(rows)))
+        return log_tf_idf((with_broader(bags.subjects) @ chosen).sorted_indices(), self.concept_weights)
 
     def meaning(self, vectors: np.ndarray) -> np.ndarray:
         """The encoder's vectors without what all documents share, in rows of unit length."""
@@ -48,6 +70,18 @@ class Features:
     def beside(self, words: csr_array, vectors: np.ndarray) -> csr_array:
         """The same, where the documents' `words` are at hand."""
         return hstack([words, csr_array(self.meaning(vectors))], format="csr") if self.mean_vector.size else words
+
+
+def _weighed_concepts(bags: Bags) -> tuple[pl.Series, np.ndarray]:
+    """The keys of the concepts that several documents have, and the weight of each."""
+    if bags.subjects is None:
+        return pl.Series(dtype=pl.String), np.zeros(0, np.float32)
+    spread = np.bincount(with_broader(bags.subjects).indices)
+    rows = np.flatnonzero(spread >= _FEWEST_WITH_SUBJECT)
+    concepts = vocabulary().concepts[rows]
+    by_kind = concepts["kind"].replace_strict(_KIND_WEIGHTS, default=_OTHER_KINDS, return_dtype=pl.Float64).to_numpy()
+    # The broad concepts are what join documents that share no word, so rarity counts for less than among words.
+    return concepts["concept"], (by_kind * np.sqrt(inverse_frequencies(spread[rows], len(bags)))).astype(np.float32)
 
 
 def _names(token: str) -> list[str]:

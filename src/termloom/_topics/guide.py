@@ -21,7 +21,7 @@ _PENALTY, _STEPS = 1.5, 12
 @dataclass(frozen=True)
 class Guide:
     features: Features
-    weights: np.ndarray  # a row for each feature and each of the encoder's dimensions, and a column for each topic
+    weights: np.ndarray  # a row for each feature, concept and dimension of the encoder, and a column for each topic
     worth: float  # of a document's leanings, as a share of its length
 
     @classmethod
@@ -36,14 +36,17 @@ class Guide:
 
     def tables(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The `token_features` and `guide` tables."""
-        of_tokens, scales = self.features.of_tokens, (self.features.idf, self.features.mean_vector)
+        features, of_tokens = self.features, self.features.of_tokens
+        scales = features.idf, features.concept_weights, features.mean_vector
+        concepts = [None] * len(features.idf) + features.concepts.to_list() + [None] * len(features.mean_vector)
         token = np.repeat(np.arange(of_tokens.shape[0]), np.diff(of_tokens.indptr))
         lists = pl.DataFrame({"token": token, "features": of_tokens.indices}).group_by("token").agg("features")
         lists = pl.DataFrame({"token": np.arange(of_tokens.shape[0])}).join(
             lists, "token", "left", maintain_order="left"
         )
         guide = {
-            "from_encoder": np.repeat([False, True], list(map(len, scales))),
+            "from_encoder": np.repeat([False, False, True], list(map(len, scales))),
+            "concept": pl.Series(concepts, dtype=pl.String),
             "scale": np.concatenate(scales),
             "weights": pl.Series(self.weights).arr.to_list(),
         }
@@ -52,11 +55,13 @@ class Guide:
     @classmethod
     def from_tables(cls, token_features: pl.DataFrame, guide: pl.DataFrame, worth: float) -> Guide:
         """Raises ValueError if they do not fit together."""
-        idf, mean_vector = (guide.filter(from_encoder=flag)["scale"].to_numpy() for flag in (False, True))
+        own, concepts = guide.filter(pl.col("concept").is_null()), guide.drop_nulls("concept")
+        idf, mean_vector = (own.filter(from_encoder=flag)["scale"].to_numpy() for flag in (False, True))
         of_tokens = incidence(token_features["features"].to_list(), len(idf))
         of_tokens.check_format()
         weights = guide["weights"].explode().to_numpy().reshape(guide.height, -1)
-        return cls(Features(of_tokens, idf, mean_vector), weights, worth)
+        features = Features(of_tokens, idf, concepts["concept"], concepts["scale"].to_numpy(), mean_vector)
+        return cls(features, weights, worth)
 
 
 def _ridge(rows: csr_array, targets: np.ndarray) -> np.ndarray:

@@ -27,15 +27,16 @@ class FittedTopics:
     alpha: np.ndarray  # each topic's prior weight in a document
     guide: Guide | None = None
 
-    def expected_counts(self, bags: Bags, vectors: np.ndarray | None = None) -> np.ndarray:
-        """Documents by topics: how many of the document's tokens each topic is expected to hold."""
-        return self._fold_in(bags, self._priors(bags, vectors))
+    def counts_and_shares(self, bags: Bags, vectors: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Documents by topics: how many of the document's tokens each topic is expected to hold; and its `shares`."""
+        priors = self._priors(bags, vectors)
+        expected = self._fold_in(bags, priors)
+        weights = expected + priors
+        return expected, weights / weights.sum(axis=1, keepdims=True)
 
     def shares(self, bags: Bags, vectors: np.ndarray | None = None) -> np.ndarray:
         """Documents by topics, in rows that sum to 1. A document with no tokens gets the prior."""
-        priors = self._priors(bags, vectors)
-        weights = self._fold_in(bags, priors) + priors
-        return weights / weights.sum(axis=1, keepdims=True)
+        return self.counts_and_shares(bags, vectors)[1]
 
     def _priors(self, bags: Bags, vectors: np.ndarray | None) -> np.ndarray:
         if self.guide is None:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from termloom._abbreviations.names import spelled_out
+from termloom._concepts import NAMES
 from termloom._english.words import LONGEST_WORD
 from termloom._text import tags
 from termloom._text.spans import Spans
@@ -19,7 +20,7 @@ _CONTENT = (*tags.NOUNS, *tags.VERBS, tags.JJ, tags.FW)
 
 
 def items_of(tokens: Tokens, mentions: pl.DataFrame, content_words_only: bool, barred: np.ndarray) -> pl.DataFrame:
-    """A row for each item in reading order: `document`, `start`, a term's `key` or a `word`'s base, and `noun`.
+    """A row for each item in reading order: its place, a term's `key` or a `word`'s base, and `noun`.
 
     `mentions` has `first`, `stop` and `key` for the terms that may be items. No item holds a `barred` token: a term
     that does gives way to the terms and words within it.
@@ -38,7 +39,10 @@ def items_of(tokens: Tokens, mentions: pl.DataFrame, content_words_only: bool, b
         kept = is_word | (mention >= 0)
 
     noun = tokens.tagged(*tags.NOUNS) | (mention >= 0)
-    items = pl.DataFrame({"document": tokens.document[kept], "start": tokens.start[kept], "noun": noun[kept]})
+    last = np.arange(len(tokens))
+    last[spans.first] = spans.stop - 1
+    places = {"document": tokens.document[kept], "start": tokens.start[kept], "end": tokens.end[last[kept]]}
+    items = pl.DataFrame(places | {"noun": noun[kept]})
     keys = mentions["key"].gather(pl.Series(mention[kept]).replace(-1, None))
     return items.with_columns(key=keys, word=pl.when(keys.is_null()).then(words.gather(tokens.type[kept])))
 
@@ -59,8 +63,15 @@ def listed_tokens(tokens: Tokens, listed: Collection[str]) -> np.ndarray:
 
 
 def count_items(items: pl.DataFrame) -> pl.DataFrame:
-    """The `frequency` and `document_frequency` of each item."""
-    return items.group_by(IDENTITY).agg(frequency=pl.len(), document_frequency=pl.col("document").n_unique())
+    """The `frequency` and `document_frequency` of each item, and its uses as `nouns`."""
+    documents = pl.col("document").n_unique()
+    return items.group_by(IDENTITY).agg(frequency=pl.len(), document_frequency=documents, nouns=pl.sum("noun"))
+
+
+def count_concepts_named(items: pl.DataFrame, concept_spans: pl.DataFrame) -> pl.DataFrame:
+    """How many of each item's uses are `naming` each `concept`, with just the item's words."""
+    named = concept_spans.filter(~pl.col("in_abbreviation"), use=NAMES).select("document", "start", "end", "concept")
+    return items.join(named, on=["document", "start", "end"]).group_by(*IDENTITY, "concept").agg(naming=pl.len())
 
 
 def bags_of(items: pl.DataFrame, vocabulary: pl.DataFrame, documents: int) -> pl.DataFrame:

@@ -11,11 +11,13 @@ from termloom._topics.bags import Bags
 from termloom._topics.features import Features
 from termloom._topics.guide import Guide
 from termloom._topics.sizes import usual_topics
-from termloom._topics.start import UNCLAIMED, Space, document_clusters, ward_centres
+from termloom._topics.start import UNCLAIMED, Space, document_clusters, ward_centres, without_repeats
 
 # What a document's leanings add to its prior, as a share of its length: while sampling, and then in its shares.
 # Sampling must leave a document free to mix topics, or each topic would become a cluster's whole vocabulary.
-_WORTH_OF_CLUSTERS, _WORTH_WITH_ENCODER, _WORTH_OF_THEMES = (0.02, 0.25), (0.02, 1.0), (0.3, 0.5)
+# Concepts and an encoder bring what the tokens lack, so clusters that rest on them are worth more.
+_WORTH_OF_CLUSTERS, _WORTH_WITH_CONCEPTS, _WORTH_WITH_ENCODER = (0.02, 0.25), (0.02, 0.6), (0.02, 1.0)
+_WORTH_OF_THEMES = 0.3, 0.5
 _SURE = 0.3  # a document with this score is wholly its themes'
 _SHARPNESS = 3  # how strongly a document's best theme wins over its others
 
@@ -38,11 +40,16 @@ class Planner:
         words = self._features.words(bags)
         self._rows = self._features.beside(words, vectors)
         self._space = Space.of(words, self._features.meaning(vectors))
-        self._worth = _WORTH_WITH_ENCODER if vectors.size else _WORTH_OF_CLUSTERS
+        without_encoder = _WORTH_OF_CLUSTERS if self._features.concepts.is_empty() else _WORTH_WITH_CONCEPTS
+        self._worth = _WORTH_WITH_ENCODER if vectors.size else without_encoder
 
-    def clustered(self, topics: int) -> Plan:
+    def clustered(self, topics: int, or_fewer: bool = False) -> Plan:
+        """With `or_fewer`, clusters that are much alike become one topic."""
         claims = np.full(len(self._space), UNCLAIMED)
         clusters = document_clusters(self._space.smoothed(topics), topics, claims, 0)
+        if or_fewer:
+            clusters = without_repeats(clusters, self._rows)
+            topics = max(2, clusters.max() + 1)
         return self._plan(np.eye(topics, dtype=np.float32)[clusters], self._worth)
 
     def themed(self, topics: int, hits: np.ndarray) -> Plan:

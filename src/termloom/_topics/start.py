@@ -15,6 +15,7 @@ UNCLAIMED = -1
 _CLUSTERED = 4000  # documents; Ward's method is quadratic
 _DIMENSIONS, _FLATTENING = 120, 0.25  # the leading axes are mostly style, so they are shrunk a little
 _NEIGHBOURS, _SMOOTHINGS, _REASSIGNMENTS = 15, 4, 10
+_SAME_SUBJECT = 0.55  # the mean cosine of clusters
 _BLOCK = 4_000_000  # similarities held at a time
 
 
@@ -84,6 +85,21 @@ def ward_centres(vectors: np.ndarray, count: int) -> np.ndarray:
     chosen = vectors[np.unique(np.linspace(0, len(vectors) - 1, _CLUSTERED).astype(int))]
     clusters = fcluster(linkage(chosen, "ward"), count, "maxclust") - 1 if len(chosen) > 1 else np.zeros(1, int)
     return centres_of(chosen, clusters, count)
+
+
+def without_repeats(clusters: np.ndarray, rows: csr_array) -> np.ndarray:
+    """The clusters, numbered anew, once those whose documents have much the same features are joined.
+
+    Ward's method cuts up a common subject by its wordings, where that is all that the documents have.
+    """
+    clusters = np.unique(clusters, return_inverse=True)[1]
+    count = clusters.max() + 1
+    if count <= 2:
+        return clusters
+    centres = unit((rows.T @ np.eye(count, dtype=np.float32)[clusters]).T)
+    tree = linkage((1 - centres @ centres.T)[np.triu_indices(count, 1)].clip(0), "average")
+    joined = fcluster(tree, 1 - _SAME_SUBJECT, "distance")
+    return clusters if joined.max() < 2 else (joined - 1)[clusters]
 
 
 def document_clusters(vectors: np.ndarray, topics: int, claims: np.ndarray, claimed_topics: int) -> np.ndarray:

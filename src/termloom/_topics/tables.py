@@ -14,6 +14,7 @@ from termloom._topics.context.embeddings import unit
 from termloom._topics.features import Features
 from termloom._topics.fitting import Fit
 from termloom._topics.ranking import RANKINGS
+from termloom._topics.titling import title_choices
 
 _PLACE_DIMENSIONS = 100
 
@@ -26,11 +27,10 @@ def describe_topics(
     stability: np.ndarray | None,
     ranking: str,
     threads: Executor,
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """A row for each topic, and a row for each of its best tokens."""
-    pending = threads.submit(_expected_and_places, fit, bags, vectors, vocabulary)
-    phrase = vocabulary["token"].str.contains("_").to_numpy()
-    ranked = RANKINGS[ranking](fit.counts, fit.model.phi, bags, phrase)
+) -> dict[str, pl.DataFrame]:
+    """The quality, best_tokens and title_choices tables."""
+    pending = threads.submit(_of_documents, fit, bags, vectors, vocabulary)
+    ranked = RANKINGS[ranking](fit.counts, fit.model.phi, bags, vocabulary["token"].to_list())
     best = pl.concat(
         vocabulary[tokens].with_columns(
             topic_id=topic + 1,
@@ -41,7 +41,7 @@ def describe_topics(
     )
     shared = [coherence.shared_documents(bags, tokens[: coherence.TOP]) for tokens, _ in ranked]
     sizes, points = fit.counts.sum(axis=0, dtype=np.float64), diagnostics.topic_map(fit.counts)
-    expected, places = pending.result()
+    expected, shares, places = pending.result()
     quality = {
         "topic_id": np.arange(1, len(ranked) + 1),
         "share": sizes / sizes.sum(),
@@ -53,16 +53,18 @@ def describe_topics(
         "y": points[:, 1].round(3),
         "place": places,
     }
-    return pl.DataFrame(quality), best
+    choices = title_choices(shares, bags, vocabulary, ranked)
+    return {"quality": pl.DataFrame(quality), "best_tokens": best, "title_choices": choices}
 
 
-def _expected_and_places(
+def _of_documents(
     fit: Fit, bags: Bags, vectors: np.ndarray, vocabulary: pl.DataFrame
-) -> tuple[np.ndarray, pl.Series]:
+) -> tuple[np.ndarray, np.ndarray, pl.Series]:
+    """The documents' expected counts and shares, and the topics' places."""
     guide = fit.model.guide
     features = guide.features if guide else Features.learn(bags, vocabulary["token"].to_list(), vectors)
-    expected = fit.model.expected_counts(bags, vectors)
-    return expected, _places(expected, features.words(bags))
+    expected, shares = fit.model.counts_and_shares(bags, vectors)
+    return expected, shares, _places(expected, features.words(bags))
 
 
 def _places(expected: np.ndarray, words: csr_array) -> pl.Series:

@@ -6,9 +6,11 @@ from collections.abc import Collection, Mapping
 
 import polars as pl
 
+from termloom._concepts import vocabulary as concept_vocabulary
 from termloom._english.lists import stop_words, word_list
 from termloom._settings.topics import BagSettings
-from termloom._text.spelling import Speller
+from termloom._text.spelling import Speller, american
+from termloom._topics.items import IDENTITY
 
 _COMMONEST, _TOKENS_FOR_EACH_DROPPED = 10, 400
 _WORD_BREAK = r"[\s\-‐‑–]"
@@ -62,12 +64,24 @@ def turns_of_speech(entries: pl.DataFrame, stopwords: Collection[str]) -> list[s
 
 
 def usual_spellings(words: pl.DataFrame, speller: Speller) -> dict[str, str]:
-    """Each base as the corpus mostly has it: in the singular, and in lower case unless it is like ECG or C5."""
+    """Each base as the corpus mostly has it, but never a typo.
+
+    It is in the singular, and in lower case unless it is like ECG or C5.
+    """
     words = words.with_columns(base=pl.Series(speller.bases(words["lemma"].to_list()), dtype=pl.String))
     text = pl.col("text")
     capitals = text.str.contains(r"^.+[A-Z]|^[A-Z]\d") & (pl.col("in_prose") > 0)
     shown = pl.when(capitals & (text.str.to_lowercase() == pl.col("lemma"))).then("text").otherwise("lemma")
-    return dict(words.sort("in_prose", "text").select("base", shown).rows())  # a base's last row is its commonest
+    is_right = pl.Series([american(lemma) for lemma in words["lemma"]], dtype=pl.String) == words["base"]
+    ordered = words.with_columns(is_right=is_right).sort("is_right", pl.sum("count").over("lemma"), "in_prose", "text")
+    return dict(ordered.select("base", shown).rows())  # a base's last row is its best
+
+
+def with_concepts(counts: pl.DataFrame, naming: pl.DataFrame) -> pl.DataFrame:
+    """The `counts` of items, with the `concept` that each names in most of its uses. `naming` counts those."""
+    best = naming.sort("naming", "concept").unique(IDENTITY, keep="last")
+    table = counts.join(best, on=IDENTITY, how="left", nulls_equal=True, maintain_order="left")
+    return table.with_columns(concept=pl.when(2 * pl.col("naming") > pl.col("frequency")).then("concept"))
 
 
 def choose_vocabulary(
@@ -75,29 +89,34 @@ def choose_vocabulary(
     entries: pl.DataFrame,
     spellings: Mapping[str, str],
     stopwords: Collection[str],
-    settings: BagSettings,
     least: int,
 ) -> pl.DataFrame:
-    """The items table, commonest first.
+    """The items that are frequent enough and no stop words, commonest first.
 
-    `counts` comes from `count_items`, `entries` from the dictionary, and `spellings` from `usual_spellings`.
+    `counts` comes from `with_concepts`, `entries` from the dictionary, and `spellings` from `usual_spellings`.
     """
     table = counts.filter(pl.col("frequency") >= least).join(entries.select("key", "term"), on="key", how="left")
     table = table.with_columns(pl.col("term").fill_null(pl.col("word").replace(dict(spellings))))
+    table = table.with_columns(noun=2 * pl.col("nouns") > pl.col("frequency"))
     term = pl.col("term")
     stopped_word = pl.col("word").is_in(list(stopwords)).fill_null(False)
     # In capitals a stop word is an acronym, as ALL is.
     stopped_spelling = term.str.to_lowercase().is_in(list(stopwords)) & (term != term.str.to_uppercase())
     table = table.filter(~stopped_word, ~stopped_spelling)
-    table = table.sort("frequency", "word", "key", "negated", descending=[True, False, False, False])
-    if settings.drop_commonest is None:  # a phrase is common because it matters
-        phrase = term.str.contains(_WORD_BREAK) | pl.col("negated")
-        dropped = min(_COMMONEST, table.height // _TOKENS_FOR_EACH_DROPPED)
-        rank_among_words = (~phrase).cum_sum()
-        table = table.filter(phrase | (rank_among_words > dropped))
-    else:
-        table = table.slice(settings.drop_commonest)
-    return _with_tokens(table)
+    return table.sort("frequency", "word", "key", "negated", descending=[True, False, False, False])
+
+
+def without_commonest(table: pl.DataFrame, count: int | None) -> pl.DataFrame:
+    """The items table. Unless the user gives the `count`, phrases and findings stay: they are common as they matter."""
+    if count is not None:
+        return _with_tokens(table.slice(count))
+    phrase = pl.col("term").str.contains(_WORD_BREAK) | pl.col("negated")
+    among_commonest = ~phrase & ((~phrase).cum_sum() <= min(_COMMONEST, table.height // _TOKENS_FOR_EACH_DROPPED))
+    named = table.filter(among_commonest)["concept"].drop_nulls()
+    if len(named):
+        findings = concept_vocabulary().concepts.filter(pl.col("concept").is_in(named.implode()), kind="problem")
+        among_commonest &= ~pl.col("concept").is_in(findings["concept"].implode()).fill_null(False)
+    return _with_tokens(table.filter(~among_commonest))
 
 
 def _with_tokens(table: pl.DataFrame) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +18,9 @@ from termloom._errors import TermloomError, import_extra
 
 _GRAPHS, _WEIGHTS = ("onnx/model.onnx", "model.onnx"), "model.safetensors"
 _CONFIG, _MODULES, _LENGTHS = "config.json", "modules.json", "sentence_bert_config.json"
+_PROMPTS = "config_sentence_transformers.json"
+# The cards of these families ask for a prefix that their files do not declare.
+_CARD_PROMPTS = {re.compile(r"(?<![a-z\d])e5[-_](small|base|large)(?!.*instruct)", re.IGNORECASE): "query: "}
 _POOLING_FOLDER = "1_Pooling"
 _BATCH = 64
 _LONGEST_TERM, _LONGEST_DOCUMENT = 32, 256  # in the tokenizer's pieces
@@ -41,10 +45,11 @@ class Encoder:
     run: Callable[[np.ndarray], np.ndarray]  # the ids of texts of one length, to hidden states or pooled vectors
     poolings: list[str]
     longest: int
+    prompt: str  # what the model expects before each text
 
     def terms(self, terms: Sequence[str]) -> np.ndarray:
         """A row for each short phrase."""
-        pieces = self._pieces(terms, min(_LONGEST_TERM, self.longest))
+        pieces = self._pieces([self.prompt + term for term in terms], min(_LONGEST_TERM, self.longest))
         order, pooled = sorted(range(len(terms)), key=lambda at: len(pieces[at])), []
         for _, places in groupby(order, lambda at: len(pieces[at])):
             alike = np.array([pieces[at] for at in places], np.int64)
@@ -52,7 +57,10 @@ class Encoder:
         return np.vstack(pooled)[np.argsort(order)]
 
     def document(self, text: str) -> np.ndarray:
-        """The vector of a text's opening. Texts go one at a time, so that none can change how another is rounded."""
+        """The vector of a text's opening, with no prompt added.
+
+        Texts go one at a time, so that none can change how another is rounded.
+        """
         pieces = self._pieces([text[: _CHARACTERS_A_PIECE * self.longest]], self.longest)
         return self._pooled(np.array(pieces, np.int64))[0]
 
@@ -85,7 +93,8 @@ def load_encoder(name: str) -> Encoder:
         config = _read(folder / _CONFIG)
         declared = _read(folder / _LENGTHS).get("max_seq_length"), config.get("max_position_embeddings")
         run = _onnx(graph) if graph else Bert(folder / _WEIGHTS, config)
-        encoder = Encoder(tokenizer, run, _poolings(folder, name), min([_LONGEST_DOCUMENT, *filter(None, declared)]))
+        longest = min([_LONGEST_DOCUMENT, *filter(None, declared)])
+        encoder = Encoder(tokenizer, run, _poolings(folder, name), longest, _prompt(folder, name))
         encoder.probe()  # a missing weight shows only in use
     except TermloomError:
         raise
@@ -98,6 +107,15 @@ def load_encoder(name: str) -> Encoder:
 
 def _read(path: Path) -> Any:
     return json.loads(path.read_bytes()) if path.is_file() else {}
+
+
+def _prompt(folder: Path, name: str) -> str:
+    """The default prompt that a model declares, or else the one that the card of its family asks for."""
+    declared = _read(folder / _PROMPTS)
+    if prompt := (declared.get("prompts") or {}).get(declared.get("default_prompt_name")):
+        return str(prompt)
+    names = Path(name).name, str(_read(folder / _CONFIG).get("_name_or_path"))
+    return next((prompt for family, prompt in _CARD_PROMPTS.items() if any(map(family.search, names))), "")
 
 
 def _poolings(folder: Path, name: str) -> list[str]:
@@ -124,7 +142,7 @@ def _download(name: str) -> Path:
             paths = [hub.hf_hub_download(repository, file) for file in (weights, "tokenizer.json")]
         except Exception:  # the hub's errors share no base class
             continue
-        for file in (_CONFIG, _MODULES, _LENGTHS, f"{_POOLING_FOLDER}/{_CONFIG}"):
+        for file in (_CONFIG, _MODULES, _LENGTHS, _PROMPTS, f"{_POOLING_FOLDER}/{_CONFIG}"):
             with suppress(Exception):  # many models have none of these
                 hub.hf_hub_download(repository, file)
         return Path(paths[-1]).parent

@@ -8,11 +8,13 @@ from concurrent.futures import Executor
 import numpy as np
 import polars as pl
 
+from termloom._concepts import vocabulary
 from termloom._settings.presets import ContextMethod
 from termloom._settings.topics import ContextSettings
 from termloom._topics.bags import Bags
 from termloom._topics.context import embeddings, encoders, pretrained
 from termloom._topics.context.neighbours import nearest
+from termloom._topics.subjects import rows_of
 
 # A token promotes itself by 1, unless a row says otherwise.
 LINKS = {
@@ -36,7 +38,7 @@ def promotion_links(
     seed: int,
     threads: Executor,
 ) -> pl.DataFrame:
-    """LINKS rows. `items` has each token's `term` and `negated`. `parts` pairs phrases with their words."""
+    """LINKS rows. `items` has each token's `term`, `negated` and `concept`. `parts` pairs phrases with their words."""
     if settings.promotion == "none":
         return pl.DataFrame(schema=LINKS)
     if settings.promotion == "cooccurrence":
@@ -55,6 +57,8 @@ def promotion_links(
     pairs = _neighbours(local * trusted[:, None], global_ * trusted[:, None], settings, method.most_neighbours, threads)
     if method.mutual_neighbours:
         pairs = pl.concat([pairs.join(_mirrored(pairs), on=["source", "target"]), parts, _mirrored(parts)])
+    if method.links_concepts and settings.promotion == "context":
+        pairs = pl.concat([pairs, _kindred(items)])
     pairs = pairs.unique().sort("source", "target")
     # To an embedding, "no fever" is much like "fever".
     pairs = pairs.filter(items["negated"].gather(pairs["source"]) == items["negated"].gather(pairs["target"]))
@@ -83,6 +87,19 @@ def _neighbours(
     if both:
         return nearest(local, settings.local_threshold, most, threads, global_, settings.global_threshold)
     return nearest(local, settings.local_threshold, most, threads)
+
+
+def _kindred(items: pl.DataFrame) -> pl.DataFrame:
+    """Both ways round, the tokens that name the same concept, or of which one names a kind of the other's."""
+    named = items.select("concept", id=pl.int_range(pl.len())).drop_nulls()
+    if named.is_empty():
+        return pl.DataFrame(schema={"source": pl.Int64, "target": pl.Int64})
+    named = named.select("id", row=rows_of(named["concept"]))
+    parents = vocabulary().concepts["parents"].gather(named["row"])
+    above = named.with_columns(row=parents).explode("row", empty_as_null=False).cast({"row": pl.UInt32})
+    pairs = pl.concat([named, above]).join(named, on="row").select(source="id", target="id_right")
+    pairs = pairs.filter(pl.col("source") != pl.col("target"))
+    return pl.concat([pairs, _mirrored(pairs)])
 
 
 def _mirrored(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -17,4 +17,4 @@ export function topicAbout(words, preferred) {
 export const waitingName = (id) =>
   waitingEdits("topics").findLast((entry) => topicAbout(entry.value.tokens)?.topic_id === id);
 
-export const topicName = (id) => waitingName(id)?.value.name ?? run.topics[id - 1].label;
+export const topicName = (id) => waitingName(id)?.value.name ?? run.topics[id - 1].title;

@@ -70,7 +70,7 @@ function phrasesSection(id, tokens) {
   return section("Words and phrases", controls(slider), holder);
 }
 
-const namesOfTopic = (topic) => [topic.label, topicName(topic.topic_id)];
+const namesOfTopic = (topic) => [topic.label, topic.title, topicName(topic.topic_id)];
 
 function concernsTopic(entry, topic) {
   if (entry.kind === "topics") return entry.value.name === topic.label || entry === waitingName(topic.topic_id);

@@ -1,0 +1,167 @@
+"""What each topic could be called: the concepts and leading tokens that its documents have, and others do not.
+
+A candidate's score is its coverage of the topic's typical documents, times a root of how exclusive it is to the topic,
+times the merit of its kind. So a title is as narrow as it can be while it still fits most of the topic.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array, hstack
+
+from termloom._concepts import vocabulary
+from termloom._english.lists import word_list
+from termloom._topics.bags import Bags
+from termloom._topics.ranking import Ranking
+from termloom._topics.subjects import with_broader
+
+_LEADING = 10  # the tokens that may be in a title
+_TRIED, _KEPT = 12, 8  # of a topic's concepts; and of its choices with concepts, and without
+_TYPICAL = 3  # the power of its share by which a document stands for a topic
+# A document is wholly about a concept, or a token, that makes up this share of its own.
+_ABOUT_CONCEPT, _ABOUT_TOKEN = 0.1, 0.015
+_EXCLUSIVITY = 0.5
+_LEAST_COVERAGE = 0.4  # of a title with a concept; one that fits less is likely to be a wrong name
+_LEAST_PART = 0.22  # the coverage of each of two concepts
+_DONE_IN_MOST = 0.6  # the coverage of surgery, say, in a topic that is surgery of some part
+_MERITS = {"problem": 1.0, "procedure": 1.0, "test": 0.85, "drug": 0.8, "phrase": 0.75, "word": 0.5}
+_OTHER_KIND, _UNLISTED, _NO_NOUN, _PAIR, _OF_PART = 0.6, 0.8, 0.3, 0.78, 0.8  # merits too
+_DEEPER, _DEEPEST = 1.02, 8  # the merit of each concept above a candidate, up to so many
+_LEAST_SCORE = 0.25  # of a title with a concept
+_LONGEST_PAIR = 45  # letters
+_PAIRING = {"problem", "procedure"}, {"test"}, {"drug"}, {"anatomy"}, {"phrase", "word"}  # kinds that "and" may join
+_STEM = 5  # letters
+
+
+class _Candidate(NamedTuple):
+    concept: str | None
+    token: str | None
+    name: str
+    kind: str
+    merit: float
+    lineage: list[int] | None  # a concept's row, and then the rows of those above it
+
+
+class _Fit(NamedTuple):
+    """How a candidate fits one topic."""
+
+    candidate: _Candidate
+    about: np.ndarray  # by document, from 0 to 1
+    coverage: float
+    exclusivity: float
+
+
+_Choice = tuple[float, _Candidate, _Candidate | None]
+
+
+def title_choices(shares: np.ndarray, bags: Bags, items: pl.DataFrame, ranked: Ranking) -> pl.DataFrame:
+    """The title_choices table. `shares` is documents by topics."""
+    leaders = [tokens[:_LEADING] for tokens, _ in ranked]
+    tokens = np.unique(np.concatenate(leaders))
+    candidates, about = _candidates(bags, items, tokens)
+    # Shares are measured against those of a topic's best documents, since some topics never have a whole one.
+    belonging = np.minimum(shares / np.quantile(shares, 1 - 0.1 / shares.shape[1], axis=0), 1).astype(np.float32)
+    typical = (shares / shares.max(axis=0)) ** _TYPICAL
+    typical = (typical / typical.sum(axis=0)).astype(np.float32)
+    coverage = about @ typical
+    exclusivity = ((about @ belonging) / (about.sum(axis=1)[:, None] + 1)) ** _EXCLUSIVITY
+    scores = np.array([candidate.merit for candidate in candidates])[:, None] * coverage * exclusivity
+    acts = [at for at, candidate in enumerate(candidates) if candidate.concept in word_list("topics.done_to_parts")]
+
+    def fits(places: np.ndarray | list[int], topic: int) -> list[_Fit]:
+        rows = zip(places, about[places].toarray(), strict=True)
+        return [_Fit(candidates[at], row, coverage[at, topic], exclusivity[at, topic]) for at, row in rows]
+
+    rows = []
+    for topic, leading in enumerate(leaders):
+        worded = fits(np.searchsorted(tokens, leading), topic)
+        named = fits(len(tokens) + np.argsort(-scores[len(tokens) :, topic], kind="stable")[:_TRIED], topic)
+        by_concept = [
+            *_alone_and_paired(named, typical[:, topic], _LEAST_COVERAGE, _LEAST_PART),
+            *_of_parts(fits(acts, topic), named, typical[:, topic]),
+        ]
+        by_concept = [choice for choice in by_concept if choice[0] >= _LEAST_SCORE]
+        by_token = _alone_and_paired(worded, typical[:, topic], 0, 0)
+        for score, one, other in _best([*_best(by_concept)[:_KEPT], *_best(list(by_token))[:_KEPT]]):
+            second = (other.concept, other.token) if other else (None, None)
+            rows.append((topic + 1, round(float(score), 4), one.concept, one.token, *second))
+    names = dict.fromkeys(("concept", "token", "and_concept", "and_token"), pl.String)
+    return pl.DataFrame(rows, schema={"topic_id": pl.Int64, "score": pl.Float64} | names, orient="row")
+
+
+def _best(choices: list[_Choice]) -> list[_Choice]:
+    return sorted(choices, key=lambda choice: -choice[0])
+
+
+def _alone_and_paired(fits: list[_Fit], typical: np.ndarray, least: float, least_part: float) -> Iterator[_Choice]:
+    """Each candidate with the `least` coverage, and each two that have it between them."""
+    fits = sorted((fit for fit in fits if fit.candidate.merit), key=lambda fit: -fit.coverage)
+    for fit in fits:
+        if fit.coverage >= least:
+            yield fit.candidate.merit * fit.coverage * fit.exclusivity, fit.candidate, None
+    for one, other in combinations([fit for fit in fits if fit.coverage >= least_part], 2):
+        if _may_pair(one.candidate, other.candidate):
+            coverage = np.maximum(one.about, other.about) @ typical
+            worth = np.average(
+                [fit.candidate.merit * fit.exclusivity for fit in (one, other)],
+                weights=[one.coverage + 1e-9, other.coverage],
+            )
+            if coverage >= least:
+                yield _PAIR * coverage * worth, one.candidate, other.candidate
+
+
+def _may_pair(one: _Candidate, other: _Candidate) -> bool:
+    """Whether two can stand side by side: they are of like kinds, neither is a kind of the other, and no word recurs."""
+    if one.lineage and other.lineage and (one.lineage[0] in other.lineage or other.lineage[0] in one.lineage):
+        return False
+    if len(one.name + other.name) > _LONGEST_PAIR:
+        return False
+    first, second = ({word[:_STEM] for word in some.name.lower().split()} for some in (one, other))
+    return first.isdisjoint(second) and any({one.kind, other.kind} <= kinds for kinds in _PAIRING)
+
+
+def _of_parts(acts: list[_Fit], fits: list[_Fit], typical: np.ndarray) -> Iterator[_Choice]:
+    """Titles such as "Surgery of the foot", for which the documents' own procedures are too various."""
+    for act in acts:
+        if (done := (act.about > 0) @ typical) >= _DONE_IN_MOST and act.coverage >= _LEAST_COVERAGE:
+            for part in fits:
+                if part.candidate.kind == "anatomy" and done * part.coverage >= _LEAST_COVERAGE:
+                    yield _OF_PART * done * part.coverage * part.exclusivity**0.5, act.candidate, part.candidate
+
+
+def _candidates(bags: Bags, items: pl.DataFrame, tokens: np.ndarray) -> tuple[list[_Candidate], csr_array]:
+    """The `tokens` and then the concepts; and those by documents, from 0 to 1 as the document is about each."""
+    candidates = []
+    for token, term, is_noun in items[tokens]["token", "term", "noun"].rows():
+        kind = "phrase" if "_" in token else "word"
+        candidates.append(_Candidate(None, token, term, kind, _MERITS[kind] * (1 if is_noun else _NO_NOUN), None))
+    about = [_about(bags.counts[:, tokens], bags.lengths * _ABOUT_TOKEN)]
+    if bags.subjects is not None:
+        counts = with_broader(bags.subjects)
+        rows = np.flatnonzero(np.bincount(counts.indices) > 1)
+        candidates += _concepts(pl.Series("row", rows, pl.UInt32))
+        about.append(_about(counts[:, rows], bags.subjects.lengths * _ABOUT_CONCEPT))
+    return candidates, hstack(about, format="csr").T.tocsr()
+
+
+def _concepts(rows: pl.Series) -> list[_Candidate]:
+    known = vocabulary()
+    lineages = known.ancestry(rows).sort(pl.col("above") != pl.col("row")).group_by("row").agg(lineage="above")
+    table = known.concepts[rows].with_columns(rows).join(lineages, on="row", maintain_order="left")
+    merit = pl.col("kind").replace_strict(_MERITS, default=_OTHER_KIND, return_dtype=pl.Float64)
+    merit *= pl.when("listed").then(1).otherwise(_UNLISTED)  # an ontology's own names are often no clinician's
+    merit *= _DEEPER ** (pl.col("lineage").list.len().clip(None, _DEEPEST).cast(pl.Int64) - 3)
+    merit *= ~pl.col("concept").is_in(word_list("topics.filing_concepts"))
+    described = table.select("concept", pl.lit(None), "name", "kind", merit.alias("merit"), "lineage")
+    return [_Candidate(*row) for row in described.rows()]
+
+
+def _about(counts: csr_array, enough: np.ndarray) -> csr_array:
+    """Each count as a share of what is `enough` in its document, and 1 at most."""
+    shares = np.minimum(counts.data / np.repeat(enough, np.diff(counts.indptr)), 1).astype(np.float32)
+    return csr_array((shares, counts.indices, counts.indptr), counts.shape)
