@@ -18,7 +18,7 @@ from termloom._topics.kernels import NO_ANCHORS, Anchors
 from termloom._topics.start import UNCLAIMED
 from termloom._topics.themes import concepts_of, phrases_of, tokens_of
 
-_CARRIED = 0.5  # of an earlier topic's counts of its best tokens
+_CARRIED = 0.5  # of an earlier topic's counts
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,7 @@ def _mentions(shard: StoredShard, phrases: pl.DataFrame) -> pl.DataFrame:
 
 
 def carried_topics(job: Job, earlier: Result, sample: Sample) -> Steering:
-    """An earlier run's topics hold on to their documents and their best tokens."""
-    best = earlier.table("best_tokens")
+    """An earlier run's topics hold on to their documents and their tokens."""
     mains = []
     for documents, shares in zip(earlier.shards.parts("documents"), earlier.parts("mixtures"), strict=True):
         main = pl.Series(shares.select(r"^topic_\d+$").to_numpy().argmax(axis=1))
@@ -96,13 +95,24 @@ def carried_topics(job: Job, earlier: Result, sample: Sample) -> Steering:
     claims = fitted.join(pl.concat(mains), on="document_id", how="left", maintain_order="left")["main"]
 
     ids = job.model.items.with_row_index("id").select("id", *IDENTITY)
-    best = best.join(earlier.table("items").select("token", *IDENTITY), on="token", maintain_order="left")
-    best = best.join(ids, on=IDENTITY, nulls_equal=True, maintain_order="left")
-    anchors = Anchors.of(
-        best["id"].to_numpy(), best["topic_id"].to_numpy() - 1, _CARRIED * best["frequency"].to_numpy()
-    )
+    held = _earlier_counts(earlier).join(ids, on=IDENTITY, nulls_equal=True, maintain_order="left")
+    anchors = Anchors.of(held["id"].to_numpy(), held["topic_id"].to_numpy() - 1, _CARRIED * held["count"].to_numpy())
     summary = earlier.summary["topics"]
     themes = {name: topic - 1 for name, topic in summary["themes"].items()}
     return Steering(
         themes, anchors, carried=summary["topics"], claims=claims.fill_null(UNCLAIMED).to_numpy(writable=True)
     )
+
+
+def _earlier_counts(earlier: Result) -> pl.DataFrame:
+    """The `count` of each item in each `topic_id`.
+
+    The rare ones matter too, or a new topic would draw in the notes of some small subject that fitted its own poorly.
+    """
+    items = earlier.table("items").with_row_index("id").cast({"id": pl.Int64})
+    if earlier.has("token_counts"):
+        counts = earlier.table("token_counts").join(items, on="id", maintain_order="left")
+    else:  # an older run has only the best tokens' counts
+        best = earlier.table("best_tokens").select("token", "topic_id", count="frequency")
+        counts = best.join(items, on="token", maintain_order="left")
+    return counts.select(*IDENTITY, "topic_id", "count")

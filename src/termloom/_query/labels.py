@@ -39,8 +39,8 @@ def _in_order_of_use(topic_terms: pl.DataFrame) -> pl.DataFrame:
 
 
 def lasting_labels(labels: Sequence[str], topic_terms: pl.DataFrame) -> dict[int, str]:
-    """By topic id, those of an earlier run's `labels` whose terms are all still among the topic's."""
-    terms = dict(topic_terms.group_by("topic_id").agg(pl.col("term").str.to_lowercase()).rows())
+    """By topic id, those of an earlier run's `labels` whose terms all still lead the topic."""
+    terms = dict(topic_terms.group_by("topic_id").agg(pl.col("term").head(_LEADING).str.to_lowercase()).rows())
     lasting = {}
     for topic, label in enumerate(labels, 1):
         if set(label.lower().split(", ")) <= set(terms.get(topic, [])):

@@ -58,7 +58,7 @@ def group_forms(
 
     A form is written as it mostly is, but with one of the `typos` only if it is never spelt right.
     """
-    misspelt = pl.col("written").str.contains_any(list(typos), ascii_case_insensitive=True)
+    misspelt = pl.col("written").str.contains_any(pl.lit(list(typos), pl.List(pl.String)), ascii_case_insensitive=True)
     spellings = spellings.sort(misspelt, "count", "form", "written", descending=[False, True, False, False])
     senses = senses.filter(pl.col("used") | pl.col("words").is_in(spellings["form"].implode()))
     senses = senses.with_columns(key=pl.Series(list(map(sense_key, senses["words"])), dtype=pl.String))

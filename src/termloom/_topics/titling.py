@@ -33,7 +33,7 @@ _MERITS = {"problem": 1.0, "procedure": 1.0, "test": 0.85, "drug": 0.8, "phrase"
 _OTHER_KIND, _UNLISTED, _NO_NOUN, _PAIR, _OF_PART = 0.6, 0.8, 0.3, 0.78, 0.8  # merits too
 _DEEPER, _DEEPEST = 1.02, 8  # the merit of each concept above a candidate, up to so many
 _LEAST_SCORE = 0.25  # of a title with a concept
-_LONGEST_PAIR = 45  # letters
+_LONGEST_PAIR = 38  # letters
 _PAIRING = {"problem", "procedure"}, {"test"}, {"drug"}, {"anatomy"}, {"phrase", "word"}  # kinds that "and" may join
 _STEM = 5  # letters
 
