@@ -54,6 +54,14 @@ def test_terms_link_to_their_nearest_broader_terms():
     assert (term_id(run, "femoral artery aneurysm"), broader, "nested") in run.hierarchy.rows()
 
 
+def test_a_position_or_a_grading_alone_makes_no_broader_term():
+    phrases = "posterior communicating artery", "posterior artery", "type 2 diabetes", "type 2"
+    run = terms_run(sentences(*phrases), min_score=0)
+    narrow, position, _, grading = (term_id(run, phrase) for phrase in phrases)
+    assert narrow and position and grading
+    assert {position, grading}.isdisjoint(run.hierarchy["broader_id"])
+
+
 MARKED = {
     "🩺🩺 A CT shows a bowel   \r\nobstruction, and the rest of this line runs on.": "bowel   \r\nobstruction",
     "Bowel obstruction.": "Bowel obstruction",

@@ -61,6 +61,17 @@ def test_a_rare_typo_joins_the_usual_spelling(run):
     assert run.variants.filter(variant="cardiac cathaterization")["reason"].item() == "typo"
 
 
+def test_a_term_is_not_named_by_its_typo():
+    run = terms_run(sentences("internal fixation") * 2 + ["An interanl capsule.", "The internal capsule."], min_score=0)
+    assert run.terms.filter(term_id=term_id(run, "interanl capsule"))["term"].item() == "internal capsule"
+
+
+def test_a_word_of_the_vocabulary_is_no_typo():
+    texts = [f"He had military tuberculosis screening {day}." for day in range(9)]
+    run = terms_run(texts + sentences("miliary tuberculosis", times=2), min_score=0)
+    assert term_id(run, "miliary tuberculosis") not in (None, term_id(run, "military tuberculosis"))
+
+
 def test_a_term_in_capitals_still_counts(run):
     assert run.terms.filter(pl.col("term") == "mitral valve prolapse")["frequency"].item() == 10
 

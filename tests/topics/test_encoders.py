@@ -131,3 +131,26 @@ def test_an_update_embeds_only_the_new_notes(fitted, monkeypatch):
     )
     fitted.update(["whom whom chest pain"])
     assert [text for text in read if text.startswith("who")] == ["whom whom chest pain"]
+
+
+def test_a_model_gets_the_prompt_that_its_card_asks_for(notes, tmp_path, monkeypatch):
+    read, document = [], termloom._topics.context.encoders.Encoder.document
+    monkeypatch.setattr(
+        "termloom._topics.context.encoders.Encoder.document",
+        lambda self, text: read.append(text) or document(self, text),
+    )
+    encoder = save_bert(tmp_path / "e5-small-v2", ["query", "pain"])
+    run = termloom.fit(notes[:20], encoder=encoder, topics=2, iterations=1)
+    run.apply(["Knee pain."], encoder=shutil.copytree(encoder, tmp_path / "renamed"))
+    assert read[-1] == "query: Knee pain."
+    assert sum(text.startswith("query: ") for text in read) == 21
+
+
+def test_an_encoder_is_found_from_another_working_folder(notes, tmp_path, monkeypatch):
+    """A cluster's workers have working folders of their own."""
+    save_bert(tmp_path / "bert", ["pain"])
+    monkeypatch.chdir(tmp_path)
+    asked = []
+    monkeypatch.setattr("termloom._model.steps.load_encoder", lambda name: asked.append(name) or load_encoder(name))
+    termloom.fit(notes[:20], encoder="bert", topics=2, iterations=1)
+    assert set(asked) == {str(tmp_path / "bert")}

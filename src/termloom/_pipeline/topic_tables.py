@@ -1,4 +1,4 @@
-"""The topics' part of the names stage: their labels, titles and lists, with the user's names, merges and hidden topics."""
+"""The topics' part of the names stage: labels, titles and lists, with the user's names, merges and hidden topics."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ def write_topic_tables(
 def _titles(
     job: Job, topics: pl.DataFrame, vocabulary: pl.DataFrame, given: Mapping[int, str]
 ) -> tuple[list[str], dict[str, int]]:
-    """The fitted topics' titles; and the topic of each title that could be given, since an edit may go by an old one."""
+    """The fitted topics' titles; and the topic of each possible title, since an edit may go by an old one."""
     choices, earlier = job.stages["topics"].read("title_choices"), {}
     if job.earlier and job.earlier_topics:
         firsts = job.earlier.table("topic_map").unique("topic_id", keep="first")

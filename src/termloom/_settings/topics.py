@@ -18,7 +18,7 @@ class BagSettings:
     clinical_stoplist: bool = setting(True, "Leave out words that any clinical note has, such as 'patient'.")
     drop_commonest: int | None = setting(
         None,
-        "Leave out this many of the commonest words. Default: 10, fewer in a small corpus.",
+        "Leave out this many of the commonest words. Default: 10, fewer in a small corpus, and no finding.",
         published=10,
         minimum=0,
     )

@@ -20,6 +20,6 @@ def are_short(bags: Bags) -> bool:
 
 
 def usual_topics(bags: Bags) -> int:
-    """It grows with the documents, of which a very short one counts as a part: it has too little to tell topics apart."""
+    """It grows with the documents. A very short one counts as part of one, as it says little."""
     documents = np.minimum(bags.lengths / _WHOLE_DOCUMENT, 1).sum()
     return min(int(np.clip(round(0.31 * documents**0.6), 2, 100)), most_topics(bags))

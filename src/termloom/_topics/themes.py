@@ -20,7 +20,7 @@ def phrases_of(themes: Mapping[str, Sequence[str]], speller: Speller) -> pl.Data
 
 
 def concepts_of(phrases: pl.DataFrame, found: pl.Series) -> pl.DataFrame:
-    """The `words` of each phrase that names one concept, beside each `concept` among those `found` that is it or below."""
+    """The `words` of each phrase that names one concept, beside each `concept` `found` that is it or below it."""
     known = vocabulary()
     named = {words: known.named(phrase) for phrase, words in phrases["phrase", "words"].rows()}
     pairs = [(words, keys[0]) for words, keys in named.items() if len(keys) == 1]

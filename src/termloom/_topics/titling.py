@@ -116,7 +116,7 @@ def _alone_and_paired(fits: list[_Fit], typical: np.ndarray, least: float, least
 
 
 def _may_pair(one: _Candidate, other: _Candidate) -> bool:
-    """Whether two can stand side by side: they are of like kinds, neither is a kind of the other, and no word recurs."""
+    """Two must be short and of like kinds, and share no word. Neither may be a kind of the other."""
     if one.lineage and other.lineage and (one.lineage[0] in other.lineage or other.lineage[0] in one.lineage):
         return False
     if len(one.name + other.name) > _LONGEST_PAIR:
