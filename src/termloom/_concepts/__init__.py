@@ -1,6 +1,6 @@
 """The built-in vocabulary of clinical concepts, and where its wordings stand in documents."""
 
-from termloom._concepts.index import of_same_root
+from termloom._concepts.index import of_same_root, roots_of
 from termloom._concepts.marking import DENIES, MEASURES, NAMES, OTHER_THING, find_concepts, find_reordered
 from termloom._concepts.vocabulary import Vocabulary, vocabulary
 
@@ -13,5 +13,6 @@ __all__ = [
     "find_concepts",
     "find_reordered",
     "of_same_root",
+    "roots_of",
     "vocabulary",
 ]

@@ -94,7 +94,9 @@ def _denied_by_prefix(words: Words, found: Spans) -> np.ndarray:
     denying = words.among(word_list("abbreviations.negations") | {"without"})
     opening = np.searchsorted(words.origin[: words.count], words.origin[found.first])
     in_denial = count_in(denying, opening, found.first) > 0
-    return in_denial | after_non[found.first] & (found.stop - found.first == 1) & ~words.continues[found.stop]
+    of_person = np.roll(after_non, 1) & words.listed("people")
+    lone = after_non[found.first] & (found.stop - found.first == 1) & ~words.continues[found.stop]
+    return in_denial | lone | of_person[found.stop - 1]
 
 
 def _in_other_things(

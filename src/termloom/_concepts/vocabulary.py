@@ -13,18 +13,21 @@ from rapidfuzz.distance import OSA
 
 from termloom._concepts.index import (
     AMBIGUOUS,
+    BASE,
     DENIAL,
     NONE,
     NOUN,
     VERBAL,
     Index,
     Wording,
+    step,
     turned_round,
     without_articles,
 )
 from termloom._english.words import fold
 from termloom._lazy import lazy
 from termloom._settings.edits import KINDS
+from termloom._text.hashing import hash_strings
 from termloom._text.spelling import Speller
 
 TABLES = Path(__file__).with_name("table")
@@ -61,6 +64,10 @@ class Vocabulary:
         """For each row, or NONE, whether it is of one of some kinds."""
         wanted = np.array([kind in kinds for kind in CONCEPT_KINDS])
         return wanted[self.kinds[concepts]] & (concepts != NONE)
+
+    def name_drugs(self, bases: Sequence[str]) -> np.ndarray:
+        """For each base, whether it is by itself the name of a drug."""
+        return self.are(self.index.concepts_at(self.index.find(step(BASE, hash_strings(bases)))), "drug")
 
     def named(self, phrase: str) -> list[str]:
         """The key of the concept that a phrase names, in any wording. A short form may name several."""

@@ -89,6 +89,9 @@ class Words:
         index, spelled = self._known.index, self._spelled
         as_noun = self._rows_by_base.take(self.type)
         no_noun = self._of_tokens(cannot_be_nouns(spelled) & spelled.commoner_than(_RARE_WORD))
+        # In shorthand the tagger takes many findings for verbs: "fever up to 103". A real verb shows it: "will burn".
+        is_problem = self._known.are(index.concepts_at(self._rows_by_base), "problem").take(self.type)
+        no_noun &= ~is_problem | self._of_tokens(spelled.before(spelled.tagged(tags.TO, tags.MD, tags.PRP)))
         # An acronym that spells a word keeps its capitals, and the words of a long form have only their bases.
         own = [base if base.isupper() else word for word, base in zip(spelled.words, spelled.lemmas, strict=True)]
         as_verb = index.find(step(SPELLING, hash_strings([*own, ""]))).take(self.type)

@@ -11,6 +11,7 @@ import polars as pl
 
 from termloom._export.excerpts import excerpt
 from termloom._export.tables import write_frames
+from termloom._export.terminology import read_concepts
 from termloom._query import IS_PRESENT, Result
 from termloom._store.layout import MANIFEST
 
@@ -45,6 +46,8 @@ def _rows(result: Result, note_ids: pl.Series) -> Iterator[pl.DataFrame]:
     modifiers: list[pl.Expr] = [pl.when(holds).then(pl.lit(modifier)) for modifier, holds in _MODIFIERS.items()]
     modifiers.append("Section=" + pl.col("section"))
     modifiers.append("Concept=" + pl.col("concept_id").str.head(_LONGEST_CONCEPT))
+    modifiers += ["Meaning=" + pl.col("concept"), "Source=" + pl.col("source_id")]
+    sources = {key: concept.source_id for key, concept in read_concepts(result).items()}
 
     # The rows are numbered on from a place that depends on the run, so that several exports can share a table.
     documents, written = 0, zlib.crc32(" ".join(sorted(stage.path.name for stage in result.stages.values())).encode())
@@ -56,6 +59,9 @@ def _rows(result: Result, note_ids: pl.Series) -> Iterator[pl.DataFrame]:
         snippets = [excerpt(text_of[document], start, end, _LONGEST_TEXT) for document, start, end in places]
         rows = mentions.join(notes, on="document_id", how="left", maintain_order="left")
         rows = rows.join(concepts, on="term_id", how="left", maintain_order="left")
+        rows = rows.with_columns(
+            source_id=pl.col("concept").replace_strict(sources, default=None, return_dtype=pl.String)
+        )
         yield rows.with_columns(snippet=pl.Series(snippets, dtype=pl.String)).select(
             note_nlp_id=(pl.int_range(pl.len(), dtype=pl.Int64) + written) % _LARGEST_ID + 1,
             note_id="note_id",

@@ -24,9 +24,9 @@ _LINE = re.compile(r"\S(?:[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")
 
 
 def _marked_documents(result: Result) -> Iterator[tuple[str, str, list[dict[str, Any]]]]:
-    """Each document's id, text and rows of the mentions table."""
+    """Each document's id, text and mentions of terms."""
     for texts, mentions in zip(result.parts("texts"), result.parts("mentions"), strict=True):
-        by_document = mentions.rows_by_key("document_id", named=True)
+        by_document = mentions.drop_nulls("term_id").rows_by_key("document_id", named=True)
         yield from ((name, text, by_document.get(name, [])) for name, text in texts.rows())
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from termloom._query import Result
+from termloom._query import Result, broader_keys
 
 
 @dataclass(frozen=True)
@@ -17,9 +17,27 @@ class Entry:
     term: str
     kind: str | None
     concept_id: str | None
+    concept: str | None  # the key of ours that it is a wording of
+    broader_concept: str | None  # or else a kind of
     variants: list[str]  # commonest first, without the term itself and its abbreviations
     abbreviations: list[str]
     broader: list[int]  # the ids of the terms that it is a kind of
+
+
+@dataclass(frozen=True)
+class Concept:
+    name: str
+    kind: str
+    source_id: str | None
+    broader: list[str]  # keys
+
+
+def read_concepts(result: Result) -> dict[str, Concept]:
+    """The run's concepts by key, commonest first."""
+    if not result.has("concepts"):
+        return {}
+    rows = result.table("concepts").select("concept", "name", "kind", "source_id", broader_keys())
+    return {key: Concept(*fields) for key, *fields in rows.rows()}
 
 
 def read_entries(result: Result) -> dict[int, Entry]:
@@ -42,6 +60,8 @@ def read_entries(result: Result) -> dict[int, Entry]:
             row["term"],
             row["kind"],
             row["concept_id"],
+            row["concept"],
+            row["broader_concept"],
             variants,
             abbreviations,
             broader[term_id],

@@ -16,6 +16,7 @@ _NARROWEST, _WIDEST = 11, 60  # columns, in characters
 _BLANK_ROW = "", ""
 _SHEETS = {
     "terms": "The terms, best first. Repeated documents count once.",
+    "concepts": "The concepts that were found and those above them. Documents and patients count all below each.",
     "variants": "Each term's spellings, and why they were merged.",
     "acronyms": "Each acronym's senses. An empty long form is unresolved.",
     "topics": "The topics, largest first. Higher UMass and NPMI mean more coherent.",
@@ -31,7 +32,7 @@ _SHEETS = {
     "documents": "The documents and their metadata.",
     "document_topics": "Each document's topic shares.",
     "definitions": "Acronyms defined in brackets.",
-    "mentions": "Every mention of a term, with its place, its flags and the cue that set them.",
+    "mentions": "Every mention of a term or concept, with its place, its flags and the cue that set them.",
     "acronym_mentions": "Every use of an abbreviation, with its sense if it has one.",
     "sections": "Each heading, with the extent and kind of its section.",
 }

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from termloom._abbreviations.definitions import definitions_in
-from termloom._concepts import find_concepts
+from termloom._concepts import find_concepts, vocabulary
 from termloom._model.shard import Shard
 from termloom._qualify.qualifiers import find_scopes
 from termloom._qualify.scopes import is_negated
@@ -57,7 +57,8 @@ def _qualify(model: Model, shard: Shard) -> Tables:
     """Find the stretches of text that take each flag, whatever terms they hold."""
     abbreviated = Spans.of(shard["uses"].drop_nulls("long_form")).covers(len(shard.tagged))
     foreign, cues = shard["sizes"]["foreign"].to_numpy(), model.rules["cues"]
-    return {"scopes": find_scopes(shard.tagged, shard.texts, shard["headings"], abbreviated, foreign, cues)}
+    drugs = vocabulary().name_drugs(shard.spelled.lemmas)[shard.tagged.type]
+    return {"scopes": find_scopes(shard.tagged, shard.texts, shard["headings"], abbreviated, drugs, foreign, cues)}
 
 
 def _mark_concepts(model: Model, shard: Shard) -> Tables:

@@ -56,6 +56,8 @@ def phrase_before(text: Clauses, stop: int, rivals: Collection[int]) -> list[int
         role = text.role_before(at)
         if not (role in g.NOMINAL or (role in (g.OR, g.MARK) and text.words[at - 1] == "/")):
             break
+        if text.words[at - 1] in grammar_words("afterwards"):
+            break
         at -= 1
     return list(range(at, stop))
 

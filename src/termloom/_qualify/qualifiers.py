@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import takewhile
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from termloom._qualify import backward, forward
 from termloom._qualify import grammar as g
 from termloom._qualify.answers import statements
 from termloom._qualify.grammar import Clauses, read_clauses
+from termloom._qualify.habits import given_up, is_taken_now
 from termloom._qualify.relatives import about_relative
 from termloom._qualify.warnings import condition, hazards, reasons_to_call, stock_comment
 from termloom._settings.cues import FLAGS, Lists
@@ -23,7 +25,7 @@ from termloom._text.tokens import HEADING, JOINED, Tokens
 Reach = Callable[[Clauses, Cue, Collection[int]], list[int]]
 _FLAG_OF_SECTION = {"other_person": "family", "hypothetical": "allergies", "historical": "past"}
 # Such a cue does not end the scope of another.
-_UNRIVALLED = "after_one", "clause", "consent", "advice", "threshold", "inverted", "around", "prefix", "object"
+_UNRIVALLED = "after_one", "clause", "consent", "advice", "threshold", "inverted", "around", "prefix", "object", "habit"
 _CLOSING = "after_one", "prefix"  # a mention that runs out of such a cue's scope does not take its flag
 _LONGEST_OBJECT = 8  # tokens between the halves of a cue
 NOT_ENGLISH = "(not English)"
@@ -35,13 +37,14 @@ def find_scopes(
     texts: Sequence[str],
     sections: pl.DataFrame,
     abbreviated: np.ndarray,
+    drugs: np.ndarray,
     foreign: np.ndarray,
     users: Lists,
 ) -> pl.DataFrame:
     """The scopes table: each run of tokens that takes a flag, with the cue or heading that set it.
 
-    `abbreviated` says which tokens are resolved abbreviations, and `foreign` which documents are not in English.
-    `users` holds the user's own cues.
+    `abbreviated` says which tokens are resolved abbreviations, `drugs` which name a drug, and `foreign` which documents
+    are not in English. `users` holds the user's own cues.
     """
     hashes = cue_hashes(tokens)
     text = read_clauses(tokens, texts, hashes)
@@ -53,6 +56,10 @@ def find_scopes(
     closing = [False] * len(names)  # by place in `names`: a mention that holds this cue does not take its flag
     # By flag and token: a place in `names`.
     setters = {flag: _set_by_section(text, sections, in_heading, flag) for flag in FLAGS}
+
+    for drug in np.flatnonzero(drugs & (setters["historical"] != _NO_CUE)).tolist():
+        if is_taken_now(text, drug):
+            setters["historical"][drug] = _NO_CUE
 
     def set_flag(flag: str, scope: Sequence[int], first: int, stop: int, closed: bool = False) -> None:
         setters[flag][scope] = len(names)
@@ -73,7 +80,9 @@ def find_scopes(
             if _can_be_denied(text, cue) and any(setters["negated"][cue.stop : cue.stop + 2] != _NO_CUE):
                 continue
             if scope := _REACHES[cue.reach](text, cue, rivals):
-                if cue.flag == "hypothetical" and cue.reach not in _CLOSING:
+                if cue.reach == "indication":  # in a list of drugs, the next one follows with nothing between
+                    scope = list(takewhile(lambda at: not drugs[at], scope))
+                elif cue.flag == "hypothetical" and cue.reach not in _CLOSING:
                     scope += _list_below(text, scope[-1])
                 if cue.reach == "threshold":  # its "suggests" is no doubt about this patient
                     setters["uncertain"][scope] = _NO_CUE
@@ -191,7 +200,9 @@ def _object_or_subject(text: Clauses, cue: Cue, rivals: Collection[int]) -> list
     following = text.role(cue.stop)
     has_object = following in (*g.NOMINAL, g.DEFINITE, g.REASON, g.VERB, g.THAT, g.ADVERB)
     if has_object or (following == g.PREPOSITION and text.words[cue.stop] in grammar_words("causing")):
-        return forward.next_phrase(text, cue, rivals)
+        scope = forward.next_phrase(text, cue, rivals)
+        is_fact = cue.flag == "uncertain" and scope and text.has("known", range(scope[0] - 1, scope[0] + 2))
+        return [] if is_fact else scope
     return backward.subject(text, cue, rivals)
 
 
@@ -211,6 +222,11 @@ def _next_phrase(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
     """A lexicon's term may open with its cue, as "previous stroke" does. Its "absent pulse" is no denied finding."""
     scope = forward.next_phrase(text, cue, rivals)
     return [*range(cue.first, cue.stop), *scope] if scope and cue.flag != "negated" else scope
+
+
+def _indication(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
+    """As in "p.r.n. [pain or fever]", but not "Tylenol p.r.n., asthma"."""
+    return [] if text.role(cue.stop) in (g.COMMA, g.AND) else forward.listed_phrases(text, cue, rivals)
 
 
 def _listed_phrases(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
@@ -243,6 +259,8 @@ _REACHES: dict[str, Reach] = {
     "clause": backward.clause,
     "consent": hazards,
     "advice": reasons_to_call,
+    "habit": given_up,
+    "indication": _indication,
     "relative": about_relative,
 }
 

@@ -6,6 +6,7 @@ The report, the exports, the server and Python all ask here, and so give the sam
 from termloom._model import ATTRIBUTES, IS_PRESENT
 from termloom._query.cohorts import SAMPLED, STATUSES, Cohort, Finder, Study, keep_marks
 from termloom._query.comparison import Comparison, compare
+from termloom._query.concepts import broader_keys
 from termloom._query.content import Content, read_content, shown_topics
 from termloom._query.floor import FLOOR, CountedFloor, Floor, floor_of
 from termloom._query.frames import Table
@@ -29,6 +30,7 @@ __all__ = [
     "Result",
     "Study",
     "Table",
+    "broader_keys",
     "compare",
     "concordance",
     "describe",

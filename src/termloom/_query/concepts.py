@@ -53,18 +53,26 @@ def concepts_table(shards: Iterable[ConceptCounts], knows_patients: bool) -> pl.
     return table.sort(-pl.col("present_documents").cast(pl.Int64), -pl.col("frequency").cast(pl.Int64), "concept")
 
 
+def broader_keys() -> pl.Expr:
+    """The concepts table's `broader`, as a list."""
+    return pl.col("broader").str.split(LIST_MARK).fill_null([])
+
+
 class ConceptTree:
     """A run's own links, so that its answers stay the same when a later release has another vocabulary."""
 
     def __init__(self, concepts: pl.DataFrame) -> None:
         self.table = concepts
-        self._links = concepts.select("concept", pl.col("broader").str.split(LIST_MARK)).explode("broader").drop_nulls()
+        self._links = concepts.select("concept", broader_keys()).explode("broader", empty_as_null=False)
 
     def with_narrower(self, keys: Sequence[str]) -> list[str]:
         return self._reached(keys, "broader", "concept")
 
     def with_broader(self, keys: Sequence[str]) -> list[str]:
         return self._reached(keys, "concept", "broader")
+
+    def nearest_broader(self, key: str | None) -> list[str]:
+        return self._links.filter(concept=key or "")["broader"].to_list()
 
     def _reached(self, keys: Sequence[str], source: str, target: str) -> list[str]:
         found, newest = set(keys), set(keys)

@@ -72,7 +72,7 @@ class _Having(NamedTuple):
 
 def _having(strata: Sequence[Stratum], generator: np.random.Generator) -> _Having:
     if not all(stratum.reviewed for stratum in strata):
-        return _Having(*np.full((3, 1), np.nan))
+        return _Having(np.full(1, np.nan), *np.full((2, _DRAWS), np.nan))
     heaviest = max(strata, key=lambda stratum: stratum.notes / stratum.reviewed, default=None)
     fewest, most = np.zeros((2, _DRAWS))
     for stratum in strata:

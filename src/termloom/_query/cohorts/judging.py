@@ -20,21 +20,23 @@ EXCEPTED, PERHAPS_MISSED = "left out by your exceptions", "perhaps missed"
 
 def with_reasons(found: pl.DataFrame, meaning: Meaning, names: pl.DataFrame) -> pl.DataFrame:
     """Add to the mentions of one phrase whether each is `counted`, and the `reason`. `names` names the concepts."""
-    named = found.join(names.select("concept", kind_name="name"), on="concept", how="left", maintain_order="left")
+    named = found.join(
+        names.select("concept", "kind", its_name="name"), on="concept", how="left", maintain_order="left"
+    )
     reason = (
         pl.when(use=OTHER_THING)
-        .then(pl.format("names another thing than {}", "kind_name"))
+        .then(pl.format("names another thing than {}", "its_name"))
         .when(use=DOUBTFUL)
         .then(pl.lit(f"{PERHAPS_MISSED}: alone, this word often means something else"))
         .when(use=DENIES)
-        .then(pl.format("denies {}", "kind_name"))
+        .then(pl.format("denies {}", "its_name"))
         .when(pl.col("concept").is_null())
         .then(pl.lit("has the words that you gave"))
         .when(concept=meaning.concept or "")
-        .then(pl.format("a wording of {}", "kind_name"))
-        .otherwise(pl.format("{} is a kind of {}", "kind_name", pl.lit(meaning.name or "")))
+        .then(pl.format("a wording of {}", "its_name"))
+        .otherwise(pl.format("{} is a kind of {}", "its_name", pl.lit(meaning.name or "")))
     )
-    return named.with_columns(reason=reason, counted=IS_NAMED | (pl.col("use") == DENIES)).drop("kind_name")
+    return named.with_columns(reason=reason, counted=IS_NAMED | (pl.col("use") == DENIES)).drop("its_name")
 
 
 def judge_mentions(
@@ -75,7 +77,8 @@ def with_status(condition: Condition, found: pl.DataFrame, as_stated: pl.Expr) -
     counts = pl.col("speaks")
     if not condition.historical:
         # "Medications: warfarin. Plan: warfarin is stopped." Another drug of its class may have taken its place.
-        ends_later = pl.col("ended").cum_sum(reverse=True).over("document_id", "concept") > 0
+        thing = pl.when(pl.col("kind") == "drug").then("concept")  # a heavy smoker who has quit smoking is none
+        ends_later = pl.col("ended").cum_sum(reverse=True).over("document_id", "phrase", thing) > 0
         counts &= ~pl.col("historical") & ~ends_later
     status = (
         pl.when(~counts)

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from termloom._concepts import roots_of
 from termloom._query.cohorts.judging import PERHAPS_MISSED, PRESENT
-from termloom._query.meanings import Meanings
+from termloom._query.meanings import Meaning, Meanings
 from termloom._query.result import Result
 from termloom._settings.conditions import Condition
+from termloom._store import empty
 
 _COLUMNS = {
     "condition": pl.String,
@@ -21,6 +23,7 @@ _COLUMNS = {
     "example": pl.String,
 }
 _MOST_MISSES = 10  # for a condition
+_VAGUE = frozenset(["disease", "syndrome", "pain", "surgery", "of"])
 
 
 def wordings_table(conditions: Sequence[Condition], evidence: pl.DataFrame, misses: pl.DataFrame) -> pl.DataFrame:
@@ -36,29 +39,44 @@ def wordings_table(conditions: Sequence[Condition], evidence: pl.DataFrame, miss
 
 
 def likely_misses(result: Result, meanings: Meanings, conditions: Sequence[Condition]) -> pl.DataFrame:
-    """The terms that the run suggests as synonyms of a condition's own, where no concept of ours says what they are."""
-    parts = [pl.DataFrame(schema=_COLUMNS)]
-    if not result.has("synonyms"):
-        return parts[0]
-    terms, pairs = result.table("terms"), result.table("synonyms")
-    pairs = pl.concat([pairs, pairs.with_columns(term_id="other_id", other_id="term_id")])
+    """The terms that a condition does not count, and that may yet mean it."""
+    parts, terms = [pl.DataFrame(schema=_COLUMNS)], result.table("terms")
     for condition in (one for one in conditions if one.terms):
-        concepts = [concept for phrase in condition.terms for concept in meanings.of(phrase, condition.exact).concepts]
+        meant = [meanings.of(phrase, condition.exact) for phrase in condition.terms]
+        concepts = [concept for meaning in meant for concept in meaning.concepts]
         named = [term for phrase in condition.terms for term in meanings.terms_of(phrase)]
         is_own = pl.col("term_id").is_in(named) | pl.col("concept").is_in(concepts).fill_null(False)
-        is_own_kind = pl.col("broader_concept").is_in(concepts).fill_null(False)
-        others = terms.filter(~is_own, ~is_own_kind, pl.col("concept").is_null() | pl.lit(not concepts))
-        near = pairs.join(terms.filter(is_own).select("term_id", own="term"), on="term_id", maintain_order="left")
-        near = near.unique("other_id", keep="first").join(others, left_on="other_id", right_on="term_id")
-        rows = near.sort(-pl.col("frequency"), "term").head(_MOST_MISSES)
+        others = terms.filter(~is_own, ~pl.col("broader_concept").is_in(concepts).fill_null(False))
+        near = [_suggested(result, terms.filter(is_own), others), *(_vaguer(one, meanings, others) for one in meant)]
+        rows = pl.concat(near).unique("term", keep="first").sort(-pl.col("frequency"), "term").head(_MOST_MISSES)
+        wordings = pl.Series("wording", [meanings.lookup.words(term) for term in rows["term"]], dtype=pl.String)
         parts.append(
             rows.select(
+                wordings,
                 condition=pl.lit(condition.name),
-                wording=pl.Series([meanings.lookup.words(term) for term in rows["term"]], dtype=pl.String),
                 counted=False,
                 mentions="frequency",
                 present_documents=0,
-                reason=pl.format(PERHAPS_MISSED + ": it may be a synonym of {} ({})", "own", "evidence"),
+                reason=f"{PERHAPS_MISSED}: " + pl.col("why"),
             )
         )
-    return pl.concat(parts, how="diagonal_relaxed")
+    return pl.concat(parts, how="diagonal_relaxed").unique(["condition", "wording"], keep="first", maintain_order=True)
+
+
+def _suggested(result: Result, own: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    """The run's suggested synonyms of a condition's `own` terms, unless the vocabulary knows both to differ."""
+    pairs = result.table("synonyms") if result.has("synonyms") else empty("synonyms")
+    pairs = pl.concat([pairs, pairs.with_columns(term_id="other_id", other_id="term_id")])
+    near = pairs.join(own.select("term_id", own="term", known="concept"), on="term_id", maintain_order="left")
+    near = near.join(others, left_on="other_id", right_on="term_id", maintain_order="left")
+    near = near.filter(pl.col("concept").is_null() | pl.col("known").is_null())
+    return near.select("term", "frequency", why=pl.format("it may be a synonym of {} ({})", "own", "evidence"))
+
+
+def _vaguer(meaning: Meaning, meanings: Meanings, others: pl.DataFrame) -> pl.DataFrame:
+    """The terms of the concepts just above one, where they share a word with it: "diabetes" for type 2 diabetes."""
+    words = set(roots_of(meanings.lookup.words(meaning.name or "").split())) - _VAGUE
+    above = others.filter(pl.col("concept").is_in(meanings.tree.nearest_broader(meaning.concept)))
+    sharing = [not words.isdisjoint(roots_of(meanings.lookup.words(term).split())) for term in above["term"]]
+    why = pl.lit(f"it does not say whether it is {meaning.name}")
+    return above.filter(pl.Series(sharing, dtype=pl.Boolean)).select("term", "frequency", why=why)
