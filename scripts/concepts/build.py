@@ -21,7 +21,7 @@ from lists import LISTS, Concept, read_lists
 from readings import Reading, Readings
 from sources import read_mesh, read_mondo
 
-from termloom._concepts.index import DENIAL, NOUN, VERBAL, Index, Wording
+from termloom._concepts.index import DENIAL, NOUN, Index, Wording
 from termloom._concepts.vocabulary import CONCEPT_KINDS, TABLES
 from termloom._english.words import fold
 
@@ -160,7 +160,9 @@ class Builder:
         }
         for concept in self.concepts:
             for above in concept, *ancestors[concept]:
-                yield from ((concept, other) for other in self.excepted.get(above, set()) - ancestors[concept])
+                yield from (
+                    (concept, other) for other in self.excepted.get(above, set()) - {concept, *ancestors[concept]}
+                )
         for reading, (outer, _) in self.claims.items():
             for inner, is_head in self._within(reading):
                 if inner is outer or inner in ancestors[outer]:
@@ -184,7 +186,7 @@ class Builder:
         rows = {concept: row for row, concept in enumerate(self.concepts)}
         index = Index.of(
             [
-                Wording([word.removeprefix("~") for word in reading], rows[concept], _as_followed(reading, use))
+                Wording([word.removeprefix("~") for word in reading], rows[concept], use)
                 for reading, (concept, use) in self.claims.items()
             ]
         )
@@ -209,11 +211,6 @@ class Builder:
         named.write_ipc(TABLES / "names.arrow", compression="zstd")  # only a question reads it
         listed = sum(concept.listed for concept in self.concepts)
         print(f"{len(self.concepts):,} concepts, {listed:,} of them from {LISTS.name}; {len(self.claims):,} wordings.")
-
-
-def _as_followed(reading: Reading, use: int) -> int:
-    """A phrase such as "~her fever" may be one base once its article is gone."""
-    return NOUN if use == VERBAL and len(reading) == 1 and not reading[0].startswith("~") else use
 
 
 def _nearest(concept: Concept, rows: dict[Concept, int]) -> list[int]:

@@ -43,11 +43,12 @@ class Readings:
             [base, *(sense_key(" ".join(self.bases(long))) for long in self.long_forms.get(singular(word), ()))]
             for word, base in zip(self._words[text], self.bases(text), strict=True)
         ]
-        phrases = [without_articles(spelled_out(some)) for some in islice(product(*choices), _MOST_READINGS)]
+        phrases = [spelled_out(some) for some in islice(product(*choices), _MOST_READINGS)]
         turned = [some for some in map(turned_round, phrases) if some and use != VERBAL]
         return list(dict.fromkeys(map(_reading, phrases + turned)))
 
 
 def _reading(bases: list[str]) -> Reading:
-    words = without_articles(bases) or bases
+    words = without_articles(bases)
+    words = words if len(words) > 1 else bases  # "HIS deficiency" is no wording for every deficiency
     return tuple(roots_of(words) if len(words) > 1 else words)
