@@ -43,9 +43,10 @@ class Concept:
 
 
 def is_short_form(text: str) -> bool:
-    """As MI, HFrEF and T4 are. "COVID-19" and "X-ray" are words."""
+    """As MI, HFrEF and T4 are. "COVID-19", "X-ray" and the brand "MiraLax" are words."""
     letters = re.sub(r"[\d&/.]", "", text)
-    return letters.isalpha() and (letters.isupper() or sum(map(str.isupper, letters)) > 1) and len(letters) <= 7
+    capitals = sum(map(str.isupper, letters))
+    return letters.isalpha() and len(letters) <= 7 and (letters.isupper() or 2 * capitals >= max(len(letters), 4))
 
 
 def read_lists() -> Iterator[Concept]:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from termloom._api import Cohort, Comparison, Run, fit, load
 
 __all__ = ["Cohort", "Comparison", "Run", "TermloomError", "fit", "load"]
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 
 
 def __getattr__(name: str) -> Any:

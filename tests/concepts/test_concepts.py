@@ -115,7 +115,7 @@ def test_a_users_lexicon_wins(write):
 
 
 def test_text_that_is_not_clinical_has_no_concepts():
-    run = terms_run(sentences("rotor blade fatigue", "gearbox failure", "cold stroke"))
+    run = terms_run(sentences("rotor blade fatigue", "gearbox failure", "tower arm"))
     assert run.mentions["concept"].is_null().all()
     with pytest.raises(termloom.TermloomError, match="without the clinical glossary"):
         _ = run.concepts

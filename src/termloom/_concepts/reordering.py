@@ -187,5 +187,6 @@ class _Finder:
             some, at, is_label = some.where(alive), at[alive], is_label[alive]
             _, found = self._resumed(some, at)
             ends = ~words.continues[found.stop] | words.listed("labelled")[found.stop]
+            ends &= ~(words.bodily[found.stop - 1] & self._opens_statement(found.stop))
             yield Spans(found.first, found.stop, found.row).where(ends)
             at = at + 1

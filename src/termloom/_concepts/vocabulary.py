@@ -104,6 +104,10 @@ class Vocabulary:
     def names_of(self, keys: Sequence[str]) -> list[str]:
         return self.concepts.filter(pl.col("concept").is_in(keys))["name"].to_list()
 
+    def nearest_broader(self, key: str) -> list[str]:
+        parents = self.concepts.filter(concept=key)["parents"].explode(empty_as_null=False)
+        return self.concepts["concept"].gather(parents).to_list()
+
     def ancestry(self, rows: pl.Series) -> pl.DataFrame:
         """Each of some distinct rows beside itself and beside each one that is `above` it."""
         parts = [newest := pl.DataFrame({"row": rows, "above": rows}).cast(pl.UInt32)]

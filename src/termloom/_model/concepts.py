@@ -28,9 +28,12 @@ def concept_spans(shard: Shard, wanted: pl.Series | None = None) -> pl.DataFrame
     if overruling.is_empty() and joining.is_empty():
         return spans
     terms = shard.spans.filter(~pl.col("in_abbreviation"))
+    joined = terms.join(joining, on="key", maintain_order="left")
     if overruling.height:
-        spans = spans.filter(~_lie_within(spans, terms.join(overruling, on="key")))
-    joined = terms.join(joining, on="key", maintain_order="left").join(spans, on=[*_PLACE, "concept"], how="anti")
+        overruled = terms.join(overruling, on="key")
+        spans = spans.filter(~_lie_within(spans, overruled))
+        joined = joined.filter(pl.col("key").is_in(overruling["key"].implode()) | ~_lie_within(joined, overruled))
+    joined = joined.join(spans, on=[*_PLACE, "concept"], how="anti", maintain_order="left")
     joined = joined.filter(~_lie_within(joined, spans)).with_columns(use=pl.lit(NAMES))
     return in_reading_order([spans, joined.select(spans.columns)]) if joined.height else spans
 
@@ -67,14 +70,15 @@ def count_coincidences(spans: pl.DataFrame, concepts: pl.DataFrame) -> pl.DataFr
     return rows.group_by("key", "concept", "relation").agg(spans=pl.len(), whole=pl.sum("longest"))
 
 
-def concepts_of_keys(counts: pl.DataFrame) -> pl.DataFrame:
+def concepts_of_keys(counts: pl.DataFrame, listed: pl.Series) -> pl.DataFrame:
     """Each key's `concept`, or else its `broader_concept`; and the one whose words it holds as an `other_thing`.
 
     Each must hold for most of its spans. "Depression" is a concept where it stands whole, however many of its spans
-    are in "ST depression".
+    are in "ST depression". The user's lexicon has said that all the spellings of a `listed` key mean the same.
     """
     totals = counts.filter(relation="all").select("key", all_spans="spans", all_whole="whole")
     usual = (2 * pl.col("spans") > pl.col("all_spans")) | (2 * pl.col("whole") > pl.col("all_whole"))
+    usual |= pl.col("key").is_in(listed.implode()) & (pl.col("relation") == "same")
     ranked = counts.drop_nulls("concept").join(totals, on="key").filter(usual).sort(-pl.col("spans"), "concept")
 
     def first(relation: str) -> pl.Expr:

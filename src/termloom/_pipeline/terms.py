@@ -108,7 +108,7 @@ def mark_up(job: Job) -> None:
     corrections = job.stages["words"].read("corrections")
     written = explain_variants(counts.drop_nulls("variant"), entries, model.forms, model.speller, corrections)
     stage.write("found_variants", pl.concat([written, counts.filter(pl.col("variant").is_null())], how="diagonal"))
-    stage.write("found_concepts", concepts_of_keys(coincidences.total()))
+    stage.write("found_concepts", concepts_of_keys(coincidences.total(), entries.drop_nulls("concept_id")["key"]))
     stage.write("glossed_pairs", by_glosses(glosses.total(), entries))
     stage.finish()
 

@@ -23,11 +23,11 @@ _SAME_ENCODER = 0.999  # the cosine of two probes; ONNX and our own BERT round d
 def check_gensim(settings: ContextSettings) -> None:
     if settings.promotion not in ("context", "local") or settings.encoder or find_spec("gensim"):
         return
-    missing = "needs gensim, which termloom installs only up to Python 3.13. Use that Python"
+    missing = 'needs gensim, which has wheels up to Python 3.13. Install it with pip install ".[gensim]"'
     if settings.vectors:
-        raise TermloomError(f"--vectors {missing}, or --encoder.")
+        raise TermloomError(f"--vectors {missing}, or give --encoder.")
     if settings.embedding != "ppmi":
-        raise TermloomError(f"--embedding {settings.embedding} {missing}, or --embedding ppmi.")
+        raise TermloomError(f"--embedding {settings.embedding} {missing}, or give --embedding ppmi.")
 
 
 def embed_documents(job: Job) -> None:

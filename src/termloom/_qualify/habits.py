@@ -24,7 +24,7 @@ def given_up(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
     earlier = range(0)
     if text.same_document(cue.first, sentence.start - 1):
         earlier = text.sentence(sentence.start - 1, sentence.start)
-    habit = _named_habit(text, cue)
+    habit = named_habit(text, cue)
     if not habit and (text.role(cue.stop) not in (*g.NOUNS, g.DEFINITE) or _is_time(text, cue.stop)):
         before = reversed([*earlier, *range(sentence.start, cue.first)])
         habit = next(filter(None, (_habit_at(text, at) for at in before)), None)
@@ -37,7 +37,7 @@ def given_up(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
     return [at for at in nearby if _habit_at(text, at) == habit or _leads_to(text, at, habit)]
 
 
-def _named_habit(text: Clauses, cue: Cue) -> str | None:
+def named_habit(text: Clauses, cue: Cue) -> str | None:
     """The habit that the cue or its object names: "he smoked", "quit heavy drinking"."""
     for at in range(cue.first, cue.stop + _LONGEST_OBJECT):
         if at >= cue.stop and text.role(at) not in g.NOMINAL:

@@ -13,7 +13,7 @@ from termloom._qualify import backward, forward
 from termloom._qualify import grammar as g
 from termloom._qualify.answers import statements
 from termloom._qualify.grammar import Clauses, read_clauses
-from termloom._qualify.habits import given_up, is_taken_now
+from termloom._qualify.habits import given_up, is_taken_now, named_habit
 from termloom._qualify.relatives import about_relative
 from termloom._qualify.warnings import condition, hazards, reasons_to_call, stock_comment
 from termloom._settings.cues import FLAGS, Lists
@@ -152,6 +152,8 @@ def _direct_object(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int
     if text.role(cue.stop) not in (*g.NOMINAL, g.DEFINITE, g.COLON) or text.words[cue.stop] in grammar_words(
         "sequence"
     ):
+        return []
+    if cue.flag == "historical" and named_habit(text, cue):  # "advised to stop smoking" is for `given_up` to judge
         return []
     if text.has("withholding", range(max(text.sentence(cue.first, cue.stop).start, cue.first - 3), cue.first)):
         return []

@@ -71,9 +71,6 @@ class ConceptTree:
     def with_broader(self, keys: Sequence[str]) -> list[str]:
         return self._reached(keys, "concept", "broader")
 
-    def nearest_broader(self, key: str | None) -> list[str]:
-        return self._links.filter(concept=key or "")["broader"].to_list()
-
     def _reached(self, keys: Sequence[str], source: str, target: str) -> list[str]:
         found, newest = set(keys), set(keys)
         while newest:

@@ -36,7 +36,9 @@ class TermSettings:
         "both", "Resolve acronyms defined in brackets, undefined ones, or both.", published="explicit"
     )
     glossary: Literal["auto", "clinical", "none"] = setting(
-        "auto", "Use the built-in abbreviations; auto does so on clinical and biomedical text only.", published="none"
+        "auto",
+        "Use the built-in abbreviations and concepts; auto does so on clinical and biomedical text only.",
+        published="none",
     )
     min_confidence: float = setting(0.6, "Below this, a sense is only a suggestion.", minimum=0, maximum=1)
     min_acronym_frequency: int = setting(2, "The least frequency of an undefined acronym.", published=6, minimum=1)

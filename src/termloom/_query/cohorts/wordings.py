@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from termloom._concepts import roots_of
+from termloom._concepts import roots_of, vocabulary
 from termloom._query.cohorts.judging import PERHAPS_MISSED, PRESENT
 from termloom._query.meanings import Meaning, Meanings
 from termloom._query.result import Result
@@ -76,7 +76,7 @@ def _suggested(result: Result, own: pl.DataFrame, others: pl.DataFrame) -> pl.Da
 def _vaguer(meaning: Meaning, meanings: Meanings, others: pl.DataFrame) -> pl.DataFrame:
     """The terms of the concepts just above one, where they share a word with it: "diabetes" for type 2 diabetes."""
     words = set(roots_of(meanings.lookup.words(meaning.name or "").split())) - _VAGUE
-    above = others.filter(pl.col("concept").is_in(meanings.tree.nearest_broader(meaning.concept)))
+    above = others.filter(pl.col("concept").is_in(vocabulary().nearest_broader(meaning.concept or "")))
     sharing = [not words.isdisjoint(roots_of(meanings.lookup.words(term).split())) for term in above["term"]]
     why = pl.lit(f"it does not say whether it is {meaning.name}")
     return above.filter(pl.Series(sharing, dtype=pl.Boolean)).select("term", "frequency", why=why)
