@@ -64,7 +64,8 @@ def mention(run, texts, text, spelling):
     """The mention at the last place where `spelling` stands in `text`, with its term, or None."""
     start = text.rindex(spelling)
     found = run.mentions.filter(document_id=str(texts.index(text) + 1), start=start, end=start + len(spelling))
-    return found.join(run.terms, on="term_id").row(0, named=True) if found.height else None
+    found = found.join(run.terms, on="term_id")
+    return found.row(0, named=True) if found.height else None
 
 
 def tables(run):

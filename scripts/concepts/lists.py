@@ -45,8 +45,8 @@ class Concept:
 def is_short_form(text: str) -> bool:
     """As MI, HFrEF and T4 are. "COVID-19", "X-ray" and the brand "MiraLax" are words."""
     letters = re.sub(r"[\d&/.]", "", text)
-    capitals = sum(map(str.isupper, letters))
-    return letters.isalpha() and len(letters) <= 7 and (letters.isupper() or 2 * capitals >= max(len(letters), 4))
+    mostly_capitals = 2 * sum(map(str.isupper, letters)) >= max(len(letters), 4) and not re.search("[a-z]{3}", letters)
+    return letters.isalpha() and len(letters) <= 7 and (letters.isupper() or mostly_capitals)
 
 
 def read_lists() -> Iterator[Concept]:

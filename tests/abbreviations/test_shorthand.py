@@ -108,7 +108,7 @@ def test_short_forms_of_one_sense_meet_in_one_term():
 def test_a_model_reads_short_forms_that_it_never_met():
     run = terms_run(sentences("atrial fibrillation"), glossary="clinical")
     new = run.apply(["Known afib. A wrist flexion angle (WFA) was taken, and the WFA is low."])
-    assert new.mentions["text"].to_list() == ["afib"]
+    assert new.mentions.drop_nulls("term_id")["text"].to_list() == ["afib"]
     assert senses(new, "WFA") == ["wrist flexion angle"] * 2
 
 

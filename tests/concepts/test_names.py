@@ -44,6 +44,10 @@ insulin | - | She has insulin resistance.
 gout | - | It is pseudo-gout.
 AIDS | - | She walks with two aids.
 fever | absent | He is afebrile.
+loss of appetite | present | She has no appetite.
+cold | uncertain | She has a cold.
+cold | present | She has a head cold.
+laxative | present | She takes MiraLax.
 asthma | absent | She is non-asthmatic.
 nausea | absent | No n/v.
 smoker | absent | He is a non-pipe smoker.

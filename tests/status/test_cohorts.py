@@ -37,7 +37,7 @@ def test_each_document_and_patient_has_a_cell_for_each_condition(run):
         ("1", "present", "absent", "absent", None),
         ("2", "absent", None, None, None),
         ("3", None, "uncertain", "uncertain", None),
-        ("4", None, None, None, "present"),
+        ("4", None, None, None, None),
         ("5", "uncertain", "present", None, "uncertain"),
         ("6", "present", "absent", "absent", None),
         ("7", None, None, None, None),
@@ -64,17 +64,17 @@ def test_every_cell_has_its_sentence_and_narrower_phrases_are_listed(run):
     }
 
 
-def test_the_command_writes_the_tables_and_keeps_a_reviewers_marks(run, cli, refused, write, tmp_path):
+def test_the_command_writes_the_tables_and_never_replaces_a_changed_one(run, cli, refused, write, tmp_path):
     conditions = write("conditions.toml", '[gout]\nterms = ["gout", "podagra"]\n[typo]\nterms = ["guot"]')
     done = cli("cohort", run.path, conditions, "-o", tmp_path / "out")
     assert "1 present, 1 uncertain, 2 absent" in done.out
     assert "never mention podagra" in done.err
     assert "[typo] matches nothing" in done.err
     assert pl.read_csv(tmp_path / "out" / "patients.csv").columns == ["patient_id", "gout", "typo"]
-    sample = tmp_path / "out" / "sample.csv"
-    sample.write_text(marked := sample.read_text("utf-8").replace(",\n", ",yes\n"), "utf-8")
+    evidence = tmp_path / "out" / "evidence.csv"
+    evidence.write_text(marked := evidence.read_text("utf-8") + "A remark of my own", "utf-8")
     assert "has been changed" in refused("cohort", run.path, conditions, "-o", tmp_path / "out")
-    assert sample.read_text("utf-8") == marked
+    assert evidence.read_text("utf-8") == marked
 
 
 @pytest.mark.parametrize(
@@ -85,6 +85,7 @@ def test_the_command_writes_the_tables_and_keeps_a_reviewers_marks(run, cli, ref
         ({"a": {"term": ["gout"]}}, "there is no 'term'"),
         ({"a": {"terms": ["gout"], "sections": ["summary"]}}, "no section 'summary'"),
         ({"a": {"terms": ["gout"], "historical": "no"}}, "true or false"),
+        ({"=1": ["gout"], "'=1": ["gout"]}, "only an apostrophe"),
         ("missing.toml", "no cohort file"),
     ],
 )

@@ -16,11 +16,13 @@ from termloom._terms.matching import describe_spans, in_reading_order
 from termloom._text.spans import Spans, expand
 from termloom._text.tokens import Tokens, count_in, opens_with_digit
 
-# What a span does: it names its concept; names it only since a number follows, as "sats" does; denies it, as "afebrile"
-# does; or is the name of another thing that holds the concept's words, as "diabetes insipidus" is.
-# Saved runs hold these.
-NAMES, MEASURES, DENIES, OTHER_THING = "names", "measures", "denies", "other thing"
-_USES = pl.Series("use", [NAMES, MEASURES, DENIES, OTHER_THING])
+# What a span does for its concept. Saved runs hold these.
+NAMES = "names"
+MEASURES = "measures"  # it names it only since a number follows: "sats 94%"
+NAMES_LACK = "names a lack"  # it opens with a denial, and yet affirms it: "no appetite"
+DENIES = "denies"  # "afebrile"
+OTHER_THING = "other thing"  # it is the name of something else that holds the words: "diabetes insipidus"
+_USES = pl.Series("use", [NAMES, OTHER_THING, DENIES, NAMES_LACK, MEASURES])
 
 
 def find_concepts(tokens: Tokens) -> pl.DataFrame:
@@ -40,7 +42,7 @@ def find_concepts(tokens: Tokens) -> pl.DataFrame:
     hidden, found = _in_other_things(words, known, found, may_hide, ~denies)
     order = _by_start(found)
     order = order[~known.are(found.value[order], "exception")]
-    use = np.select([hidden, denies, uses == AMBIGUOUS], [3, 2, 1])
+    use = np.select([hidden, denies, words.among({"no", "without"})[found.first], uses == AMBIGUOUS], [1, 2, 3, 4])
     order = order[~found._replace(value=len(_USES) * found.value + use).where(order).repeated()]
     described = _described(tokens, words, found.where(order))
     keys = known.concepts["concept"].gather(found.value[order])

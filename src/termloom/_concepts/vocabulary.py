@@ -77,9 +77,10 @@ class Vocabulary:
         rows = rows or short_forms.filter(pl.col("name").str.to_lowercase() == phrase.lower())["row"].to_list()
         return self.concepts["concept"].gather(list(dict.fromkeys(rows))).to_list()
 
-    def is_ambiguous(self, phrase: str) -> bool:
-        """Whether a phrase names a concept for users, but is not counted where a note has it."""
-        return bool((self._worded(phrase)["use"] == AMBIGUOUS).any())
+    def kind_if_ambiguous(self, phrase: str) -> str | None:
+        """The kind of the concept that a phrase names for users, if the phrase is not counted where a note has it."""
+        rows = self._worded(phrase)
+        return next((CONCEPT_KINDS[self.kinds[row]] for row in rows["concept"][rows["use"] == AMBIGUOUS]), None)
 
     def _worded(self, phrase: str) -> np.ndarray:
         """The index's row for a phrase that names a concept; or else no row."""

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 
 import numpy as np
+import polars as pl
 
 from termloom._concepts.index import AMBIGUOUS, BASE, NONE, NOUN, SPELLING, roots_of, step, words_named
 from termloom._concepts.vocabulary import Vocabulary
 from termloom._english.lists import stop_words
 from termloom._lazy import lazy
 from termloom._terms.matching import cannot_be_nouns
-from termloom._terms.search import spelled_out_tokens
+from termloom._terms.search import spelled_out_types
 from termloom._text import tags
 from termloom._text.hashing import hash_strings
 from termloom._text.tokens import (
@@ -33,37 +34,29 @@ class Words:
     """Each array has an entry for each word, and then some that belong to no sentence."""
 
     def __init__(self, tokens: Tokens, known: Vocabulary) -> None:
-        spelled, origin = spelled_out_tokens(tokens)
-        self._spelled, self._known = spelled, known
-        self._numbers: dict[str, list[int]] = {}
-        for number, base in enumerate(spelled.lemmas):
-            self._numbers.setdefault(base, []).append(number)
-        self._kept = kept = np.flatnonzero(~self._articles())
-        self.count = len(kept)
-        self.type = np.pad(spelled.type[kept], (0, _MOST_AHEAD), constant_values=len(spelled.lemmas)).astype(np.intp)
-        self.origin = np.pad(origin[kept], (0, _MOST_AHEAD), constant_values=NONE)  # its token
+        self._tokens, self._known = tokens, known
+        bases, origin, types = spelled_out_types(tokens)
+        self._bases = pl.Series([*bases, ""], dtype=pl.String)
+        self._hashes = hash_strings([*bases, ""])
+        kept = ~(self._by_type(words_named("skipped")).take(types) | _are_articles(tokens).take(origin))
+        self._origin = origin[kept]
+        self.count = len(self._origin)
+        self.type = np.pad(types[kept], (0, _MOST_AHEAD), constant_values=len(bases))
+        self.origin = np.pad(self._origin, (0, _MOST_AHEAD), constant_values=NONE)  # its token
 
-        heading = spelled.flagged(HEADING)
-        opens = spelled.flagged(SENTENCE_START | CELL_START) | (heading != spelled.before(heading))
-        stretch = np.cumsum(opens & (np.diff(origin, prepend=NONE) != 0) | spelled.opens_document)[kept]
-        self.linked = np.pad(np.diff(stretch, prepend=NONE) == 0, (0, _MOST_AHEAD))  # to the word before
-        self._roots = roots_of(spelled.lemmas)
-        self.root_hashes = hash_strings([*self._roots, ""])  # by type
-
-    def _articles(self) -> np.ndarray:
-        tokens = self._spelled
-        case_says_nothing = tokens.flagged(SENTENCE_START | SHOUTED) | tokens.among({"a"}) & tokens.written(str.islower)
-        ends_name = ~tokens.after(tokens.written(is_word_or_number) & ~tokens.among(words_named("labelled")))
-        article = self._by_type({"a"})[tokens.type] & case_says_nothing & ~ends_name & ~tokens.flagged(ABBREVIATION)
-        return self._by_type(words_named("skipped"))[tokens.type] | article & ~tokens.after(tokens.flagged(JOINED))
+        heading = tokens.flagged(HEADING)
+        opens = (
+            tokens.flagged(SENTENCE_START | CELL_START) | (heading != tokens.before(heading)) | tokens.opens_document
+        )
+        stretch = self._of_tokens(np.cumsum(opens, dtype=np.int32))
+        self.linked = (np.diff(stretch, prepend=0) == 0) & (stretch > 0)  # to the word before
+        self.root_hashes = hash_strings(roots_of([*bases, ""]))  # by type
 
     def _by_type(self, bases: Collection[str]) -> np.ndarray:
-        chosen = np.zeros(len(self._spelled.lemmas) + 1, bool)
-        chosen[[number for base in bases for number in self._numbers.get(base, ())]] = True
-        return chosen
+        return self._bases.is_in(list(bases)).to_numpy()
 
     def _of_tokens(self, values: np.ndarray) -> np.ndarray:
-        return np.pad(values[self._kept], (0, _MOST_AHEAD))
+        return np.pad(values.take(self._origin), (0, _MOST_AHEAD))
 
     def among(self, bases: Collection[str]) -> np.ndarray:
         return self._by_type(bases).take(self.type)
@@ -73,40 +66,45 @@ class Words:
         return self.among(words_named(name))
 
     def tagged(self, *wanted: int) -> np.ndarray:
-        return self._of_tokens(self._spelled.tagged(*wanted))
+        return np.bincount(wanted, minlength=len(tags.TAGS)).astype(bool).take(self._tags)
 
     def written(self, test: Callable[[str], object]) -> np.ndarray:
-        return self._of_tokens(self._spelled.written(test))
+        return self._of_tokens(self._tokens.written(test))
+
+    @lazy
+    def _tags(self) -> np.ndarray:
+        return np.pad(self._tokens.tag.take(self._origin), (0, _MOST_AHEAD), constant_values=tags.XX)
 
     @lazy
     def joined(self) -> np.ndarray:
         """Which words follow a hyphen."""
-        return self._of_tokens(self._spelled.flagged(JOINED))
+        return self._of_tokens(self._tokens.flagged(JOINED)) & (np.diff(self.origin, prepend=NONE) != 0)
 
     @lazy
     def lone_rows(self) -> np.ndarray:
         """The row of the vocabulary's index for each word that is a wording by itself, or else NONE."""
-        index, spelled = self._known.index, self._spelled
-        as_noun = self._rows_by_base.take(self.type)
-        no_noun = self._of_tokens(cannot_be_nouns(spelled) & spelled.commoner_than(_RARE_WORD))
-        # In shorthand the tagger takes many findings for verbs: "fever up to 103". A real verb shows it: "will burn".
-        is_problem = self._known.are(index.concepts_at(self._rows_by_base), "problem").take(self.type)
-        no_noun &= ~is_problem | self._of_tokens(spelled.before(spelled.tagged(tags.TO, tags.MD, tags.PRP)))
+        index, tokens, as_noun = self._known.index, self._tokens, self._rows_by_base
         # An acronym that spells a word keeps its capitals, and the words of a long form have only their bases.
-        own = [base if base.isupper() else word for word, base in zip(spelled.words, spelled.lemmas, strict=True)]
-        as_verb = index.find(step(SPELLING, hash_strings([*own, ""]))).take(self.type)
-        in_long_form = self._of_tokens(spelled.flagged(ABBREVIATION))
-        as_verb[in_long_form] = index.find(step(SPELLING, self._base_hashes)).take(self.type[in_long_form])
-        is_noun = (as_noun != NONE) & ~no_noun
-        return np.where(is_noun & ((as_verb == NONE) | (index.rows["use"][as_noun] != AMBIGUOUS)), as_noun, as_verb)
+        spellings = self._hashes.copy()
+        spellings[: len(tokens.words)] = hash_strings(tokens.words)
+        as_verb = index.find(step(SPELLING, np.where(self._bases.str.contains("^[A-Z]"), self._hashes, spellings)))
+        is_noun = (index.concepts_at(as_noun) != NONE) & ((as_verb == NONE) | (index.rows["use"][as_noun] != AMBIGUOUS))
+        rows = np.where(is_noun, as_noun, as_verb).astype(np.int32).take(self.type)
 
-    @lazy
-    def _base_hashes(self) -> np.ndarray:
-        return hash_strings([*self._spelled.lemmas, ""])
+        at = np.flatnonzero(self._of_tokens(cannot_be_nouns(tokens)) & (rows != NONE))
+        token, kind = self._origin[at], self.type[at]
+        # In shorthand the tagger takes many findings for verbs: "fever up to 103". A real verb shows it: "will burn".
+        is_problem = self._known.are(index.concepts_at(as_noun[kind]), "problem")
+        is_verb = (
+            ~is_problem | np.isin(tokens.tag[token - 1], (tags.TO, tags.MD, tags.PRP)) & ~tokens.opens_document[token]
+        )
+        is_verb &= tokens.commoner_than(_RARE_WORD)[token] & ~tokens.flagged(ABBREVIATION)[token]
+        rows[at[is_verb]] = as_verb[kind[is_verb]]
+        return rows
 
     @lazy
     def _rows_by_base(self) -> np.ndarray:
-        return self._known.index.find(step(BASE, self._base_hashes))
+        return self._known.index.find(step(BASE, self._hashes))
 
     @lazy
     def bodily(self) -> np.ndarray:
@@ -125,8 +123,7 @@ class Words:
     @lazy
     def derived(self) -> np.ndarray:
         """Which words are not their own root: "swollen", "fractured"."""
-        pairs = zip(self._roots, self._spelled.lemmas, strict=True)
-        return np.array([*(root != base for root, base in pairs), False]).take(self.type)
+        return (self.root_hashes != self._hashes).take(self.type)
 
     @lazy
     def modifier(self) -> np.ndarray:
@@ -139,3 +136,10 @@ class Words:
         """Which words carry on the noun phrase of the word before, and so make it about something else."""
         noun = self.tagged(*tags.NOUNS) & self.modifier | self.bodily | self.joined
         return self.linked & noun & ~self.listed("transparent")
+
+
+def _are_articles(tokens: Tokens) -> np.ndarray:
+    """Which tokens are the article "a", and not the label of "hepatitis A" or "hepatitis a vaccine"."""
+    case_says_nothing = tokens.flagged(SENTENCE_START | SHOUTED) | ~tokens.written(str.isupper)
+    opens_phrase = tokens.written(is_word_or_number) & ~tokens.among(words_named("labelled")) & ~tokens.flagged(JOINED)
+    return tokens.among({"a"}) & case_says_nothing & tokens.after(opens_phrase) & ~tokens.flagged(ABBREVIATION)

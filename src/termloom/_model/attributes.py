@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import polars as pl
 
+from termloom._concepts import NAMES_LACK
 from termloom._model.shard import Shard
 from termloom._qualify.scopes import with_flags
 from termloom._settings.cues import ABSENT, FLAGS
@@ -24,4 +25,7 @@ IS_PRESENT = ~pl.any_horizontal(ABSENT)  # the patient has or had it
 
 def with_attributes(spans: pl.DataFrame, shard: Shard) -> pl.DataFrame:
     """Add a column for each attribute to some of a shard's spans, whether they are terms' or were searched for."""
-    return with_flags(spans, shard["scopes"]).with_columns(section_names(spans["section"]))
+    flagged = with_flags(spans, shard["scopes"]).with_columns(section_names(spans["section"]))
+    if "use" in spans.columns:  # the "no" of "no appetite" is the concept's own
+        flagged = flagged.with_columns(pl.col("negated") & pl.col("use").ne_missing(NAMES_LACK))
+    return flagged

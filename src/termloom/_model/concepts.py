@@ -5,12 +5,12 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
-from termloom._concepts import MEASURES, NAMES, OTHER_THING
+from termloom._concepts import MEASURES, NAMES, NAMES_LACK, OTHER_THING
 from termloom._model.shard import Shard
 from termloom._terms.matching import in_reading_order
 
 _PLACE = "first", "stop"
-IS_NAMED = pl.col("use").is_in([NAMES, MEASURES])  # the span is a mention of its concept
+IS_NAMED = pl.col("use").is_in([NAMES, NAMES_LACK, MEASURES])  # the span is a mention of its concept
 
 
 def concept_spans(shard: Shard, wanted: pl.Series | None = None) -> pl.DataFrame:

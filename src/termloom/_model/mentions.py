@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
+from termloom._concepts import NAMES_LACK
 from termloom._model.attributes import with_attributes
 from termloom._model.concepts import IS_NAMED, concept_spans
 from termloom._model.shard import Shard
@@ -34,7 +35,7 @@ def mentions_with_concepts(shard: Shard) -> pl.DataFrame:
 
 def _with_concepts(spans: pl.DataFrame, shard: Shard) -> list[pl.DataFrame]:
     """The terms' spans, and the other spans of concepts."""
-    place, concepts = ["first", "stop"], concept_spans(shard).filter(IS_NAMED).drop("use")
+    place, concepts = ["first", "stop"], concept_spans(shard).filter(IS_NAMED, pl.col("use") != NAMES_LACK).drop("use")
     whole = concepts.filter(~pl.col("in_abbreviation")).unique(place, keep="last", maintain_order=True)
     # Several terms may stand inside one abbreviation, so there the place alone does not say which concept is whose.
     own = spans.join(shard.model.key_concepts["key", "concept"], on="key", how="left", maintain_order="left")
@@ -43,7 +44,9 @@ def _with_concepts(spans: pl.DataFrame, shard: Shard) -> list[pl.DataFrame]:
     own = own.join(whole.select(*place, there="concept"), on=place, how="left", maintain_order="left")
     own = own.with_columns(concept=pl.coalesce("own", pl.when(~pl.col("in_abbreviation")).then("there")))
 
-    others = whole.join(shard.spans, on=place, how="anti", maintain_order="left")
+    # The "hip" and the "fracture" of "hip fracture" add nothing to it.
+    outermost = whole.filter(pl.col("stop") > pl.col("stop").cum_max().shift(fill_value=0))
+    others = outermost.join(shard.spans, on=place, how="anti", maintain_order="left")
     taken = Spans.of(spans.filter("longest")).covers(
         max(one["stop"].to_numpy().max(initial=0) for one in (spans, others))
     )

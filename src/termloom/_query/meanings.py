@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import polars as pl
@@ -49,8 +49,11 @@ class Meanings:
             return Meaning(words=own)
         if concept := self._concept(phrases[-1]):
             known = self.tree.table.filter(concept=concept)["name"].to_list() or vocabulary().names_of([concept])
-            doubtful = own if vocabulary().is_ambiguous(phrases[-1]) else []
-            return Meaning(concept, next(iter(known), phrase), self.tree.with_narrower([concept]), doubtful=doubtful)
+            meaning = Meaning(concept, next(iter(known), phrase), self.tree.with_narrower([concept]))
+            if not (kind := vocabulary().kind_if_ambiguous(phrases[-1])):
+                return meaning
+            # "Blood loss" names a test only before a number, and elsewhere it still means what it says.
+            return replace(meaning, words=own, any_order=True) if kind == "test" else replace(meaning, doubtful=own)
         variants = self.words_of_terms(self._with_narrower(self.terms_of(phrase)))
         return Meaning(words=list(dict.fromkeys(own + variants)), any_order=self.has_concepts)
 

@@ -34,7 +34,11 @@ def concordance(result: Result, wanted: str | int, exact: bool = False) -> pl.Da
         {wanted} if not isinstance(wanted, str) else set() if exact or meaning.concept else meanings.terms_of(wanted)
     )
     if not terms:
-        return find_meanings(result, {"": meaning}).filter(IS_NAMED).select("document_id", OFFSETS, *_COLUMNS)
+        return (
+            find_meanings(result, {"": meaning})
+            .filter(IS_NAMED | (pl.col("use") == DOUBTFUL))
+            .select("document_id", OFFSETS, *_COLUMNS)
+        )
     if not (words := meanings.words_of_terms(terms)):
         raise TermloomError(f"This run has no term {wanted}. The terms table has their ids.")
 

@@ -57,15 +57,25 @@ def _sentences_around(tokens: Tokens, places: np.ndarray) -> np.ndarray:
     return expand(firsts[chosen], np.diff(firsts, append=len(tokens))[chosen])[1]
 
 
+def spelled_out_types(tokens: Tokens) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The tokens' bases and then their long forms' words; and for each word of the text, its token and its base."""
+    bases = list(tokens.lemmas)
+    firsts, sizes = np.arange(len(bases)), np.ones(len(bases), np.intp)
+    for kind in np.unique(tokens.type[tokens.flagged(ABBREVIATION)]).tolist():
+        words = spelled_out([bases[kind]])
+        firsts[kind], sizes[kind] = len(bases), len(words)
+        bases += words
+    return bases, *expand(firsts.take(tokens.type), sizes.take(tokens.type))
+
+
 def spelled_out_tokens(tokens: Tokens) -> tuple[Tokens, np.ndarray]:
     """The tokens with each resolved abbreviation replaced by its long form's words; and each new token's origin."""
-    used = np.bincount(tokens.type) > 0
-    types, kinds = np.flatnonzero(used).tolist(), (np.cumsum(used) - 1).take(tokens.type)
-    by_type = [spelled_out([tokens.lemmas[kind]]) for kind in types]
-    sizes = np.array(list(map(len, by_type)), np.int64)
-    origin, word = expand((np.cumsum(sizes) - sizes)[kinds], sizes[kinds])
-    lemmas = [base for bases in by_type for base in bases]
-    texts = [tokens.texts[kind] for kind, bases in zip(types, by_type, strict=True) for _ in bases]
+    bases, origin, types = spelled_out_types(tokens)
+    written = np.full(len(bases), -1)
+    written[types] = tokens.type[origin]
+    used = np.flatnonzero(written >= 0)  # a few sentences have far fewer types than their shard
+    word = (np.cumsum(written >= 0) - 1).take(types)
+    lemmas, texts = [bases[kind] for kind in used.tolist()], [tokens.texts[kind] for kind in written[used].tolist()]
     spelled = tokens.where(origin)
     continues = np.diff(origin, prepend=-1) == 0
     flags = np.where(continues, spelled.flags & ~np.uint8(SENTENCE_START | JOINED), spelled.flags)

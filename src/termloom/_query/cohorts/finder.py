@@ -102,7 +102,7 @@ class Finder:
             if doubtful := rows.filter(use=DOUBTFUL).height:
                 yield (
                     f"{place}: {phrase} alone often means something else than {meaning.name}, so {doubtful:,} uses of "
-                    "the word are left out. The wordings list them, and exact = true counts the word."
+                    "the word count as uncertain. To count them as present, add a condition with exact = true."
                 )
             if meaning.concept or condition.exact or (phrase not in missing and self.meanings.terms_of(phrase)):
                 near = []

@@ -9,7 +9,6 @@ import polars as pl
 
 from termloom._concepts import DENIES, OTHER_THING
 from termloom._english.lists import data_file, phrases_in
-from termloom._model import IS_NAMED
 from termloom._query.meanings import Meaning
 from termloom._query.search import DOUBTFUL
 from termloom._settings.conditions import Condition
@@ -27,7 +26,7 @@ def with_reasons(found: pl.DataFrame, meaning: Meaning, names: pl.DataFrame) -> 
         pl.when(use=OTHER_THING)
         .then(pl.format("names another thing than {}", "its_name"))
         .when(use=DOUBTFUL)
-        .then(pl.lit(f"{PERHAPS_MISSED}: alone, this word often means something else"))
+        .then(pl.lit("uncertain, since alone this word often means something else"))
         .when(use=DENIES)
         .then(pl.format("denies {}", "its_name"))
         .when(pl.col("concept").is_null())
@@ -36,7 +35,7 @@ def with_reasons(found: pl.DataFrame, meaning: Meaning, names: pl.DataFrame) -> 
         .then(pl.format("a wording of {}", "its_name"))
         .otherwise(pl.format("{} is a kind of {}", "its_name", pl.lit(meaning.name or "")))
     )
-    return named.with_columns(reason=reason, counted=IS_NAMED | (pl.col("use") == DENIES)).drop("its_name")
+    return named.with_columns(reason=reason, counted=pl.col("use") != OTHER_THING).drop("its_name")
 
 
 def judge_mentions(
@@ -55,7 +54,8 @@ def judge_mentions(
     found = found.with_columns(
         counted=pl.col("counted") & ~is_excepted, reason=pl.when(is_excepted).then(pl.lit(EXCEPTED)).otherwise("reason")
     )
-    return with_status(condition, found, pl.when(use=DENIES).then(pl.lit(ABSENT)).otherwise(pl.lit(PRESENT)))
+    as_stated = pl.col("use").replace_strict({DENIES: ABSENT, DOUBTFUL: UNCERTAIN}, default=PRESENT)
+    return with_status(condition, found, as_stated)
 
 
 def with_status(condition: Condition, found: pl.DataFrame, as_stated: pl.Expr) -> pl.DataFrame:
