@@ -24,6 +24,7 @@ from sources import read_mesh, read_mondo
 from termloom._concepts.index import DENIAL, NOUN, Index, Wording
 from termloom._concepts.vocabulary import CONCEPT_KINDS, TABLES
 from termloom._english.words import fold
+from termloom._text.hashing import hash_strings
 
 # By the kind of a longer wording: the kinds that it hides. "Flu vaccine" is no flu, but "hernia repair" has a hernia.
 _HIDDEN_KINDS = {
@@ -192,6 +193,7 @@ class Builder:
         )
         arrays = index._asdict() | {
             "kinds": np.array([CONCEPT_KINDS.index(concept.kind) for concept in self.concepts], np.uint8),
+            "words": np.unique(hash_strings([word for text, _ in self.names for word in self.readings.bases(text)])),
             "hiding": np.unique([rows[outer] << 32 | rows[inner] for outer, inner in self.hiding()]),
         }
         for name, array in arrays.items():

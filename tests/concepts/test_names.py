@@ -44,6 +44,11 @@ insulin | - | She has insulin resistance.
 gout | - | It is pseudo-gout.
 AIDS | - | She walks with two aids.
 fever | absent | He is afebrile.
+radiculopathy | present | Several lumbar radiculopathies.
+shortness of breath | present | She is dyspnoeic.
+depression | - | There is a depression of the left frontal bone.
+smoker | - | He saw thick smoke in the kitchen.
+gout | - | Two of his friends have gout.
 loss of appetite | present | She has no appetite.
 cold | uncertain | She has a cold.
 cold | present | She has a head cold.

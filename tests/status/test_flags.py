@@ -334,3 +334,10 @@ def test_masks_are_no_topic_tokens(notes):
     masked = [f"{note['text']} Seen by ZZZZZ with [__PPP__] for {n} days." for n, note in enumerate(notes[:30:2])]
     tokens = termloom.fit(masked + [note["text"] for note in notes[1:30:2]], iterations=10).vocabulary["token"]
     assert not tokens.str.contains("(?i)zzzzz|ppp").any()
+
+
+def test_a_leaflet_says_nothing_of_a_patient_but_a_letter_does():
+    advice = "Gout is common. People often get it in a toe, which may swell. You can rest it, and drink water. " * 5
+    letter = "You were seen on Monday. Your toe was red and you had gout. " + advice
+    cells = terms_run([advice, letter], glossary="clinical").cohort(["gout"]).documents["gout"]
+    assert cells.to_list() == [None, "present"]

@@ -26,7 +26,11 @@ def test_offsets_slice_the_original_and_counts_agree(tmp_path_factory, texts, pr
         assert texts[int(document) - 1][start:end] == text
 
     distinct = run.mentions.join(run.documents.filter(pl.col("duplicate_of").is_null()), on="document_id")
-    counted = distinct.drop_nulls("term_id").group_by("term_id").agg(pl.len(), pl.col("document_id").n_unique(), pl.col("negated").sum())
+    counted = (
+        distinct.drop_nulls("term_id")
+        .group_by("term_id")
+        .agg(pl.len(), pl.col("document_id").n_unique(), pl.col("negated").sum())
+    )
     assert set(counted.rows()) == set(
         run.terms["term_id", "frequency", "document_frequency", "negated_frequency"].rows()
     )

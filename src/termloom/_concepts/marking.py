@@ -22,6 +22,7 @@ MEASURES = "measures"  # it names it only since a number follows: "sats 94%"
 NAMES_LACK = "names a lack"  # it opens with a denial, and yet affirms it: "no appetite"
 DENIES = "denies"  # "afebrile"
 OTHER_THING = "other thing"  # it is the name of something else that holds the words: "diabetes insipidus"
+_LONGEST_SITE = 4  # words
 _USES = pl.Series("use", [NAMES, OTHER_THING, DENIES, NAMES_LACK, MEASURES])
 
 
@@ -101,6 +102,15 @@ def _denied_by_prefix(words: Words, found: Spans) -> np.ndarray:
     return in_denial | lone | of_person[found.stop - 1]
 
 
+def _has_site(words: Words, found: Spans) -> np.ndarray:
+    """Whether a part of the body stands just before each span, or soon after its "of"."""
+    site, linked, after = words.bodily, words.linked, found.stop
+    follows = np.zeros(len(after), bool)
+    for ahead in range(_LONGEST_SITE, 0, -1):
+        follows = linked[after + ahead] & (site[after + ahead] | words.modifier[after + ahead] & follows)
+    return linked[found.first] & site[found.first - 1] | words.among({"of"})[after] & follows
+
+
 def _in_other_things(
     words: Words, known: Vocabulary, found: Spans, may_hide: np.ndarray, may_be_hidden: np.ndarray
 ) -> tuple[np.ndarray, Spans]:
@@ -113,6 +123,7 @@ def _in_other_things(
     renamed |= words.listed("of_the_body")[found.stop] & known.are(found.value, "drug")
     renamed &= words.linked[found.stop]
     hidden, first, stop = prefixed | renamed, found.first - prefixed, found.stop + renamed
+    hidden |= words.listed("or_a_shape")[found.first] & (found.stop - found.first == 1) & _has_site(words, found)
 
     outer = np.flatnonzero(may_hide)
     low, high = (np.searchsorted(found.first, bound[outer]) for bound in (found.first, found.stop))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -24,15 +25,18 @@ from termloom._concepts.index import (
     turned_round,
     without_articles,
 )
-from termloom._english.words import fold
+from termloom._english.words import fold, zipf
 from termloom._lazy import lazy
 from termloom._settings.edits import KINDS
 from termloom._text.hashing import hash_strings
-from termloom._text.spelling import Speller
+from termloom._text.spelling import Speller, respellings
 
 TABLES = Path(__file__).with_name("table")
 # The tables hold the places of these. An exception is a phrase such as "stroke volume", which only hides a concept.
 CONCEPT_KINDS = (*KINDS, "other", "exception")
+_MAY_DIFFER = r"^[a-z]{5,}(s|ae|i)$|^[a-z]*(ae|oe)[a-z]{3,}$"
+_PLURALS = ("ies", "y"), ("s", ""), ("ses", "sis"), ("es", ""), ("ae", "a"), ("i", "us")
+_RARE_WORD = 3.0  # a Zipf frequency
 _NEAR = 0.72  # the similarity from which a name may be what was meant
 
 
@@ -45,6 +49,7 @@ class Vocabulary:
 
         self._folder = folder
         self.index = Index(mapped("keys"), mapped("rows"))
+        self._words = mapped("words")  # the hashes of all the bases in its wordings, in order
         self.kinds = mapped("kinds")  # by concept: a place in CONCEPT_KINDS
         # In order, as one number each: a concept, and one whose wording means something else inside the first's.
         self.hiding = mapped("hiding")
@@ -65,6 +70,20 @@ class Vocabulary:
         wanted = np.array([kind in kinds for kind in CONCEPT_KINDS])
         return wanted[self.kinds[concepts]] & (concepts != NONE)
 
+    def respelled(self, bases: Sequence[str]) -> list[str]:
+        """The bases, with our spelling for the plurals and British forms of words too rare for the dictionary."""
+        bases = list(bases)
+        may_differ = pl.Series(bases, dtype=pl.String).str.contains(_MAY_DIFFER).to_numpy()
+        unknown = np.flatnonzero(may_differ & ~self._knows(bases)).tolist()
+        others = [(at, other) for at in unknown if zipf(bases[at]) < _RARE_WORD for other in _spellings_of(bases[at])]
+        for at, other in reversed(list(compress(others, self._knows([other for _, other in others])))):
+            bases[at] = other
+        return bases
+
+    def _knows(self, words: Sequence[str]) -> np.ndarray:
+        hashes = hash_strings(words)
+        return self._words[np.minimum(np.searchsorted(self._words, hashes), len(self._words) - 1)] == hashes
+
     def name_drugs(self, bases: Sequence[str]) -> np.ndarray:
         """For each base, whether it is by itself the name of a drug."""
         return self.are(self.index.concepts_at(self.index.find(step(BASE, hash_strings(bases)))), "drug")
@@ -84,7 +103,7 @@ class Vocabulary:
 
     def _worded(self, phrase: str) -> np.ndarray:
         """The index's row for a phrase that names a concept; or else no row."""
-        words = without_articles(Speller({}, True).bases_of([phrase])[0])
+        words = without_articles(self.respelled(Speller({}, True).bases_of([phrase])[0]))
         readings = [words, turned_round(words), [word for word in words if word[0].isalnum()]]
         if "," in words:  # "hernia, inguinal"
             readings.append([*words[words.index(",") + 1 :], *words[: words.index(",")]])
@@ -123,6 +142,14 @@ class Vocabulary:
         found = self.concepts.with_row_index("row")[self.ancestry(rows)["above"].unique().sort()]
         key = pl.element().replace_strict(found["row"], found["concept"], return_dtype=pl.String)
         return found.with_columns(broader=pl.col("parents").list.eval(key)).drop("parents")
+
+
+def _spellings_of(word: str) -> Iterator[str]:
+    for spelled in word, *respellings(word):
+        yield spelled
+        yield from (
+            spelled.removesuffix(plural) + singular for plural, singular in _PLURALS if spelled.endswith(plural)
+        )
 
 
 @cache

@@ -36,6 +36,7 @@ class Words:
     def __init__(self, tokens: Tokens, known: Vocabulary) -> None:
         self._tokens, self._known = tokens, known
         bases, origin, types = spelled_out_types(tokens)
+        bases = known.respelled(bases)
         self._bases = pl.Series([*bases, ""], dtype=pl.String)
         self._hashes = hash_strings([*bases, ""])
         kept = ~(self._by_type(words_named("skipped")).take(types) | _are_articles(tokens).take(origin))
@@ -84,12 +85,18 @@ class Words:
     def lone_rows(self) -> np.ndarray:
         """The row of the vocabulary's index for each word that is a wording by itself, or else NONE."""
         index, tokens, as_noun = self._known.index, self._tokens, self._rows_by_base
-        # An acronym that spells a word keeps its capitals, and the words of a long form have only their bases.
+        # A base has lost the "s" that makes a verb of "faints".
+        inflected = pl.Series(tokens.words, dtype=pl.String).str.ends_with("s").arg_true().to_numpy()
         spellings = self._hashes.copy()
-        spellings[: len(tokens.words)] = hash_strings(tokens.words)
-        as_verb = index.find(step(SPELLING, np.where(self._bases.str.contains("^[A-Z]"), self._hashes, spellings)))
+        spellings[inflected] = hash_strings([tokens.words[kind] for kind in inflected.tolist()])
+        as_verb = index.find(step(SPELLING, spellings))
         is_noun = (index.concepts_at(as_noun) != NONE) & ((as_verb == NONE) | (index.rows["use"][as_noun] != AMBIGUOUS))
         rows = np.where(is_noun, as_noun, as_verb).astype(np.int32).take(self.type)
+
+        # "They smoke" names a habit, but "saw smoke" does not.
+        either = ((as_verb != NONE) & (as_noun != NONE) & ~is_noun).take(self.type)
+        at = np.flatnonzero(either & self.tagged(*tags.NOUNS))
+        rows[at] = as_noun[self.type[at]]
 
         at = np.flatnonzero(self._of_tokens(cannot_be_nouns(tokens)) & (rows != NONE))
         token, kind = self._origin[at], self.type[at]

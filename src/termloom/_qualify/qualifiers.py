@@ -14,6 +14,7 @@ from termloom._qualify import grammar as g
 from termloom._qualify.answers import statements
 from termloom._qualify.grammar import Clauses, read_clauses
 from termloom._qualify.habits import given_up, is_taken_now, named_habit
+from termloom._qualify.leaflets import in_leaflets
 from termloom._qualify.relatives import about_relative
 from termloom._qualify.warnings import condition, hazards, reasons_to_call, stock_comment
 from termloom._settings.cues import FLAGS, Lists
@@ -29,6 +30,7 @@ _UNRIVALLED = "after_one", "clause", "consent", "advice", "threshold", "inverted
 _CLOSING = "after_one", "prefix"  # a mention that runs out of such a cue's scope does not take its flag
 _LONGEST_OBJECT = 8  # tokens between the halves of a cue
 NOT_ENGLISH = "(not English)"
+_LEAFLET = "(general information)"
 _NO_CUE = -1
 
 
@@ -88,6 +90,10 @@ def find_scopes(
                     setters["uncertain"][scope] = _NO_CUE
                 set_flag(cue.flag, scope, cue.first, cue.stop, cue.reach in _CLOSING)
     setters["historical"][setters["other_person"] != _NO_CUE] = _NO_CUE  # it is the patient's own past that is meant
+    if (general := in_leaflets(tokens)).any():
+        setters["hypothetical"][general] = len(names)
+        names.append(_LEAFLET)
+        closing.append(False)
     if foreign.any():  # our cues cannot tell what such a note says of its patient
         unread = foreign[tokens.document]
         for flag in FLAGS:

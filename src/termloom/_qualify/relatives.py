@@ -23,7 +23,10 @@ def about_relative(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int
         return _before(text, opening - 1)  # "diabetes in her mother", "diabetes (mother)"
     if not text.starts[cue.stop] and text.words[cue.stop] == "'s":  # "during her husband's fight with cancer"
         return list(takewhile(lambda at: text.roles[at] not in (g.VERB, g.COMMA, g.SUBJECT), _after(text, cue)))
-    if text.role_before(opening) in (g.PREPOSITION, g.OF):  # "lives with his wife", and perhaps "who has dementia"
+    some_of = governor == "of" and text.has("some_of", range(max(opening - 2, 0), opening - 1))
+    if (
+        text.role_before(opening) in (g.PREPOSITION, g.OF) and not some_of
+    ):  # "lives with his wife", and perhaps "who has dementia"
         following = cue.stop + (text.role(cue.stop) == g.COMMA)
         described = not text.starts[following] and text.words[following] == "who"
     else:

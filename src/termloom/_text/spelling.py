@@ -52,13 +52,13 @@ class Speller:
 
 @lru_cache(maxsize=1 << 18)
 def american(word: str) -> str:
-    for respelled in _respellings(word):
+    for respelled in respellings(word):
         if zipf(respelled) and zipf(respelled) > zipf(word) - 1 and (len(word) > 4 or respelled[0] in "dg"):
             return respelled
     return word
 
 
-def _respellings(word: str) -> Iterator[str]:
+def respellings(word: str) -> Iterator[str]:
     """With every alternation that applies, then with each alone."""
     if len(word) > LONGEST_WORD or not _ANY_ALTERNATION.search(word):
         return
@@ -79,7 +79,7 @@ def learn_corrections(frequency: Mapping[str, int]) -> list[tuple[str, str, str]
     for word in bases:
         if _is_unlisted_plural(word) and word[:-1] in bases:
             found[word] = word[:-1], "inflection"
-        elif zipf(word) < _RARE_WORD and (other := next((w for w in _respellings(word) if w in bases), None)):
+        elif zipf(word) < _RARE_WORD and (other := next((w for w in respellings(word) if w in bases), None)):
             found[word] = other, "spelling"
     long_words = [word for word in bases if len(word) >= _SHORTEST_TYPO and word not in found]
     common = [word for word in long_words if bases[word] >= _RAREST_TARGET]
