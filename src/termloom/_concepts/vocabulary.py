@@ -34,7 +34,7 @@ from termloom._text.spelling import Speller, respellings
 TABLES = Path(__file__).with_name("table")
 # The tables hold the places of these. An exception is a phrase such as "stroke volume", which only hides a concept.
 CONCEPT_KINDS = (*KINDS, "other", "exception")
-_MAY_DIFFER = r"^[a-z]{5,}(s|ae|i)$|^[a-z]*(ae|oe)[a-z]{3,}$"
+_MAY_DIFFER = r"^[a-z]{5,}(s|ae|i)$|^[a-z]*(ae|oe)[a-z]+$"
 _PLURALS = ("ies", "y"), ("s", ""), ("ses", "sis"), ("es", ""), ("ae", "a"), ("i", "us")
 _RARE_WORD = 3.0  # a Zipf frequency
 _NEAR = 0.72  # the similarity from which a name may be what was meant
