@@ -21,9 +21,10 @@ from lists import LISTS, Concept, read_lists
 from readings import Reading, Readings
 from sources import read_mesh, read_mondo
 
-from termloom._concepts.index import DENIAL, NOUN, VERBAL, Index, Wording
+from termloom._concepts.index import DENIAL, NOUN, Index, Wording
 from termloom._concepts.vocabulary import CONCEPT_KINDS, TABLES
 from termloom._english.words import fold
+from termloom._text.hashing import hash_strings
 
 # By the kind of a longer wording: the kinds that it hides. "Flu vaccine" is no flu, but "hernia repair" has a hernia.
 _HIDDEN_KINDS = {
@@ -160,7 +161,9 @@ class Builder:
         }
         for concept in self.concepts:
             for above in concept, *ancestors[concept]:
-                yield from ((concept, other) for other in self.excepted.get(above, set()) - ancestors[concept])
+                yield from (
+                    (concept, other) for other in self.excepted.get(above, set()) - {concept, *ancestors[concept]}
+                )
         for reading, (outer, _) in self.claims.items():
             for inner, is_head in self._within(reading):
                 if inner is outer or inner in ancestors[outer]:
@@ -184,12 +187,13 @@ class Builder:
         rows = {concept: row for row, concept in enumerate(self.concepts)}
         index = Index.of(
             [
-                Wording([word.removeprefix("~") for word in reading], rows[concept], _as_followed(reading, use))
+                Wording([word.removeprefix("~") for word in reading], rows[concept], use)
                 for reading, (concept, use) in self.claims.items()
             ]
         )
         arrays = index._asdict() | {
             "kinds": np.array([CONCEPT_KINDS.index(concept.kind) for concept in self.concepts], np.uint8),
+            "words": np.unique(hash_strings([word for text, _ in self.names for word in self.readings.bases(text)])),
             "hiding": np.unique([rows[outer] << 32 | rows[inner] for outer, inner in self.hiding()]),
         }
         for name, array in arrays.items():
@@ -209,11 +213,6 @@ class Builder:
         named.write_ipc(TABLES / "names.arrow", compression="zstd")  # only a question reads it
         listed = sum(concept.listed for concept in self.concepts)
         print(f"{len(self.concepts):,} concepts, {listed:,} of them from {LISTS.name}; {len(self.claims):,} wordings.")
-
-
-def _as_followed(reading: Reading, use: int) -> int:
-    """A phrase such as "~her fever" may be one base once its article is gone."""
-    return NOUN if use == VERBAL and len(reading) == 1 and not reading[0].startswith("~") else use
 
 
 def _nearest(concept: Concept, rows: dict[Concept, int]) -> list[int]:

@@ -70,7 +70,7 @@ def test_the_exported_figures_say_the_same(uneven, tmp_path):
     assert re.search(r"lack\s+of\s+a\s+date:\s+7\..*triangle", texts[f"topic-{topic}-time"])
     assert re.search(r"other\s+dates:\s+1923-04", texts[f"topic-{topic}-time"])
     assert run.topic_terms["term"][0] in texts["topic-1-phrases"]
-    assert all(label.split()[0] in texts["topic-map"] for label in run.topics["label"])
+    assert all(label.split()[0] in texts["topic-map"] for label in run.topics["title"])
 
 
 def test_figures_hold_awkward_names_as_text_and_need_no_topics(write, tmp_path):
@@ -108,7 +108,7 @@ def test_two_groups_side_by_side_in_the_page_and_in_python(reader, report, demo)
     page.get_by_role("link", name="Compare with another").click()
     page.get_by_label("Second", exact=True).select_option(f"group:{second}")
     expect(page.get_by_role("heading", name=f"Commoner in {second}")).to_be_visible()
-    expect(page.locator("svg title").first).to_contain_text(topics["label"][0])
+    expect(page.locator("svg title").first).to_contain_text(topics["title"][0])
     shown = [(row["Term"], int(row[f"Documents in {first}"])) for row in reader.download_rows("first terms")]
     assert shown == terms.filter(pl.col("z_score") > 0)["term", "first_documents"].rows()
 
@@ -238,7 +238,7 @@ def test_a_topic_has_its_commonest_words_and_is_found_by_them(reader, report, de
     assert unlisted
     page = reader.open(report, "topic/1?relevance=1&phrases=41")
     assert commonest <= set(page.locator("figure").first.locator("title").all_text_contents())
-    expect(reader.go(f"topics?q={min(unlisted)}").locator("tbody")).to_contain_text(demo.topics["label"][0])
+    expect(reader.go(f"topics?q={min(unlisted)}").locator("tbody")).to_contain_text(demo.topics["title"][0])
 
 
 def test_a_topics_commonest_words_leave_out_the_rejected(notes):

@@ -107,7 +107,7 @@ def test_whole_words_come_first_and_typos_are_forgiven(reader, report, demo):
     assert found
     assert "myocardial infarction" not in found
     topic = reader.go(f"search?q={demo.topic_terms['term'][0]}").locator("section", has_text="Topics").first
-    expect(topic).to_contain_text(demo.topics["label"][0])
+    expect(topic).to_contain_text(demo.topics["title"][0])
 
 
 def test_by_keyboard_from_any_screen_to_a_mention_and_back(reader, report, demo):

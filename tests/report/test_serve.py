@@ -198,7 +198,7 @@ def test_firefox_reads_searches_and_edits_from_disk_and_from_the_server(firefox,
     with_folder = demo.report(copy.parent / "report").as_uri()
     for address, shown in (with_folder, ".corrections"), (serve(copy).address, "h1"):
         firefox.get(address)
-        wait_for("main", demo.topics["label"][0])
+        wait_for("main", demo.topics["title"][0])
         firefox.find_element("css selector", "header input").send_keys("atrial fibrilation", Keys.ENTER)
         wait_for("a.line mark", "fibrillation")
         firefox.get(f"{address}#/topic/1")

@@ -37,7 +37,7 @@ def background(page):
 def test_the_overview(reader, report, demo):
     page = reader.open(report)
     assert list(report.parent.iterdir()) == [report]
-    for text in ("150 distinct", demo.topics["label"][0], demo.terms["term"][0], "Spasić", "We fitted 6 topics"):
+    for text in ("150 distinct", demo.topics["title"][0], demo.terms["term"][0], "Spasić", "We fitted 6 topics"):
         expect(page.locator("main")).to_contain_text(text)
     page.get_by_text("What these figures mean").last.click()
     expect(page.get_by_text("A repeated document counts once.")).to_be_visible()
@@ -152,7 +152,7 @@ def test_a_terms_page_has_its_variants_relatives_and_topics(reader, report, demo
 
 
 def test_from_the_map_to_a_topic_its_charts_and_its_best_document(reader, report, demo):
-    page, label = reader.open(report, "topics"), demo.topics["label"][1]
+    page, label = reader.open(report, "topics"), demo.topics["title"][1]
     expect(page.get_by_role("heading", name="Convergence")).to_be_visible()
     expect(page.locator("svg a[href^='#/topic/2?'] .name").first).to_contain_text(label.split()[0])
     page.locator("svg a[href^='#/topic/2?'] circle").click(position={"x": 20, "y": 20})
@@ -179,7 +179,7 @@ def test_a_word_takes_the_topic_of_the_note_that_it_is_in(reader, report, demo):
     uses = demo.mentions.filter("longest", ~pl.col("negated")).join(main, on="document_id", maintain_order="left")
     use = uses.join(second, on=["term_id", "topic_id"], maintain_order="left").row(0, named=True)
     page = reader.open(report, f"document/{use['document_id']}?colour=topic&at={use['start']}&to={use['end']}")
-    assert demo.topics["label"][use["topic_id"] - 1] in page.locator(".target").get_attribute("title")
+    assert demo.topics["title"][use["topic_id"] - 1] in page.locator(".target").get_attribute("title")
 
 
 def test_the_choice_of_k_is_drawn_when_there_was_one(reader, notes, tmp_path):

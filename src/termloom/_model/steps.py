@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from termloom._abbreviations.definitions import definitions_in
-from termloom._concepts import find_concepts
+from termloom._concepts import NAMES_LACK, find_concepts, vocabulary
 from termloom._model.concepts import IS_NAMED
 from termloom._model.shard import Shard
 from termloom._qualify.qualifiers import find_scopes
@@ -61,7 +61,8 @@ def _qualify(model: Model, shard: Shard) -> Tables:
     """Find the stretches of text that take each flag, whatever terms they hold."""
     abbreviated = Spans.of(shard["uses"].drop_nulls("long_form")).covers(len(shard.tagged))
     foreign, cues = shard["sizes"]["foreign"].to_numpy(), model.rules["cues"]
-    return {"scopes": find_scopes(shard.tagged, shard.texts, shard["headings"], abbreviated, foreign, cues)}
+    drugs = vocabulary().name_drugs(shard.spelled.lemmas)[shard.tagged.type]
+    return {"scopes": find_scopes(shard.tagged, shard.texts, shard["headings"], abbreviated, drugs, foreign, cues)}
 
 
 def _mark_concepts(model: Model, shard: Shard) -> Tables:
@@ -93,7 +94,12 @@ def _subjects(shard: Shard, rules: Mapping[str, Any]) -> pl.DataFrame:
     barred = _barred(shard, rules) | shard.tokens.flagged(HEADING | BOILERPLATE)
     kept = count_in(barred, spans["first"].to_numpy(), spans["stop"].to_numpy()) == 0
     for flag in NOT_SUBJECTS:
-        kept &= ~in_passages(spans["document"].to_numpy(), spans["start"].to_numpy(), shard["scopes"].filter(flag=flag))
+        flagged = in_passages(
+            spans["document"].to_numpy(), spans["start"].to_numpy(), shard["scopes"].filter(flag=flag)
+        )
+        if flag == "negated":  # the "no" of "no appetite" is the concept's own
+            flagged &= (spans["use"] != NAMES_LACK).to_numpy()
+        kept &= ~flagged
     return spans.with_columns(copied=shard.copied(spans)).filter(kept).select("document", "concept", "copied")
 
 
