@@ -26,21 +26,20 @@ def main_topic(run, notes, specialty):
     return int(shares(run)[own].mean(axis=0).argmax())
 
 
-def test_documents_that_share_no_word_are_sorted_by_what_they_affirm():
-    liver = "cirrhosis", "hepatitis", "steatosis", "hepatoma", "hemochromatosis", "hepatomegaly"
+def test_documents_are_sorted_by_concepts_whose_words_are_too_rare_to_be_tokens():
+    liver = "cirrhosis", "hepatitis", "fatty liver", "hepatoma", "hepatic failure", "liver abscess"
     eye = "glaucoma", "cataract", "uveitis", "keratitis", "retinopathy", "blepharitis"
-    texts = [
-        f"Seen on visit {visit} for {own}. Denies {others[at]}. Mother has {others[at - 1]}."
-        for visit in range(4)
-        for group, others in ((liver[:3], eye), (eye[:3], liver), (liver[3:5], eye), (eye[3:], liver))
-        for at, own in enumerate(group)
-    ]
-    run = termloom.fit(texts, topics=2, glossary="clinical", **QUICK)
-    subjects = set(run._result.table("subjects").filter(document=0)["concept"])
-    assert len(subjects) == 1 and "cirrhosis" in subjects.pop()
+    texts = [f"Has {name}. Brought letter, card, bag, coat." for pair in zip(liver, eye, strict=True) for name in pair]
+    run = termloom.fit(texts, topics=2, glossary="clinical", min_token_frequency=5, **QUICK)
     main = shares(run).argmax(axis=1)
-    of_eye = [any(f"for {name}" in text for name in eye) for text in texts]
-    assert len(set(zip(main, of_eye, strict=True))) == 2
+    assert {*main[::2]}.isdisjoint(main[1::2])
+    assert run.topics["title"].gather(main[:2]).to_list() == ["Liver disease", "Eye disease"]
+
+
+def test_what_is_denied_or_someone_elses_starts_no_theme(notes, write):
+    texts = [note["text"] for note in notes[:30]] + ["Denies glaucoma.", "Her mother has a cataract."]
+    run = termloom.fit(texts, themes=write("themes.toml", 'Eyes = ["eye disease", "cataract"]'), **QUICK)
+    assert "Eyes" not in run.topics["title"]
 
 
 @pytest.mark.parametrize(("specialty", "word"), [("cardiology", "heart"), ("obstetrics", "pregnancy")])

@@ -17,7 +17,7 @@ from termloom._topics.subjects import rows_of, with_broader
 _STEM = 5  # letters, so that "nephritis" meets "nephrectomy", and "renal failure" meets "renal"
 _FEWEST_DOCUMENTS = 2
 ENCODER_SHARE = 0.8  # of the similarity of two documents
-_SUBJECT_SHARE = 0.22  # of the similarity without an encoder
+_SUBJECT_SHARE = 0.19  # of the similarity without an encoder
 _FEWEST_WITH_SUBJECT = 3  # documents
 # The same drugs, tests and devices serve many complaints, so they say less of what a document is about.
 _KIND_WEIGHTS, _OTHER_KINDS = {"problem": 1.0, "procedure": 0.9, "anatomy": 0.8}, 0.35

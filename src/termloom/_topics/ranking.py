@@ -14,7 +14,7 @@ from termloom._topics.coherence import TOP, npmi_pairs, shared_documents
 
 SHOWN = 60
 _PHRASE_BONUS = 3.8  # a phrase is rarer than its words, and says more
-_EXCLUSIVITY, _SPREAD, _COOCCURRENCE, _ROUNDS = 0.05, 0.9, 9.0, 6
+_EXCLUSIVITY, _SPREAD, _COOCCURRENCE, _ROUNDS = 0.12, 0.9, 8.5, 6
 _TAKEN = 0.3  # what is left of a token's weight if it leads another topic that has more of it
 _FEW_MEETINGS = 5  # two tokens that share about this many documents may have met by chance
 _VERBS = dict(pair.split(":") for pair in word_list("topics.past_tenses"))
