@@ -116,7 +116,7 @@ def test_an_update_has_the_terms_of_a_fit_to_all_the_notes(fitted, updated, old,
 
 def test_an_update_keeps_its_topics_and_gives_a_new_theme_its_own(fitted, updated, old, unseen):
     assert updated.warnings == []
-    assert updated.topics["label"].head(5).equals(fitted.topics["label"])
+    assert updated.topics["title"].head(5).equals(fitted.topics["title"])
     main = pl.Series(shares(updated).argmax(axis=1))
     assert (main[: len(old)] == shares(fitted).argmax(axis=1)).mean() > 0.9
     assert (main[len(old) :].filter(unseen) == 5).mean() > 0.8

@@ -117,15 +117,16 @@ def fitted_sample(job: Job) -> Sample:
     stage, limit = job.stages["bags"], job.settings.topics.fit_sample
     total = stage.summary["documents"]
     wanted = np.random.default_rng(job.settings.method.seed).permutation(total) < (limit or total)
-    parts, places, mentions = [], [], []
+    parts, places, mentions, before = [], [], [], 0
     for shard in job.shards:
         bags = shard["bags"]
         rows = _with_tokens_of_their_own(bags, shard.counted)
         places.append(rows[wanted[: len(rows)]])
-        numbers = pl.DataFrame({"document": places[-1].astype(np.int32)}).with_row_index("number", sum(map(len, parts)))
+        numbers = pl.DataFrame({"document": places[-1].astype(np.int32)}).with_row_index("number", before)
         own = shard["subjects"].filter(~pl.col("copied")).join(numbers, on="document", maintain_order="left")
         mentions.append(own.select("concept", document="number"))
         parts.append(bags[places[-1]])
+        before += len(places[-1])
         wanted = wanted[len(rows) :]
     lists = pl.concat(parts)
     subjects = subject_bags(pl.concat(mentions), lists.height)

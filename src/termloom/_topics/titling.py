@@ -23,6 +23,9 @@ from termloom._topics.subjects import with_broader
 _LEADING = 10  # the tokens that may be in a title
 _TRIED, _KEPT = 12, 8  # of a topic's concepts; and of its choices with concepts, and without
 _TYPICAL = 3  # the power of its share by which a document stands for a topic
+# A topic of common turns of phrase may have a few typical documents on some one subject. So a coverage is at most
+# this many times that of all the topic's documents.
+_WIDELY = 1.3
 # A document is wholly about a concept, or a token, that makes up this share of its own.
 _ABOUT_CONCEPT, _ABOUT_TOKEN = 0.1, 0.015
 _EXCLUSIVITY = 0.5
@@ -67,8 +70,8 @@ def title_choices(shares: np.ndarray, bags: Bags, items: pl.DataFrame, ranked: R
     # Shares are measured against those of a topic's best documents, since some topics never have a whole one.
     belonging = np.minimum(shares / np.quantile(shares, 1 - 0.1 / shares.shape[1], axis=0), 1).astype(np.float32)
     typical = (shares / shares.max(axis=0)) ** _TYPICAL
-    typical = (typical / typical.sum(axis=0)).astype(np.float32)
-    coverage = about @ typical
+    typical = np.stack([typical / typical.sum(axis=0), _WIDELY * shares / shares.sum(axis=0)]).astype(np.float32)
+    coverage = np.minimum(about @ typical[0], about @ typical[1])
     exclusivity = ((about @ belonging) / (about.sum(axis=1)[:, None] + 1)) ** _EXCLUSIVITY
     scores = np.array([candidate.merit for candidate in candidates])[:, None] * coverage * exclusivity
     acts = [at for at, candidate in enumerate(candidates) if candidate.concept in word_list("topics.done_to_parts")]
@@ -82,11 +85,11 @@ def title_choices(shares: np.ndarray, bags: Bags, items: pl.DataFrame, ranked: R
         worded = fits(np.searchsorted(tokens, leading), topic)
         named = fits(len(tokens) + np.argsort(-scores[len(tokens) :, topic], kind="stable")[:_TRIED], topic)
         by_concept = [
-            *_alone_and_paired(named, typical[:, topic], _LEAST_COVERAGE, _LEAST_PART),
-            *_of_parts(fits(acts, topic), named, typical[:, topic]),
+            *_alone_and_paired(named, typical[..., topic], _LEAST_COVERAGE, _LEAST_PART),
+            *_of_parts(fits(acts, topic), named, typical[..., topic]),
         ]
         by_concept = [choice for choice in by_concept if choice[0] >= _LEAST_SCORE]
-        by_token = _alone_and_paired(worded, typical[:, topic], 0, 0)
+        by_token = _alone_and_paired(worded, typical[..., topic], 0, 0)
         for score, one, other in _best([*_best(by_concept)[:_KEPT], *_best(list(by_token))[:_KEPT]]):
             second = (other.concept, other.token) if other else (None, None)
             rows.append((topic + 1, round(float(score), 4), one.concept, one.token, *second))
@@ -106,7 +109,7 @@ def _alone_and_paired(fits: list[_Fit], typical: np.ndarray, least: float, least
             yield fit.candidate.merit * fit.coverage * fit.exclusivity, fit.candidate, None
     for one, other in combinations([fit for fit in fits if fit.coverage >= least_part], 2):
         if _may_pair(one.candidate, other.candidate):
-            coverage = np.maximum(one.about, other.about) @ typical
+            coverage = (typical @ np.maximum(one.about, other.about)).min()
             worth = np.average(
                 [fit.candidate.merit * fit.exclusivity for fit in (one, other)],
                 weights=[one.coverage + 1e-9, other.coverage],
@@ -128,7 +131,7 @@ def _may_pair(one: _Candidate, other: _Candidate) -> bool:
 def _of_parts(acts: list[_Fit], fits: list[_Fit], typical: np.ndarray) -> Iterator[_Choice]:
     """Titles such as "Surgery of the foot", for which the documents' own procedures are too various."""
     for act in acts:
-        if (done := (act.about > 0) @ typical) >= _DONE_IN_MOST and act.coverage >= _LEAST_COVERAGE:
+        if (done := (typical @ (act.about > 0)).min()) >= _DONE_IN_MOST and act.coverage >= _LEAST_COVERAGE:
             for part in fits:
                 if part.candidate.kind == "anatomy" and done * part.coverage >= _LEAST_COVERAGE:
                     yield _OF_PART * done * part.coverage * part.exclusivity**0.5, act.candidate, part.candidate
