@@ -13,12 +13,13 @@ _PLACE = "first", "stop"
 IS_NAMED = pl.col("use").is_in([NAMES, MEASURES])  # the span is a mention of its concept
 
 
-def concept_spans(shard: Shard, wanted: pl.Series | None = None) -> pl.DataFrame:
+def concept_spans(shard: Shard, wanted: pl.Series | None = None, keys: pl.DataFrame | None = None) -> pl.DataFrame:
     """The spans of all the concepts, or of those with some keys, in reading order and with the user's edits.
 
     A term brings all its spellings into its concept, but not where it is part of the name of another thing.
+    `keys` may stand in for the model's `key_concepts`.
     """
-    spans, keys = shard["concept_spans"], shard.model.key_concepts
+    spans, keys = shard["concept_spans"], shard.model.key_concepts if keys is None else keys
     overruling = keys.select("key", concept="overruled").explode("concept", empty_as_null=False).drop_nulls()
     joining = keys.select("key", "concept").drop_nulls()
     if wanted is not None:

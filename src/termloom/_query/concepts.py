@@ -25,16 +25,30 @@ class ConceptCounts(NamedTuple):
 
 def count_concepts(shard: Shard, patients: pl.Series) -> ConceptCounts:
     """A document or patient has a concept just where a cohort would say so: if it or one below it is present."""
-    known = vocabulary()
-    rows = known.concepts.select("concept").with_row_index("row")
-    spans = with_attributes(concept_spans(shard), shard).join(rows, on="concept")
+    spans = _spans_by_row(shard)
     own = spans.group_by("row").agg(frequency=IS_NAMED.sum(), denials=(pl.col("use") == DENIES).sum())
-    present = spans.filter(IS_NAMED & IS_PRESENT).select("row", "document").unique()
-    having = present.join(known.ancestry(present["row"].unique()), on="row").select("document", row="above").unique()
+    having = _having(spans)
     documents = having.group_by("row").agg(present_documents=pl.len())
     packed = having.select(pl.col("row").cast(pl.Int64) * 2**33 + 2 * patients.gather(having["document"]) + 1)
     counts = pl.concat([own, documents], how="diagonal").fill_null(0)
     return ConceptCounts(counts, packed.to_series().drop_nulls().unique().sort().to_numpy())
+
+
+def concepts_in(shard: Shard) -> pl.DataFrame:
+    """Each `document` with each `concept` that it is counted as having."""
+    having = _having(_spans_by_row(shard))
+    return having.select("document", vocabulary().concepts["concept"].gather(having["row"]))
+
+
+def _spans_by_row(shard: Shard) -> pl.DataFrame:
+    rows = vocabulary().concepts.select("concept").with_row_index("row")
+    return with_attributes(concept_spans(shard), shard).join(rows, on="concept")
+
+
+def _having(spans: pl.DataFrame) -> pl.DataFrame:
+    present = spans.filter(IS_NAMED & IS_PRESENT).select("row", "document").unique()
+    above = vocabulary().ancestry(present["row"].unique())
+    return present.join(above, on="row").select("document", row="above").unique()
 
 
 def concepts_table(shards: Iterable[ConceptCounts], knows_patients: bool) -> pl.DataFrame:

@@ -8,9 +8,14 @@ from typing import Any
 import polars as pl
 
 from termloom._abbreviations.names import name_of
+from termloom._concepts import vocabulary
+from termloom._query.concept_levels import with_levels
 from termloom._query.result import Result
 from termloom._query.summary import describe
 from termloom._store import empty
+
+# A term may be a wording of a concept, a kind of one, or the name of another thing that only holds one's words.
+TERMS_CONCEPTS = "concept", "broader_concept", "other_thing"
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class Content:
     group_topics: pl.DataFrame
     group_terms: pl.DataFrame
     groups: pl.DataFrame
+    concepts: pl.DataFrame | None = None  # with whether each is `specific`, and the vocabulary's `other_names` for it
     # A report without text has none of these.
     synonyms: pl.DataFrame = field(default_factory=lambda: empty("synonyms"))
     topic_tree: pl.DataFrame = field(default_factory=lambda: empty("topic_tree"))
@@ -44,6 +50,10 @@ def read_content(result: Result) -> Content:
     tables |= {name: result.table(name) for name in ("synonyms", "topic_tree", "changes") if result.has(name)}
     tables |= {name: result.table(name) for name in ("terms", "variants", "hierarchy", "acronyms")}
     tables["terms"] = tables["terms"].join(_written(result), on="term_id", maintain_order="left")
+    others = result.stored("found_concepts") if result.has("concepts") else empty("found_concepts")
+    tables["terms"] = tables["terms"].join(others["key", "other_thing"], on="key", how="left", maintain_order="left")
+    if result.has("concepts"):
+        tables["concepts"] = _with_other_names(with_levels(result.table("concepts")))
     tables["acronyms"] = _with_unedited_uses(tables["acronyms"], result.table("sense_counts"))
     if "synonyms" in tables:  # a model's terms may be missing from these documents
         listed = tables["terms"]["term_id"].implode()
@@ -59,6 +69,14 @@ def shown_topics(result: Result) -> pl.DataFrame:
     if result.kind == "apply" and result.has("new_shares"):
         return topics.with_columns(share=pl.col("new_share").fill_null(0))
     return topics
+
+
+def _with_other_names(concepts: pl.DataFrame) -> pl.DataFrame:
+    known = vocabulary()
+    names = known.names.select(known.concepts["concept"].gather(known.names["row"]), other_names="name")
+    names = names.join(concepts["concept", "name"], on="concept", maintain_order="left")
+    others = names.filter(pl.col("other_names") != pl.col("name")).group_by("concept").agg("other_names")
+    return concepts.join(others, on="concept", how="left", maintain_order="left")
 
 
 def _written(result: Result) -> pl.DataFrame:

@@ -16,6 +16,7 @@ import polars as pl
 from termloom._english.lists import stop_words
 from termloom._english.words import COMMON_WORD, fold, lemma, zipf
 from termloom._errors import TermloomError
+from termloom._query.concepts import concepts_in
 from termloom._query.groups import Grouping
 from termloom._query.result import Result
 from termloom._query.word_evidence import NAME, RARE, Bars, Verdicts, judge_words
@@ -208,6 +209,14 @@ class CountedFloor(Floor):
         return self._common(
             (part.with_columns(folded=folded) for part in self._sourced("mentions")), "term_id", "folded"
         )
+
+    def concepts(self) -> pl.Series:
+        """The concepts that enough sources have, apart from those called by a word that these notes use as a name."""
+        shards = zip(self.result.shards, self._by_shard, strict=True)
+        having = ((concepts_in(shard), sources["source"]) for shard, sources in shards)
+        sourced = (rows.with_columns(sources.gather(rows["document"])) for rows, sources in having)
+        common = self.result.table("concepts").join(self._common(sourced, "concept"), on="concept")
+        return common["concept"].filter(without_any(common["name"], self._names))
 
     def groups(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The `by` and `value` of the groups that are large enough; and those with each `term_id` common in them."""

@@ -36,8 +36,13 @@ def edited_keys(model: Model) -> pl.Series:
 
 def mention_marks(shard: Shard, numbers: pl.DataFrame) -> pl.DataFrame:
     """A shard's spans before any edit, each with its key's `id` and its bits as `flags`."""
-    spans = with_attributes(shard.spans.join(numbers, on="key", maintain_order="left"), shard)
-    spans = spans.with_columns(present=IS_PRESENT, copied=shard.copied(spans))
+    spans = shard.spans.join(numbers, on="key", maintain_order="left")
+    return with_bits(spans.with_columns(copied=shard.copied(spans)), shard)
+
+
+def with_bits(spans: pl.DataFrame, shard: Shard) -> pl.DataFrame:
+    """Add the `flags` of spans that say whether they are `longest` and `copied`."""
+    spans = with_attributes(spans, shard).with_columns(present=IS_PRESENT)
     return spans.with_columns(flags=pl.sum_horizontal(pl.col(name).cast(pl.Int32) * bit for name, bit in BITS.items()))
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from termloom._query.content import Content, read_content
+from termloom._query.concepts import LIST_MARK
+from termloom._query.content import TERMS_CONCEPTS, Content, read_content
 from termloom._query.floor import CountedFloor, Floor
 from termloom._query.groups import NO_VALUE
 from termloom._query.labels import label_topics
@@ -28,7 +29,7 @@ def shareable(floor: CountedFloor) -> Content:
         warnings=result.stage_warnings,
         settings={name: value for name, value in content.settings.items() if name in shared_settings},
         edits={},
-        **{name: table.select(SHARED_COLUMNS[name]) for name, table in tables.items()},
+        **{name: table.select(SHARED_COLUMNS[name]) for name, table in tables.items() if table is not None},
     )
 
 
@@ -74,16 +75,37 @@ def _allowed(content: Content, floor: CountedFloor) -> dict[str, pl.DataFrame]:
     vocabulary = _common_tokens(content.vocabulary, fitted_names, fitted)
     topic_terms = content.topic_terms.drop("term").join(vocabulary["token", "term"], on="token", maintain_order="left")
     shown = terms["term_id"].implode()
-    return {
-        "terms": terms,
-        "variants": variants,
-        "hierarchy": content.hierarchy.filter(pl.col("term_id").is_in(shown), pl.col("broader_id").is_in(shown)),
-        "acronyms": _common_senses(content.acronyms, pl.concat([variants["variant"], vocabulary["term"]]), floor),
-        "vocabulary": vocabulary,
-        "topics": label_topics(content.topics, topic_terms, given_topic_names(fitted)),
-        "topic_terms": topic_terms,
-        "token_topics": content.token_topics.filter(pl.col("token").is_in(vocabulary["token"].implode())),
-    } | _large_groups(content, names, floor)
+    concepts = {}
+    if content.concepts is not None:
+        concepts["concepts"] = common = _common_concepts(content.concepts, floor)
+        is_common = pl.col(TERMS_CONCEPTS).is_in(common["concept"].implode())
+        terms = terms.with_columns(pl.when(is_common).then(pl.col(TERMS_CONCEPTS)))
+    return (
+        {
+            "terms": terms,
+            "variants": variants,
+            "hierarchy": content.hierarchy.filter(pl.col("term_id").is_in(shown), pl.col("broader_id").is_in(shown)),
+            "acronyms": _common_senses(content.acronyms, pl.concat([variants["variant"], vocabulary["term"]]), floor),
+            "vocabulary": vocabulary,
+            "topics": label_topics(content.topics, topic_terms, given_topic_names(fitted)),
+            "topic_terms": topic_terms,
+            "token_topics": content.token_topics.filter(pl.col("token").is_in(vocabulary["token"].implode())),
+        }
+        | concepts
+        | _large_groups(content, names, floor)
+    )
+
+
+def _common_concepts(concepts: pl.DataFrame, floor: CountedFloor) -> pl.DataFrame:
+    """Their other names are the vocabulary's, and say nothing of the notes. Those that look like a person's go."""
+    kept = floor.concepts().implode()
+    common = concepts.filter(pl.col("concept").is_in(kept))
+    names = common["other_names"].explode().drop_nulls().unique()
+    plain = names.filter(Floor(floor.result, floor.least).harmless(names)).implode()
+    broader = pl.col("broader").str.split(LIST_MARK).list.filter(pl.element().is_in(kept))
+    return common.with_columns(
+        broader.list.join(LIST_MARK).replace("", None), pl.col("other_names").list.filter(pl.element().is_in(plain))
+    )
 
 
 def given_topic_names(floor: Floor) -> dict[int, str]:

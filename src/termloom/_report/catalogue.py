@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from termloom._query import Content, Result
+from termloom._query.content import TERMS_CONCEPTS
 from termloom._query.topic_lists import term_topics
 from termloom._report.chunks import INDEX_ROWS, Chunk, by_column, nested
 from termloom._report.topic_words import searched_words
@@ -30,6 +31,7 @@ _INDEXED = (
     "negated_frequency",
     "uncertain_frequency",
     "in_lexicon",
+    *TERMS_CONCEPTS,
 )
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from termloom._query import Result, index, marks
+from termloom._query import Result, concept_marks, index, marks
 from termloom._report.chunks import Chunk, by_column
 from termloom._report.postings import Postings
 from termloom._store import StoredShard
@@ -30,34 +30,51 @@ class _ShardNotes(NamedTuple):
     starts: list[int]  # the number of each of its chunks' first document
     terms: pl.DataFrame  # its postings
     senses: pl.DataFrame
+    concepts: pl.DataFrame
+
+
+class _Concepts(NamedTuple):
+    numbers: pl.DataFrame
+    keys: pl.DataFrame
 
 
 def note_chunks(result: Result, keep: Keep, map_shards: MapShards | None = None) -> Iterator[Chunk]:
     """Documents go by their place in the input. Whoever works on a shard gives its documents' chunks to `keep`."""
-    arguments = keep, marks.key_numbers(result.model), marks.sense_numbers(result)
+    known = None
+    if result.has("concept_spans"):
+        known = _Concepts(concept_marks.concept_numbers(result), concept_marks.unedited_keys(result))
+    arguments = keep, marks.key_numbers(result.model), marks.sense_numbers(result), known
     terms, senses, starts = Postings("term", marks.POSTED_BITS), Postings("sense"), list[int]()
+    concepts = Postings("concept", marks.POSTED_BITS)
     for notes in (map_shards or result.map_shards)(_shard_notes, *arguments):
         starts += notes.starts
         terms.add(notes.terms)
         senses.add(notes.senses)
-    yield from terms.chunks()
-    yield from senses.chunks()
+        concepts.add(notes.concepts)
+    for some in terms, senses, concepts:
+        yield from some.chunks()
     with_index = result.summary["text"]["words"] >= index.FEWEST_WORDS
     for table, part, pairs in index.index_of(result) if with_index else ():
         if part is None:
             yield table.replace("_", "-"), by_column(pairs)
         else:
             yield f"pairs-{part}", by_column(pairs.with_columns(pl.col("pair") - pl.col("pair").shift(fill_value=0)))
-    postings = {"term": terms.starts, "sense": senses.starts}
+    postings = {some.name: some.starts for some in (terms, senses, concepts)}
     yield CONTENTS, json.dumps({"documentStarts": starts, "postings": postings, "withIndex": with_index})
 
 
-def _shard_notes(shard: StoredShard, keep: Keep, numbers: pl.DataFrame, senses: pl.DataFrame) -> _ShardNotes:
+def _shard_notes(
+    shard: StoredShard, keep: Keep, numbers: pl.DataFrame, senses: pl.DataFrame, known: _Concepts | None
+) -> _ShardNotes:
     rows, start = shard["documents"], shard.start
     table = rows.select(id="document_id", repeats="duplicate_of", document=pl.int_range(pl.len(), dtype=pl.Int32))
     table = table.with_columns(shard["texts"]["text"], number=pl.col("document") + start, metadata=_metadata(rows))
     mentions, uses = marks.mention_marks(shard, numbers), marks.sense_marks(shard, senses)
     marked = [marks.flattened(mentions, "marks", "id", "flags"), marks.flattened(uses, "abbreviations", "id")]
+    concepts = mentions.clear()
+    if known:
+        concepts = concept_marks.concept_marks(shard, known.numbers, keys=known.keys)
+        marked.append(marks.flattened(concepts, "concepts", "id", "flags"))
     for some in marked + marks.stretches(shard):
         table = table.join(some, on="document", how="left", maintain_order="left")
 
@@ -69,7 +86,8 @@ def _shard_notes(shard: StoredShard, keep: Keep, numbers: pl.DataFrame, senses: 
     for first, stop in ranges(table["text"].str.len_chars().to_numpy() + 200, _CHUNK_CHARACTERS):
         keep(f"documents-{start + first}", table[first:stop].drop("document").write_json())
         starts.append(start + first)
-    return _ShardNotes(starts, posted(mentions, (pl.col("flags") % marks.POSTED_BITS).bitwise_or()), posted(uses))
+    flags = (pl.col("flags") % marks.POSTED_BITS).bitwise_or()
+    return _ShardNotes(starts, posted(mentions, flags), posted(uses), posted(concepts, flags))
 
 
 def _metadata(rows: pl.DataFrame) -> pl.Series:

@@ -9,7 +9,7 @@ import polars as pl
 from termloom._english.lists import data_file
 from termloom._query import Content, Result, index, marks, topic_layout
 from termloom._query.periods import stray_periods
-from termloom._report import catalogue
+from termloom._report import catalogue, concepts
 from termloom._report.chunks import INDEX_ROWS
 from termloom._report.documents import Documents
 from termloom._report.methods import methods
@@ -37,6 +37,12 @@ def overview(result: Result, content: Content, documents: Documents | None) -> d
         "treeWithheld": has_tree and not _has_themes(content.topic_tree),
         "newDocuments": changes and {name: changes[name] for name in ("documents", "unusual")},
         "terms": content.terms.height,
+        "concepts": 0 if content.concepts is None else content.concepts.height,
+        "leadingConcepts": {} if content.concepts is None else concepts.leading(content.concepts),
+        "totals": {
+            "documents": result.summary["corpus"]["documents"],
+            "patients": result.summary["counts"]["patients"],
+        },
         "synonyms": content.synonyms.height,
         "sizes": {"index": INDEX_ROWS, "terms": catalogue.TERMS_TOGETHER, "groups": catalogue.GROUPS_TOGETHER},
         "secondWords": index.SECOND_WORDS,

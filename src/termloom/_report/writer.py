@@ -19,7 +19,7 @@ from termloom._corpus.own_outputs import REPORT_DATA, REPORT_PAGE, is_report
 from termloom._disk import check_path_length, make_folder, move, remove, restrict
 from termloom._errors import TermloomError
 from termloom._query import FLOOR, Content, CountedFloor, Result, marks, read_content, shareable
-from termloom._report import catalogue, notes
+from termloom._report import catalogue, concepts, notes
 from termloom._report.chunks import Chunk
 from termloom._report.documents import Documents
 from termloom._report.overview import overview
@@ -89,7 +89,7 @@ def _prepare(
     """Write the page into `new`, and any data too, unless `folder` has data to add to. Gives the chunks' versions."""
     numbers = marks.key_numbers(result.model)
     ids = result.model.terms["term_id", "key"].join(numbers, on="key")
-    content = catalogue.with_page_ids(content, ids)
+    content = concepts.with_concept_ids(catalogue.with_page_ids(content, ids), result)
     documents = Documents(result, ids) if with_text else None
     chunks = _chunks(result, content, numbers, documents)
 
@@ -148,6 +148,9 @@ def _chunks(result: Result, content: Content, numbers: pl.DataFrame, documents: 
             yield catalogue.token_chunk(content)
             if result.has("groups"):
                 yield from catalogue.group_count_chunks(result, numbers)
+        if content.concepts is not None:
+            yield from concepts.concept_chunks(content.concepts)
+            yield from concepts.edited_concept_chunks(result) if documents else ()
         best = documents.best if documents else None
         yield from catalogue.topic_chunks(content, listed_tokens(result, content), best)
         yield from terms.result()

@@ -16,6 +16,7 @@ import { acronymsView } from "./views/acronyms.js";
 import { changesView } from "./views/changes.js";
 import { cohortPicks, cohortView } from "./views/cohort.js";
 import { compareView } from "./views/compare.js";
+import { conceptView } from "./views/concept.js";
 import { documentView } from "./views/document.js";
 import { documentsView } from "./views/documents.js";
 import { editsView } from "./views/edits.js";
@@ -37,7 +38,7 @@ function tabs() {
   return [
     { title: "Overview", views: { "": overviewView } },
     run.newDocuments && { title: "New", views: { changes: changesView } },
-    { title: "Terms", views: { terms: termsView, term: termView, synonyms: synonymsView } },
+    { title: "Terms", views: { terms: termsView, term: termView, concept: conceptView, synonyms: synonymsView } },
     { title: "Abbreviations", views: { acronyms: acronymsView, acronym: acronymView } },
     run.topics.length > 0 && { title: "Topics", views: { topics: topicsView, topic: topicView } },
     run.groups.length > 0 && { title: "Groups", views: { groups: groupsView, ...groupViews, compare: compareView } },

@@ -96,9 +96,9 @@ export async function groupByNumber(number) {
   return (await chunk(`groups-${Math.floor(number / run.sizes.groups)}`))[number % run.sizes.groups];
 }
 
-// The distinct documents that hold any of some terms or senses, with any of these flags if there are some.
+// The distinct documents that hold any of some terms, concepts or senses, with any of these flags if there are some.
 export async function documentsWith(kind, ids, flags = 0) {
-  const scale = kind === "term" ? run.bits.longest : 1;
+  const scale = kind === "sense" ? 1 : run.bits.longest;
   const numbers = new Set();
   for (const id of ids) {
     const part = run.postings[kind].findLastIndex((start) => start <= id);

@@ -1,4 +1,4 @@
-// Links go by what outlasts a rerun: a term's key, a document's id, a group's value and a topic's leading words.
+// Links go by what outlasts a rerun: a term's or concept's key, a document's id, a group's value and a topic's leading words.
 
 import { address, link } from "./address.js";
 import { chunk, run } from "./data.js";
@@ -23,6 +23,10 @@ export const rankOf = (id) => termKeys.ranks[id];
 export const termAddress = (id) => id && address("term", termKeys.keys[id]);
 
 export const termLink = (term) => (term.term_id ? link(termAddress(term.term_id), term.term) : term.term);
+
+export const conceptAddress = (concept) => address("concept", concept.concept);
+
+export const conceptLink = (concept) => concept && link(conceptAddress(concept), concept.name);
 
 export const topicWords = (id) => run.topics[id - 1].leading.slice(0, WORDS_IN_ADDRESS).join("|");
 

@@ -18,6 +18,8 @@ import { button, meter, note } from "./widgets.js";
 
 const ALPHABETICAL = new Intl.Collator("en", { numeric: true }).compare;
 
+export const SHORT_LIST = { step: 8 };
+
 export const textColumn = (title, field, kind = "") => ({ title, kind, value: (row) => row[field] });
 
 export function numberColumn(title, field, format = whole, kind = "") {

@@ -1,4 +1,4 @@
-// What is marked in a note: its mentions, abbreviations, sections, scopes and topics. _query/marks.py writes them.
+// What is marked in a note: its mentions, concepts, abbreviations, sections, scopes and topics. _query/marks.py writes them.
 //
 // `bits` is the run's table of the bit that stands for each flag.
 
@@ -55,6 +55,46 @@ export function mentionsOf(note) {
   }
   note.mentions = marks.filter((mark) => mark.term);
   return note.mentions;
+}
+
+const inReadingOrder = (a, b) => a.start - b.start || b.end - a.end;
+
+// A note's mentions of concepts, nested ones too. Those of a concept that edits have changed come from a list apart.
+export function conceptsOf(note) {
+  const found = spansOf(note, "concepts", "concept", "flags");
+  if (!note.editedConceptIds) return found;
+  const kept = found.filter((span) => !note.editedConceptIds.includes(span.concept));
+  return [...kept, ...spansOf(note, "editedConcepts", "concept", "flags")].sort(inReadingOrder);
+}
+
+// The mentions of a set of concepts. Of those that hold each other and read alike, the longest is kept, as in
+// _query/search.py.
+export function mentionsOfConcepts(note, ids, bits) {
+  const reach = new Map();
+  return conceptsOf(note).filter((span) => {
+    const status = span.flags & ~bits.in_abbreviation;
+    return ids.has(span.concept) && span.end > (reach.get(status) ?? 0) && reach.set(status, span.end);
+  });
+}
+
+// What a reader sees marked: the longest terms, each with any `concept` that stands just there, and between them the
+// concepts in words that are no term. A rejected term stays unmarked, as it stays out of the mentions table.
+export function shownMentions(note, bits) {
+  const placeOf = (span) => `${span.start} ${span.end}`;
+  const written = conceptsOf(note).filter((span) => !(span.flags & bits.in_abbreviation));
+  const concepts = new Map(written.map((span) => [placeOf(span), span]));
+  const shown = mentionsOf(note)
+    .filter((mention) => mention.flags & bits.longest)
+    .map((mention) => ({ ...mention, concept: concepts.get(placeOf(mention))?.concept }));
+  const taken = new Uint8Array(note.text.length);
+  for (const mention of shown) taken.fill(1, mention.start, mention.end);
+  for (const mark of spansOf(note, "marks", "term", "flags")) concepts.delete(placeOf(mark));
+  for (const span of concepts.values()) {
+    if (taken.subarray(span.start, span.end).includes(1)) continue;
+    taken.fill(1, span.start, span.end);
+    shown.push(span);
+  }
+  return shown.sort(inReadingOrder);
 }
 
 export const abbreviationsOf = (note) => spansOf(note, "abbreviations", "sense");

@@ -12,7 +12,13 @@ const MEASURES = new Map(
     Uses: "The places where the abbreviation has this sense. A repeated document counts once, but a copied passage counts each time.",
     Documents: "Distinct documents. A repeated one counts once. For a term, so does a copied passage.",
     Patients: "Distinct patients.",
-    "Patients with it": "Patients with a mention that says they have or had it.",
+    "Patients with it":
+      "Patients with a mention that says they have or had it. A concept takes in all its wordings and kinds, as a cohort does.",
+    "Documents with it":
+      "Documents that say the patient has or had it, or any kind of it. As in a cohort, repeats and copied passages count.",
+    "Of all patients": "The patients with it, as a share of all the patients in these notes.",
+    "Of all documents": "The documents with it, as a share of all the documents.",
+    Concept: "What a term means. “Heart attack” and “MI” are two terms of one concept, as are Coumadin and warfarin.",
     "Patients with any mention": "Also those whose notes only deny it, suspect it, or say that someone else has it.",
     Kind: "What sort of thing a term names: a problem, drug, procedure, test, part of the anatomy or device.",
     Present: "Mentions that say the patient has or had it: not negated, uncertain, hypothetical or someone else's.",

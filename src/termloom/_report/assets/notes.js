@@ -27,10 +27,12 @@ export const chunkOfDocument = (number) => run.documentStarts[partOf(run.documen
 export async function documentByNumber(number) {
   const [first, shard] = [chunkOfDocument(number), partOf(run.shardStarts, number)];
   const ofShard = (name) => `${name}-${shard}` in run.versions && chunk(`${name}-${shard}`);
-  const [notes, edited, mixes] = await Promise.all([chunk(`documents-${first}`), ofShard("edited"), ofShard("mixes")]);
+  const parts = [chunk(`documents-${first}`), ...["edited", "edited-concepts", "mixes"].map(ofShard)];
+  const [notes, edited, concepts, mixes] = await Promise.all(parts);
   const [note, place] = [notes[number - first], number - run.shardStarts[shard]];
   note.mix = mixes ? mixes.mix[place] : [];
   note.edited = edited ? edited[place] : [];
+  if (concepts) Object.assign(note, { editedConceptIds: concepts.ids, editedConcepts: concepts.marks[place] });
   return note;
 }
 

@@ -7,6 +7,7 @@ import { chart, chartWidth, fitted, textWidth } from "./frame.js";
 
 const [ROW_HEIGHT, KEY_HEIGHT, KEY_LINE, GAP] = [25, 28, 18, 10];
 const LONGEST_INTERVAL = 1.6; // times the longest bar; a tiny group's would leave no room for the others
+const LABEL_SHARE = 0.38; // of the width
 const STACKED_BELOW = 440; // pixels; there, a label stands above its bar
 
 export function intervalText({ low, high }) {
@@ -50,11 +51,12 @@ function intervalShape(from, to, middle, isCut) {
 }
 
 // A row has a `value` and its `text`. It may have a `label` with an `href` and a `suffix` that is never cut, a `kind`,
-// a larger `total`, or an interval from `low` to `high`. `about` is as for `chart`, and may have a `key` and `width`.
+// a larger `total`, or an interval from `low` to `high`. `about` is as for `chart`, and may have a `key`, a `width`,
+// the `labelShare` of that width, and whether labels are `stacked` above their bars.
 export function barChart(about, rows) {
   const width = chartWidth(about.width);
-  const stacked = width < STACKED_BELOW;
-  const left = stacked ? 0 : Math.round(0.38 * width);
+  const stacked = about.stacked ?? width < STACKED_BELOW;
+  const left = stacked ? 0 : Math.round((about.labelShare ?? LABEL_SHARE) * width);
   const room = width - left - GAP - Math.max(...rows.map((row) => textWidth(row.text, 12)));
   const longest = Math.max(1e-9, ...rows.map((row) => Math.max(row.total ?? 0, row.value)));
   const most = Math.max(longest, ...rows.map((row) => Math.min(row.high ?? 0, LONGEST_INTERVAL * longest)));

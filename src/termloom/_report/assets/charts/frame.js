@@ -51,8 +51,8 @@ function numbersBehind(name, columns, rows) {
   return h("details", { class: "help", ontoggle }, h("summary", { "data-focus": name }, "Numbers"), content);
 }
 
-// `about` has the chart's file `name` and `caption`, and the `columns` of its `rows`.
-export function chart({ name, caption, columns, rows }, [width, height], shapes) {
+// `about` has the chart's file `name` and `caption`, and the `columns` of its `rows`. It may have a link to `more`.
+export function chart({ name, caption, columns, rows, more }, [width, height], shapes) {
   const svg = drawn("svg", { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": caption }, shapes);
   const save = button("Download SVG", () => download(`${name}.svg`, "image/svg+xml", standalone(svg)), {
     class: "quiet",
@@ -61,7 +61,7 @@ export function chart({ name, caption, columns, rows }, [width, height], shapes)
     "figure",
     {},
     h("div", { class: "drawing" }, svg),
-    h("figcaption", {}, h("span", {}, caption), save),
+    h("figcaption", {}, h("span", {}, caption, more && h("span", { class: "on-screen" }, " ", more)), save),
   );
   return h("div", {}, figure, columns && numbersBehind(name, columns, rows));
 }

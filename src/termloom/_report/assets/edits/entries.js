@@ -63,6 +63,7 @@ export function inWords({ kind, name, value }) {
     split: () => `Make ${quote(value)} a term of its own`,
     rename: () => `Rename ${quote(name)} as ${quote(value)}`,
     kinds: () => (value ? `Class ${quote(name)} as ${value}` : `Give ${quote(name)} no kind`),
+    concepts: () => (value ? `Put ${quote(name)} in the concept ${quote(value)}` : `Put ${quote(name)} in no concept`),
     acronyms: () => (value ? `${name} always means ${quote(value)}` : `Leave ${name} unresolved everywhere`),
     senses: () => {
       const uses = `${value.acronym}, where it was ${value.was ? quote(value.was) : "unresolved"},`;
@@ -78,6 +79,6 @@ export function inWords({ kind, name, value }) {
 // The phrases by which an entry names its terms.
 export function phrasesOf({ kind, name, value }) {
   if (kind === "rename") return [name, value];
-  if (kind === "kinds") return [name];
+  if (kind === "kinds" || kind === "concepts") return [name];
   return ["reject", "merge", "not_synonyms", "split"].includes(kind) ? [value].flat() : [];
 }

@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { percent, shortened, whole } from "../format.js";
 import { documentAddress, topicLink } from "../links.js";
 import { listing, numberColumn, table, textColumn, topicColumn } from "../lists.js";
-import { mentionsOf, sectionAt, statusOf, topicMix } from "../marks.js";
+import { sectionAt, shownMentions, statusOf, topicMix } from "../marks.js";
 import { documentByNumber, documentNumbers, flagsIn } from "../notes.js";
 import { facts, heading, note, section } from "../widgets.js";
 import { statusWithCue } from "./concordance.js";
@@ -24,7 +24,7 @@ function mixSection(mix, indexed) {
 }
 
 function flaggedSection(source) {
-  const flagged = mentionsOf(source).filter((one) => one.flags & run.bits.longest && flagsIn(one.flags).length > 0);
+  const flagged = shownMentions(source, run.bits).filter((one) => flagsIn(one.flags).length > 0);
   const rows = flagged.map((mention) => ({ ...mention, text: source.text.slice(mention.start, mention.end) }));
   const place = (row) => link(documentAddress(source.id, { at: row.start, to: row.end }), row.text);
   const columns = [

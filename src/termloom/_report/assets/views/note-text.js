@@ -1,14 +1,15 @@
-// A note's text, with its terms or its topics marked.
+// A note's text, with its terms and concepts or its topics marked.
 
 import { option, setOption } from "../address.js";
 import { assignments } from "../assignments.js";
+import { allConcepts } from "../concepts.js";
 import { run } from "../data.js";
 import { h } from "../dom.js";
 import { topicName } from "../edits/topic-names.js";
 import { refill } from "../focus.js";
 import { whole } from "../format.js";
-import { termAddress } from "../links.js";
-import { FLAG_NAMES, mentionAt, mentionsOf, statusOf } from "../marks.js";
+import { conceptAddress, termAddress } from "../links.js";
+import { conceptsOf, FLAG_NAMES, mentionAt, shownMentions, statusOf } from "../marks.js";
 import { button, choice, controls } from "../widgets.js";
 import { statusClass, statusWithCue } from "./concordance.js";
 
@@ -20,11 +21,15 @@ function withTarget(source, spans) {
   const [start, end] = [Number(option("at")), Number(option("to"))];
   if (!(start < end && end <= source.text.length)) return spans;
   const isIt = (span) => span.start === start && span.end === end;
-  const target = { start, end, ...(spans.find(isIt) ?? mentionAt(source, { start, end }, run.bits)), isTarget: true };
+  const known = spans.find(isIt) ?? mentionAt(source, { start, end }, run.bits) ?? conceptsOf(source).find(isIt);
+  const target = { start, end, ...known, isTarget: true };
   return [...spans.filter((span) => span.end <= start), target, ...spans.filter((span) => span.start >= end)];
 }
 
-function markedText(source, spans, from, to, colourOf) {
+// What the marks of one term, or of one concept in words that are no term, have in common.
+const identityOf = (span) => span.term ?? (span.concept && `concept-${span.concept}`);
+
+function markedText(source, spans, [from, to], colourOf, concepts) {
   const text = h("div", { class: "text", dir: "auto" });
   const together = (term, on) => () => {
     for (const mark of text.querySelectorAll(`[data-term="${term}"]`)) mark.classList.toggle("same", on);
@@ -32,18 +37,18 @@ function markedText(source, spans, from, to, colourOf) {
   let at = from;
   for (const span of spans.filter((one) => one.end > from && one.start < to)) {
     if (span.start < at && at > from) continue; // two longest mentions may cross
-    const status = statusOf(source, span, run.bits);
+    const [status, concept] = [statusOf(source, span, run.bits), concepts.byId(span.concept)];
     const attributes = {
       class: `mention colour-${colourOf(span)} ${statusClass(status.flags)} ${span.isTarget ? "target" : ""}`,
-      title: [statusWithCue(status), span.topic && topicName(span.topic)].filter(Boolean).join("; "),
+      title: [concept?.name, statusWithCue(status), span.topic && topicName(span.topic)].filter(Boolean).join("; "),
     };
-    const linking = span.term && {
-      href: termAddress(span.term),
-      "data-term": span.term,
-      onmouseenter: together(span.term, true),
-      onmouseleave: together(span.term, false),
+    const linking = (span.term || concept) && {
+      href: span.term ? termAddress(span.term) : conceptAddress(concept),
+      "data-term": identityOf(span),
+      onmouseenter: together(identityOf(span), true),
+      onmouseleave: together(identityOf(span), false),
     };
-    const mark = h(span.term ? "a" : "span", { ...attributes, ...linking }, source.text.slice(span.start, span.end));
+    const mark = h(linking ? "a" : "span", { ...attributes, ...linking }, source.text.slice(span.start, span.end));
     text.append(source.text.slice(at, span.start), mark);
     at = span.end;
   }
@@ -52,17 +57,16 @@ function markedText(source, spans, from, to, colourOf) {
 }
 
 export async function textPanel(source, mix) {
-  const holder = h("div");
+  const [holder, concepts] = [h("div"), await allConcepts()];
   const parts = Math.ceil(source.text.length / PART);
   const boundary = (part) => part * PART + /[\udc00-\udfff]/.test(source.text[part * PART] ?? "");
   const update = async () => {
     const byTopic = option("colour") === "topic" && mix.length > 0;
-    const spans = byTopic
-      ? await assignments(source)
-      : mentionsOf(source).filter((one) => one.flags & run.bits.longest);
+    const spans = byTopic ? await assignments(source) : shownMentions(source, run.bits);
     const termColours = new Map();
-    const colourOf = ({ term, topic }) => {
-      if (byTopic || !term) return mix.findIndex((row) => row.id === topic) + 1;
+    const colourOf = (span) => {
+      const term = identityOf(span);
+      if (byTopic || !term) return mix.findIndex((row) => row.id === span.topic) + 1;
       if (!termColours.has(term)) termColours.set(term, (termColours.size % COLOURS) + 1);
       return termColours.get(term);
     };
@@ -77,7 +81,13 @@ export async function textPanel(source, mix) {
       part > 0 && button("Earlier", go(-1)),
       part < parts - 1 && button("Later", go(1)),
     ];
-    const text = markedText(source, withTarget(source, spans), boundary(part), boundary(part + 1), colourOf);
+    const text = markedText(
+      source,
+      withTarget(source, spans),
+      [boundary(part), boundary(part + 1)],
+      colourOf,
+      concepts,
+    );
     refill(holder, parts > 1 && h("div", { class: "more" }, pager), text);
   };
   const schemes = [

@@ -1,54 +1,124 @@
+// The first view: what the notes are about, what their patients have, and what to do next.
+
 import { address, link } from "../address.js";
+import { barChart } from "../charts/bars.js";
+import { countOf } from "../concept-tree.js";
 import { run } from "../data.js";
 import { h } from "../dom.js";
-import { meterColumn, numberColumn, shownOf, TERM_COLUMN, table, topicColumn } from "../lists.js";
+import { isServed } from "../edits/server.js";
+import { topicName } from "../edits/topic-names.js";
+import { counted, percent, whole } from "../format.js";
+import { searchInput } from "../header.js";
+import { conceptAddress, topicAddress } from "../links.js";
+import { numberColumn, shownOf, TERM_COLUMN, table, textColumn, topicColumn } from "../lists.js";
 import { explanation } from "../measures.js";
-import { button, facts, heading, note, section, sideBySide } from "../widgets.js";
+import { button, heading, note, section, sideBySide } from "../widgets.js";
+import { methodsSection, runFacts, settingsSection } from "./about-run.js";
+import { countColumns, countedUnit, shareOf } from "./concept-lists.js";
 import { bySize } from "./topics.js";
 
-const LARGEST_TOPICS = 12;
+const [LARGEST_TOPICS, LEADING_TERMS] = [8, 12];
+const THIRD = 360; // pixels; the width of a chart where three stand side by side
 
-function firstOf(name, columns, shown, total) {
-  const help = explanation(columns.map((column) => column.title));
-  const footer = h("div", { class: "more" }, shownOf(shown.length, total), link(address(name), `All ${name}`), help);
-  return [table(columns, shown), footer];
+function corpusInWords() {
+  const { documents, patients } = run.totals;
+  const isDated = ({ by, value }) => by === "period" && /^\d/.test(value) && !run.strayPeriods.includes(value);
+  const years = run.groups.filter(isDated).map(({ value }) => Number.parseInt(value, 10));
+  const [first, last] = [Math.min(...years), Math.max(...years)];
+  // A copy without text withholds its small periods, so it cannot say where the dates begin and end.
+  const dates = run.withText && years.length > 0 && (first === last ? `, from ${first}` : `, from ${first} to ${last}`);
+  return [counted(documents, "document"), patients > 0 && ` about ${counted(patients, "patient")}`, dates, "."];
 }
 
 function largestTopics() {
-  const shown = bySize(run.topics).slice(0, LARGEST_TOPICS);
-  const columns = [topicColumn(), meterColumn("Share of text", "share", shown[0].share || 1)];
-  return section("Largest topics", firstOf("topics", columns, shown, run.topics.length));
+  const rows = bySize(run.topics)
+    .slice(0, LARGEST_TOPICS)
+    .map(({ topic_id, share }) => ({
+      topic_id,
+      label: topicName(topic_id),
+      href: topicAddress(topic_id),
+      value: share,
+      text: percent(share),
+    }));
+  const about = {
+    name: "largest-topics",
+    caption: "The largest topics, by their share of the text.",
+    columns: [topicColumn(), numberColumn("Share of text", "value", percent)],
+    width: 760,
+    labelShare: 0.55,
+    more: link(address("topics"), `All ${counted(run.topics.length, "topic")}`),
+  };
+  return section("What the notes are about", barChart(about, rows));
+}
+
+function commonestConcepts([kind, concepts]) {
+  const rows = concepts.map((concept) => ({
+    ...concept,
+    label: concept.name,
+    href: conceptAddress(concept),
+    value: countOf(concept),
+    text: `${whole(countOf(concept))} (${percent(shareOf(concept))})`,
+  }));
+  const about = {
+    name: `commonest-${kind}s`,
+    caption: `By ${countedUnit()}s.`,
+    columns: [textColumn("Concept", "name"), ...countColumns()],
+    width: THIRD,
+    labelShare: 0.48,
+    stacked: false,
+    more: link(address("terms", null, { as: "concepts", kind }), `All ${kind}s`),
+  };
+  return section(`Commonest ${kind}s`, barChart(about, rows));
+}
+
+function conceptCharts() {
+  const kinds = Object.entries(run.leadingConcepts).filter(([, concepts]) => concepts.length > 0);
+  const how =
+    "These count what a note says that the patient has or had, in any wording. " +
+    "Denials, doubts and relatives are left out. No person has checked these counts.";
+  return kinds.length > 0 && [h("div", { class: "columns three" }, kinds.map(commonestConcepts)), note(how)];
 }
 
 // These come with their keys, so that the first view need not wait for all the others.
 function leadingTerms() {
-  const shown = run.leadingTerms.slice(0, LARGEST_TOPICS);
+  const shown = run.leadingTerms.slice(0, LEADING_TERMS);
+  if (!shown.length) return section("Leading terms", note("There are none."));
   const columns = [
     { ...TERM_COLUMN, cell: (term) => link(address("term", term.key), term.term) },
     numberColumn("Mentions", "frequency"),
     numberColumn("Documents", "document_frequency"),
   ];
-  return section("Leading terms", shown.length ? firstOf("terms", columns, shown, run.terms) : note("There are none."));
+  const help = explanation(columns.map((column) => column.title));
+  const footer = h(
+    "div",
+    { class: "more" },
+    shownOf(shown.length, run.terms),
+    link(address("terms"), "All terms"),
+    help,
+  );
+  return section("Leading terms", table(columns, shown), footer);
 }
 
-function methodsSection() {
-  const references = run.references.map((work) => h("li", {}, work));
-  const text = h("div", { class: "prose" }, h("p", {}, run.methods), h("ol", {}, references));
-  const copy = (event) => {
-    const numbered = run.references.map((work, at) => `[${at + 1}] ${work}`);
-    navigator.clipboard.writeText([run.methods, "", ...numbered].join("\n")).then(
-      () => event.target.replaceChildren("Copied"),
-      () => getSelection().selectAllChildren(text),
-    );
-  };
-  return section("Methods", text, button("Copy for a paper", copy));
-}
-
-function settingsSection() {
-  const written = (value) => (value?.constructor === Object ? JSON.stringify(value) : `${value ?? ""}`);
-  const given = Object.entries(run.settings).filter(([, value]) => written(value) !== "");
-  const rows = given.map(([name, value]) => [name.replaceAll("_", "-"), written(value)]);
-  return section("Settings", facts(rows));
+function nextSteps() {
+  const search = button("Search", () => searchInput.focus(), { class: "link" });
+  const steps = [
+    [
+      search,
+      run.concepts
+        ? " for a condition, drug or procedure by any name, and see who has it."
+        : " for any word or phrase.",
+    ],
+    run.withText && [
+      link(address("cohort"), "Define a cohort"),
+      isServed ? ", and check it against the notes." : " of the patients or documents that you want to study.",
+    ],
+    run.newDocuments && [link(address("changes"), "See what is new"), " in the latest documents."],
+    run.groups.length > 1 && [link(address("groups"), "Compare"), " groups and periods."],
+    run.withText && [link(address("documents"), "Read the notes"), ", with what was found marked in them."],
+    [link(address("acronyms"), "Check the abbreviations"), ", and correct any that were misread."],
+  ];
+  const items = steps.filter(Boolean).map((step) => h("li", {}, step));
+  return h("section", { class: "next on-screen" }, h("h2", {}, "What to do next"), h("ul", {}, items));
 }
 
 export function warningsNotice(warnings) {
@@ -58,14 +128,16 @@ export function warningsNotice(warnings) {
 
 export function overviewView() {
   const sharing =
-    "This copy holds no notes, and nothing that its floor withheld: the summary says how much. " +
+    "This copy holds no notes, and nothing that its floor withheld: “About this run” says how much. " +
     "That is not de-identification: read it before you share it.";
+  const hasTopics = run.topics.length > 0;
   return [
-    heading("Overview"),
+    heading("Overview", corpusInWords()),
     !run.withText && h("p", { class: "notice" }, sharing),
-    facts(run.summary),
     warningsNotice(run.warnings),
-    sideBySide(run.topics.length > 0 && largestTopics(), leadingTerms()),
+    h("div", { class: "columns lead" }, hasTopics ? largestTopics() : leadingTerms(), nextSteps()),
+    conceptCharts(),
+    hasTopics ? sideBySide(leadingTerms(), runFacts()) : runFacts(),
     sideBySide(methodsSection(), settingsSection()),
   ];
 }

@@ -1,4 +1,4 @@
-// What the box in the header finds: terms, abbreviations, topics, the reader's edits, and the notes' own text.
+// What the box in the header finds: concepts, terms, abbreviations, topics, the reader's edits, and the notes' own text.
 
 import { address, link, option } from "../address.js";
 import { allDocuments, lazily, MissingData, run } from "../data.js";
@@ -7,9 +7,10 @@ import { editList } from "../edits/controls.js";
 import { percent } from "../format.js";
 import { documentAddress, groupAddress, senseAddress } from "../links.js";
 import { listing, numberColumn, TERM_COLUMN, textColumn, topicColumn } from "../lists.js";
-import { nameSearch, senseSearch, termSearch } from "../search/catalogue.js";
+import { conceptSearch, nameSearch, senseSearch, termSearch } from "../search/catalogue.js";
 import { textSource } from "../search/text.js";
 import { heading, note, section, sideBySide } from "../widgets.js";
+import { conceptColumns } from "./concept-lists.js";
 import { concordance } from "./concordance.js";
 import { matchingEdits } from "./edits.js";
 import { topicSearch } from "./topics.js";
@@ -27,8 +28,8 @@ function foundSection(title, columns, { exact, similar = [] }) {
 }
 
 async function namesFound(query) {
-  const searches = await Promise.all([termSearch(), senseSearch(), topicSearch(), groupSearch()]);
-  const [terms, senses, topics, groups] = searches.map((search) => search.findApart(query));
+  const searches = await Promise.all([conceptSearch(), termSearch(), senseSearch(), topicSearch(), groupSearch()]);
+  const [concepts, terms, senses, topics, groups] = searches.map((search) => search.findApart(query));
   const edits = matchingEdits(query);
   const id = query.trim().toLowerCase();
   const documents = (await allDocuments()).filter((row) => row.id.toLowerCase() === id);
@@ -45,12 +46,14 @@ async function namesFound(query) {
     foundSection("Documents", [named], { exact: documents }),
     edits.length > 0 && section("Your edits", editList(edits)),
   ].filter(Boolean);
-  return sections.length ? sideBySide(sections) : note("No term, abbreviation or topic matches.");
+  const meant = foundSection("Concepts", await conceptColumns(), concepts);
+  return meant || sections.length ? [meant, sideBySide(sections)] : note("No term, abbreviation or topic matches.");
 }
 
 export async function searchView() {
   const query = option("q");
-  const about = run.withText ? "terms, abbreviations, topics and the notes' text" : "terms, abbreviations and topics";
+  const listed = `${run.concepts ? "concepts, " : ""}terms, abbreviations`;
+  const about = run.withText ? `${listed}, topics and the notes' text` : `${listed} and topics`;
   if (!query.trim()) return heading("Search", `Type in the box above to find ${about}.`);
 
   const source = run.withText && textSource(query);

@@ -1,4 +1,5 @@
 import { address, link } from "../address.js";
+import { allConcepts } from "../concepts.js";
 import { allTerms, documentsWith, run, termById } from "../data.js";
 import { fill, h } from "../dom.js";
 import { edit, editButton, editsAbout } from "../edits/controls.js";
@@ -7,7 +8,16 @@ import { phrasesOf } from "../edits/entries.js";
 import { wantedEdits } from "../edits/wanted.js";
 import { decimals, whole } from "../format.js";
 import { rankOf, termIdOf, termLink } from "../links.js";
-import { actionColumn, listing, meterColumn, numberColumn, TERM_COLUMN, textColumn, topicColumn } from "../lists.js";
+import {
+  actionColumn,
+  listing,
+  meterColumn,
+  numberColumn,
+  SHORT_LIST,
+  TERM_COLUMN,
+  textColumn,
+  topicColumn,
+} from "../lists.js";
 import { mentionsOf } from "../marks.js";
 import { looseKey, termSearch } from "../search/catalogue.js";
 import { typedWords } from "../search/spelling.js";
@@ -15,9 +25,9 @@ import { controls, figures, heading, menu, section, sideBySide, tag, textForm } 
 import { cohortForm } from "./cohort.js";
 import { concordance } from "./concordance.js";
 import { synonymsSection } from "./synonyms.js";
+import { conceptControls, conceptNotice } from "./term-concept.js";
 import { KINDS, rejectionOf } from "./terms.js";
 
-const SHORT_LIST = { step: 8 };
 const STEM = 4; // letters; a key has stems, in an order of its own
 
 function variantsSection(term) {
@@ -67,7 +77,7 @@ function mergeForm(term) {
   return [textForm("Merge into", "", merge, attributes), suggestions];
 }
 
-function correctionsSection(term) {
+function correctionsSection(term, concepts) {
   const wanted = (kind) => wantedEdits(kind).find((entry) => entry.name === term.written)?.value;
   const rename = async (value) => {
     if (value === (wanted("rename") ?? term.term)) return;
@@ -87,6 +97,7 @@ function correctionsSection(term) {
       "kind" in term && menu("Kind", kinds, wanted("kinds") ?? term.kind ?? "", setKind),
       editButton("Reject", () => edit(...rejectionOf(term)), { class: "" }),
     ),
+    run.concepts > 0 && conceptControls(term, concepts),
   );
 }
 
@@ -128,12 +139,15 @@ function missingTerm(key) {
 export async function termView(key) {
   const id = termIdOf(key);
   if (!id) return missingTerm(key);
-  const term = await termById(id);
+  const [term, concepts] = await Promise.all([termById(id), allConcepts()]);
   const names = [term.written, ...(term.merged ?? []), ...(term.variants ?? []).map((row) => row.variant)];
-  const concept = term.concept_id && ` Concept ${[term.concept_id, term.concept_group].filter(Boolean).join(", ")}.`;
+  const concept =
+    term.concept_id &&
+    ` ${run.concepts ? "In your lexicon:" : "Concept"} ${[term.concept_id, term.concept_group].filter(Boolean).join(", ")}.`;
   const unlisted = term.in_lexicon === false && " Not in the lexicon.";
   return [
     heading(term.term, `Term ${whole(rankOf(id))} by score.`, concept, unlisted, term.kind && tag(term.kind)),
+    conceptNotice(term, concepts),
     editsAbout((entry) => phrasesOf(entry).some((phrase) => names.includes(phrase))),
     termFigures(term),
     sideBySide(variantsSection(term), topicsSection(term)),
@@ -143,6 +157,6 @@ export async function termView(key) {
       relativesSection("broader", "Broader terms", term.broader),
       relativesSection("narrower", "Narrower terms", term.narrower),
     ),
-    h("div", { class: "on-screen" }, correctionsSection(term), run.withText && cohortForm(term)),
+    h("div", { class: "on-screen" }, correctionsSection(term, concepts), run.withText && cohortForm(term)),
   ];
 }

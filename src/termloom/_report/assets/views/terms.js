@@ -1,4 +1,5 @@
 import { address, link, option } from "../address.js";
+import { allConcepts } from "../concepts.js";
 import { run, termById } from "../data.js";
 import { h } from "../dom.js";
 import { edit, editButton, editList } from "../edits/controls.js";
@@ -7,10 +8,11 @@ import { removal } from "../edits/entries.js";
 import { wantedEdits } from "../edits/wanted.js";
 import { refill } from "../focus.js";
 import { counted, decimals, percent, whole } from "../format.js";
-import { termLink } from "../links.js";
+import { conceptLink, termLink } from "../links.js";
 import { actionColumn, listing, numberColumn, TERM_COLUMN, textColumn } from "../lists.js";
 import { termSearch } from "../search/catalogue.js";
 import { choice, controls, filterBox, heading, note, tag } from "../widgets.js";
+import { conceptsShown } from "./concept-lists.js";
 import { matchingEdits } from "./edits.js";
 
 export const KINDS = ["problem", "drug", "procedure", "test", "anatomy", "device"];
@@ -58,7 +60,8 @@ function rejectButton(row) {
   return control;
 }
 
-function termColumns(has) {
+function termColumns(has, concepts) {
+  const conceptOf = (row) => concepts.byId(row.concept);
   const share = (field) => (row) => (row.frequency ? row[field] / row.frequency : null);
   return [
     {
@@ -66,6 +69,12 @@ function termColumns(has) {
       cell: (row) => [h("span", {}, termLink(row)), row.acronyms && tag(row.acronyms)],
     },
     { ...textColumn("Abbreviations", "acronyms"), savedOnly: true },
+    has("concept") && {
+      title: "Concept",
+      kind: "optional small",
+      value: (row) => conceptOf(row)?.name,
+      cell: (row) => conceptLink(conceptOf(row)),
+    },
     has("kind") && textColumn("Kind", "kind", "muted optional"),
     numberColumn("Score", "score", decimals(1), "optional"),
     numberColumn("C-value", "c_value", decimals(1), "optional"),
@@ -80,8 +89,34 @@ function termColumns(has) {
   ];
 }
 
+const SHAPES = [
+  ["", "terms"],
+  ["concepts", "concepts"],
+  ["tree", "a tree of concepts"],
+];
+
+// The other shape has a heading and controls of its own, so the whole view is drawn again.
+const shapeChoice = () =>
+  run.concepts > 0 && choice("List", "as", SHAPES, () => window.dispatchEvent(new Event("edited")));
+
+function kindChoice(others, update) {
+  return choice("Kind", "kind", [["", "Any"], ...[...KINDS, others].map((kind) => [kind, kind])], update);
+}
+
+async function conceptsList() {
+  const [list, draw] = [h("div"), await conceptsShown()];
+  const update = () => refill(list, draw(option("q"), option("kind"), option("as") === "tree"));
+  update();
+  return [
+    heading("Concepts", "What the notes mean, commonest first. A concept takes in all its wordings and kinds."),
+    controls(filterBox("Filter concepts", update), shapeChoice(), kindChoice("other", update)),
+    list,
+  ];
+}
+
 export async function termsView() {
-  const search = await termSearch();
+  if (run.concepts && option("as")) return conceptsList();
+  const [search, concepts] = await Promise.all([termSearch(), allConcepts()]);
   const has = (column) => column in (search.rows[0] ?? {});
   const list = h("div");
   const show = () => {
@@ -92,7 +127,7 @@ export async function termsView() {
     const rejected = matchingEdits(option("q")).filter(isGone);
     refill(
       list,
-      listing("terms", termColumns(has), found, { empty: "No term matches.", adjust: withJustRejected }),
+      listing("terms", termColumns(has, concepts), found, { empty: "No term matches.", adjust: withJustRejected }),
       rejected.length > 0 && h("div", { class: "notice" }, note("Rejected, and so not listed:"), editList(rejected)),
     );
   };
@@ -101,7 +136,6 @@ export async function termsView() {
     show();
   };
   const filters = [...TERM_FILTERS].filter(([, [, column]]) => has(column)).map(([value, [text]]) => [value, text]);
-  const kinds = [["", "Any"], ...[...KINDS, "none"].map((kind) => [kind, kind])];
   show();
   return [
     heading(
@@ -111,7 +145,8 @@ export async function termsView() {
     ),
     controls(
       filterBox("Filter terms", update),
-      has("kind") && choice("Kind", "kind", kinds, update),
+      shapeChoice(),
+      has("kind") && kindChoice("none", update),
       filters.length > 0 && choice("Show", "show", filters, update),
     ),
     list,
