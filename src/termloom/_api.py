@@ -84,6 +84,7 @@ class Run:
     acronym_mentions: pl.DataFrame = _table("acronym_mentions", "Every use of an abbreviation, resolved or not.")
     definitions: pl.DataFrame = _table("definitions", "Every bracketed definition, as written.")
     mentions: pl.DataFrame = _table("mentions", "Every mention of a term or concept, with offsets in code points.")
+    values: pl.DataFrame = _table("values", "Each measurement, dose, route, frequency, age and sex.")
     sections: pl.DataFrame = _table("sections", "Each heading, with the extent and kind of its section.")
     vocabulary: pl.DataFrame = _table("vocabulary", "The topic model's tokens.")
     neighbours: pl.DataFrame = _table("neighbours", "The tokens that each token promotes.")

@@ -76,7 +76,7 @@ class _TextTransformer(TransformerMixin, BaseEstimator):
 
         def annotate(batch: list[str]) -> Value:
             shard = Shard(model, batch)
-            model.annotate(shard)
+            model.annotate(shard, [step for step in model.steps if step != "values"])
             return summarise(shard)
 
         # The limit is the whole process's, so the threads must not each set it and restore it.

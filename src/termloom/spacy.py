@@ -91,7 +91,7 @@ def _mentions(model: Model, texts: list[str]) -> dict[int, list[dict[str, Any]]]
     from termloom._model import Shard, mentions_in
 
     shard = Shard(model, texts)
-    model.annotate(shard, [step for step in model.steps if step not in ("bags", "vectors", "shares")])
+    model.annotate(shard, [step for step in model.steps if step not in ("values", "bags", "vectors", "shares")])
     mentions = mentions_in(shard).join(
         model.terms["term_id", "term", "concept_id"], on="term_id", maintain_order="left"
     )

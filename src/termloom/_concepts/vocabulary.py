@@ -106,6 +106,19 @@ class Vocabulary:
             parts.append(newest)
         return pl.concat(parts).unique()
 
+    def kinds_of(self, keys: Sequence[str]) -> pl.DataFrame:
+        """Each `concept` that is one of some keys or below it, beside the key that it is `under`; the nearest last."""
+        parts = [newest := pl.DataFrame({"concept": keys, "under": keys})]
+        while newest.height:
+            newest = self._links.join(newest, left_on="parent", right_on="concept", maintain_order="left_right")
+            parts.append(newest := newest.drop("parent").unique(maintain_order=True))
+        return pl.concat(reversed(parts))
+
+    @lazy
+    def _links(self) -> pl.DataFrame:
+        links = self.concepts.select("concept", parent="parents").explode("parent", empty_as_null=False)
+        return links.with_columns(parent=self.concepts["concept"].gather(links["parent"]))
+
     def with_broader(self, rows: pl.Series) -> pl.DataFrame:
         """The concepts in these rows and all above them, each with its `row` and the keys of the nearest `broader`."""
         found = self.concepts.with_row_index("row")[self.ancestry(rows)["above"].unique().sort()]

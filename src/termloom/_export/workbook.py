@@ -32,6 +32,7 @@ _SHEETS = {
     "document_topics": "Each document's topic shares.",
     "definitions": "Acronyms defined in brackets.",
     "mentions": "Every mention of a term, with its place, its flags and the cue that set them.",
+    "values": "Every measurement, dose, route and frequency, and the patients' ages and sexes. Units are UCUM codes.",
     "acronym_mentions": "Every use of an abbreviation, with its sense if it has one.",
     "sections": "Each heading, with the extent and kind of its section.",
 }

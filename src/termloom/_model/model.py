@@ -67,6 +67,7 @@ class Model:
         with_topics = "topics" in self.parts
         optional = {
             "concepts": self.has_concepts,
+            "values": self.has_concepts,
             "additions": "names" in self.parts and self.added_phrases.height > 0,
             "bags": with_topics,
             "vectors": with_topics and self.parts["topics"].holds("probe"),
@@ -117,6 +118,11 @@ class Model:
     @cached_property
     def forms(self) -> pl.DataFrame:
         return self.parts["dictionary"].read("forms")
+
+    @cached_property
+    def kinds(self) -> pl.DataFrame:
+        """Each `key` with the `kind` that was found for it."""
+        return self.parts["dictionary"].read("entries").select("key", "kind")
 
     @cached_property
     def matcher(self) -> Matcher:

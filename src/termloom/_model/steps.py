@@ -22,6 +22,7 @@ from termloom._text.spans import Spans
 from termloom._topics.bags import Bags
 from termloom._topics.context.encoders import load_encoder
 from termloom._topics.items import bags_of, items_of, listed_tokens
+from termloom._values import find_values
 
 if TYPE_CHECKING:
     from termloom._model.model import Model
@@ -66,6 +67,12 @@ def _mark_concepts(model: Model, shard: Shard) -> Tables:
 
 def _mark_terms(model: Model, shard: Shard) -> Tables:
     return {"spans": model.matcher.mark_up(shard.tokens)}
+
+
+def _read_values(model: Model, shard: Shard) -> Tables:
+    """Find the measurements, doses and ages, and what each is of."""
+    tokens, terms = shard.tokens, shard["spans"].join(model.kinds, on="key", how="left", maintain_order="left")
+    return {"value_spans": find_values(tokens, shard.texts, shard["concept_spans"], terms, shard.noise(tokens))}
 
 
 def _mark_added_phrases(model: Model, shard: Shard) -> Tables:
@@ -148,6 +155,7 @@ STEPS: dict[str, Callable[[Model, Shard], Tables]] = {
     "qualify": _qualify,
     "concepts": _mark_concepts,
     "markup": _mark_terms,
+    "values": _read_values,
     "additions": _mark_added_phrases,
     "bags": _fill_bags,
     "vectors": _embed,

@@ -51,6 +51,7 @@ _ORDER: dict[str, Callable[[Job], None]] = {
     "index": text.index_words,
     "dictionary": terms.build_dictionary,
     "markup": terms.mark_up,
+    "values": terms.read_values,
     "vocabulary": bags.build_vocabulary,
     "bags": bags.fill_bags,
     "vectors": topics.embed_documents,
@@ -78,6 +79,7 @@ def _complete(job: Job, without: Collection[str], report: bool) -> None:
             _log.info("%s took %.2f s", name, time.perf_counter() - started)
             if name == "markup" and report:
                 begin_report(job)
+    job.finish("values")  # no other stage waits for it
 
 
 def fit(

@@ -1,4 +1,4 @@
-"""The dictionary, concepts and markup stages: which phrases are terms, and where terms and concepts stand."""
+"""The dictionary, concepts, markup and values stages: which phrases are terms, and where things stand."""
 
 from __future__ import annotations
 
@@ -119,3 +119,14 @@ def _mark_up(shard: StoredShard) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFra
     concepts = shard["concept_spans"] if "concept_spans" in shard else empty("concept_spans")
     coincidences = count_coincidences(spans if concepts.height else spans.clear(), concepts)
     return count_variants(counted), count_glosses(counted, shard.texts), coincidences
+
+
+def read_values(job: Job) -> None:
+    """No other stage needs the values, so they are read while the topics are being made."""
+
+    def read(job: Job) -> None:
+        list(job.map_shards("Reading values", annotate, "values"))
+        stage.finish()
+
+    if "concepts" in job.stages and not (stage := job.stage("values")).finished:
+        job.meanwhile("values", read)

@@ -89,7 +89,7 @@ class Result(SavedRun):
             reason = "it is a model shared without its notes. Apply it to documents first"
         elif stage == "changes" and self.kind == "fit":
             reason = "it has no new documents. Use `termloom apply` or `termloom update`"
-        elif stage == "concept_counts":
+        elif stage in ("concept_counts", "values"):
             reason = self.why_no_concepts
         elif table.startswith("group"):
             reason = "it was made without --group-by or --date-column"

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
-from termloom._model import ATTRIBUTES, mentions_with_concepts
+from termloom._model import ATTRIBUTES, mentions_with_concepts, values_in
 from termloom._query.concepts import mentioned_concepts
 from termloom._query.topic_edits import shown_shares
+from termloom._settings.cues import FLAGS
 from termloom._store import StoredShard
 from termloom._store.layout import TABLES
 
@@ -44,6 +45,14 @@ def _by_document(table: str, *columns: str | pl.Expr) -> PublicTable:
 
 def _mentions(shard: StoredShard) -> pl.DataFrame:
     return shard.with_ids(mentions_with_concepts(shard)).select("document_id", OFFSETS, *_MENTION_COLUMNS)
+
+
+def _values(shard: StoredShard) -> pl.DataFrame:
+    subject = pl.col("subject_start", "subject_end").cast(pl.Int64)
+    parsed = "number", "high", "comparator", "unit", "category"
+    return shard.with_ids(values_in(shard)).select(
+        "document_id", OFFSETS, "text", "attribute", "name", subject, *parsed, *FLAGS, "section", "concept", "term_id"
+    )
 
 
 def _document_topics(shard: StoredShard) -> pl.DataFrame:
@@ -83,6 +92,7 @@ PUBLIC_TABLES = {table: _stored(table) for table in _AS_STORED} | {
     "acronym_mentions": _by_document("uses", OFFSETS, "text", "long_form", "source", "confidence"),
     "definitions": _by_document("brackets", "acronym", "long_form"),
     "mentions": PublicTable("spans", _mentions, sharded=True),
+    "values": PublicTable("value_spans", _values, sharded=True),
     "sections": _by_document("headings", OFFSETS, "heading", "section"),
     "topics": PublicTable("topics", _topics),
     "document_topics": PublicTable("mixtures", _document_topics, sharded=True),

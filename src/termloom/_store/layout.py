@@ -41,6 +41,7 @@ LAYOUT = {
     "index": term_stages.INDEX,
     "dictionary": term_stages.DICTIONARY,
     "markup": term_stages.MARKUP,
+    "values": term_stages.VALUES,
     "vocabulary": topic_stages.VOCABULARY,
     "bags": topic_stages.BAGS,
     "context": topic_stages.CONTEXT,
@@ -59,7 +60,17 @@ TABLES = {name: table for stage in LAYOUT.values() for name, table in stage.tabl
 STAGE_OF = {table: name for name, stage in LAYOUT.items() for table in stage.tables}
 MODEL_STAGES = tuple(name for name, stage in LAYOUT.items() if stage.in_model)
 TOPIC_STAGES = ("vocabulary", "bags", "context", "topics", "shares")
-OPTIONAL_STAGES = ("concepts", "concept_counts", "index", "vectors", "baseline", "additions", "groups", "changes")
+OPTIONAL_STAGES = (
+    "concepts",
+    "values",
+    "concept_counts",
+    "index",
+    "vectors",
+    "baseline",
+    "additions",
+    "groups",
+    "changes",
+)
 
 
 def table_file(table: str, shard: int | None) -> str:

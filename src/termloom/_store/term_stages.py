@@ -209,6 +209,19 @@ MARKUP = StageLayout(
     after=("abbreviations", "screen", "concepts", "dictionary"),
 )
 
+VALUES = StageLayout(
+    {
+        # `concept` is "age" or "sex" for those. A value is `earlier` if a change began from it.
+        "value_spans": Table(
+            dict.fromkeys(("document", "first", "stop", "start", "end", "subject_start", "subject_end"), PLACE)
+            | dict.fromkeys(("attribute", "concept", "key", "comparator", "unit", "category"), TEXT)
+            | {"number": REAL, "high": REAL, "earlier": FLAG, "section": BYTE},
+            sharded=True,
+        ),
+    },
+    after=("screen", "concepts", "markup"),
+)
+
 QUALIFY = StageLayout(
     {
         # The stretches of text in which a mention takes a flag. It must also end within one that is `closed`.

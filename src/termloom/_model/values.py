@@ -1,0 +1,48 @@
+"""A shard's values as users see them: with their subjects' names and status, and with the user's edits."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from termloom._concepts import vocabulary
+from termloom._model.attributes import with_attributes
+from termloom._model.shard import Shard
+from termloom._terms.matching import with_text
+from termloom._values import AGE, SEX
+
+
+def values_in(shard: Shard, wanted: pl.Expr | None = None) -> pl.DataFrame:
+    """In reading order, each with its `text`, the `subject` as written, its `name` and `term_id`, and its attributes.
+
+    `wanted` may choose among them by `concept`, `term_id`, `subject` or a stored column.
+    """
+    values = _with_subjects(shard["value_spans"], shard)
+    values = with_text(values if wanted is None else values.filter(wanted), shard.texts)
+    subjects = values.select(
+        "document", "section", start=pl.coalesce("subject_start", "start"), end=pl.coalesce("subject_end", "end")
+    )
+    values = values.with_columns(with_attributes(subjects, shard).drop("document", "start", "end"))
+    values = values.join(shard.model.terms.select("term_id", "term"), on="term_id", how="left", maintain_order="left")
+    names = vocabulary().concepts.select("concept", "name")
+    return values.join(names, on="concept", how="left", maintain_order="left").with_columns(
+        name=pl.coalesce("name", "term", "subject", "concept"),
+        concept=pl.when(~pl.col("concept").is_in([AGE, SEX])).then("concept"),
+        historical=pl.col("historical") | pl.col("earlier"),
+        in_abbreviation=False,
+    )
+
+
+def _with_subjects(values: pl.DataFrame, shard: Shard) -> pl.DataFrame:
+    """A term that the user has put in a concept, or taken out of one, takes its values along."""
+    model = shard.model
+    places = values.select(
+        "document", start=pl.col("subject_start").fill_null(0), end=pl.col("subject_end").fill_null(0)
+    )
+    written = with_text(places, shard.texts)["text"].str.to_lowercase().str.replace_all(r"\s+", " ")
+    values = values.with_columns(subject=written.replace("", None))
+    values = values.join(model.members.select("key", "term_id"), on="key", how="left", maintain_order="left")
+    edits = model.key_concepts.select("key", "overruled", own="concept")
+    values = values.join(edits, on="key", how="left", maintain_order="left")
+    is_overruled = pl.col("overruled").list.contains(pl.col("concept")).fill_null(False)
+    concept = pl.when(is_overruled | pl.col("concept").is_null()).then("own").otherwise("concept")
+    return values.with_columns(concept=concept).drop("overruled", "own")

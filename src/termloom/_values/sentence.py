@@ -1,0 +1,107 @@
+"""One sentence, with its subjects and the pieces that may be their values."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from termloom._values.directions import read_direction
+from termloom._values.lists import listed
+from termloom._values.pieces import VALUE, Found, Piece, Subject
+from termloom._values.quantities import DATE, read_quantity
+from termloom._values.units import size_of
+
+# What may begin at a token, as bits.
+QUANTITY, DIRECTION, AFTER_COMPARATOR = 1, 2, 4
+_SHORT_TIMES = "s", "ms"
+
+
+@dataclass(slots=True)
+class Sentence:
+    """Its tokens are numbered from 0. `roles` has a letter for each, as roles.py explains."""
+
+    text: str  # of the whole document
+    starts: list[int]
+    ends: list[int]
+    roles: str
+    subjects: list[Subject]
+    pieces: list[Piece] = field(default_factory=list)
+    found: list[Found] = field(default_factory=list)
+
+    def word(self, token: int) -> str:
+        """In lower case. Beyond the sentence there is none."""
+        return self.text[self.starts[token] : self.ends[token]].lower() if 0 <= token < len(self.starts) else ""
+
+    def words(self, first: int, stop: int) -> list[str]:
+        return [self.word(token) for token in range(first, stop)]
+
+    def has_word(self, first: int, stop: int, name: str) -> bool:
+        """Whether some tokens have a word of a list."""
+        return not listed(name).isdisjoint(self.words(first, stop))
+
+    def role(self, token: int) -> str:
+        return self.roles[token] if 0 <= token < len(self.roles) else ";"
+
+    def tokens_of(self, start: int, end: int) -> tuple[int, int]:
+        """The first token of some characters, and the one after their last."""
+        return bisect_right(self.starts, start) - 1, bisect_left(self.starts, end)
+
+    def give(self, subject: Subject, piece: Piece, concept: str | None = None, is_earlier: bool = False) -> None:
+        piece.is_taken = True
+        self.found.append(Found(subject, piece, concept or subject.concept, is_earlier))
+
+    def read_pieces(self, openings: Iterable[tuple[int, int]]) -> None:
+        """Read what begins at some tokens, each given with its bits, and put the pieces and subjects in `roles`."""
+        roles, reached = list(self.roles), 0
+        for subject in self.subjects:
+            roles[subject.first : subject.stop] = "S" * (subject.stop - subject.first)
+        for token, bits in openings:
+            if token < reached or roles[token] == "S":
+                continue
+            piece = read_direction(self.text, self.starts[token]) if bits & DIRECTION else None
+            if not piece and bits & QUANTITY:
+                piece = self._quantity(token, bits, roles)
+            if piece:
+                piece.first = max(bisect_right(self.starts, piece.start) - 1, reached)
+                piece.stop = reached = bisect_left(self.starts, piece.end)
+                role = "w" if piece.attribute == DATE or is_period(piece) else "#" if piece.attribute == VALUE else "D"
+                roles[piece.first : piece.stop] = role * (piece.stop - piece.first)
+                if piece.attribute != DATE:
+                    self.pieces.append(piece)
+        self.roles = "".join(roles)
+        self.subjects = [one for one in self.subjects if roles[one.first] == "S"]
+
+    def _quantity(self, token: int, bits: int, roles: list[str]) -> Piece | None:
+        start, before = self.starts[token], self.word(token - 1)
+        after_subject = token > 0 and roles[token - 1] == "S"
+        if start > 1 and self.text[start - 1] in "-‐/" and self.text[start - 2].isalnum() and not after_subject:
+            return None  # "COVID-19", "L4-5"
+        piece = read_quantity(self.text, start, before, bool(bits & AFTER_COMPARATOR))
+        if not piece or piece.attribute == DATE:
+            return piece
+        if piece.unit and self._unit_is_subject(piece, roles):
+            piece = read_quantity(self.text[: self.starts[self._last(piece)]], start, before, piece.start < start)
+        if piece and not piece.unit:
+            is_year = piece.end - start == 4 and 1900 < (piece.number or 0) < 2100 and before in ("in", "since", "of")
+            is_day = piece.second is not None and before in ("on", "since", "dated")
+            if (
+                is_day
+                or (is_year and roles[token - 2] != "S")
+                or (before in listed("numbers.labels") and not after_subject)
+            ):
+                piece.attribute = DATE
+        return piece
+
+    def _last(self, piece: Piece) -> int:
+        return bisect_left(self.starts, piece.end) - 1
+
+    def _unit_is_subject(self, piece: Piece, roles: list[str]) -> bool:
+        """In "Na 140 K 4.1" and "BP 120/80 HR 70", what looks like a unit is the next subject."""
+        last = self._last(piece)
+        return roles[last] == "S" and "/" not in str(piece.unit) and "#" in self.roles[last + 1 : last + 3]
+
+
+def is_period(piece: Piece) -> bool:
+    """Whether a quantity is a length of time that more often says when or for how long than what was measured."""
+    return bool(piece.unit) and piece.unit not in _SHORT_TIMES and size_of(piece.unit)[:2] == ("time", ())
