@@ -6,6 +6,7 @@ The report, the exports, the server and Python all ask here, and so give the sam
 from termloom._model import ATTRIBUTES, IS_PRESENT
 from termloom._query.cohorts import SAMPLED, STATUSES, Cohort, Finder, Study, keep_marks
 from termloom._query.comparison import Comparison, compare
+from termloom._query.concepts import broader_keys
 from termloom._query.content import Content, read_content, shown_topics
 from termloom._query.floor import FLOOR, CountedFloor, Floor, floor_of
 from termloom._query.frames import Table
@@ -13,6 +14,7 @@ from termloom._query.result import Result
 from termloom._query.search import concordance
 from termloom._query.sharing import shareable
 from termloom._query.summary import describe
+from termloom._query.values import distributions
 
 __all__ = [
     "ATTRIBUTES",
@@ -29,9 +31,11 @@ __all__ = [
     "Result",
     "Study",
     "Table",
+    "broader_keys",
     "compare",
     "concordance",
     "describe",
+    "distributions",
     "floor_of",
     "keep_marks",
     "read_content",

@@ -16,6 +16,7 @@ from termloom._values.directions import may_open_direction
 from termloom._values.doses import read_doses
 from termloom._values.lists import listed
 from termloom._values.measurements import read_measurements
+from termloom._values.names import settle_subjects
 from termloom._values.people import agreeing, may_tell_of_person, read_people
 from termloom._values.phrases import FINDING, read_other_values
 from termloom._values.pieces import DRUG, TEST, Found, Subject
@@ -128,7 +129,7 @@ class _Reader:
         number = (self._digit | tokens.among({*number_words(), "half"})) & ~self._numbering & ~self._ignored
         # With no known subject, only a unit or a word such as "level" shows a number to be a value.
         telling = self._digit & tokens.after(tokens.among(first_words() - _PERIODS)) | tokens.written(_has_unit)
-        measure = tokens.among(listed("subjects.measures"))
+        measure = tokens.among({*listed("subjects.measures"), "rate"})
         telling |= self._digit & (tokens.before(measure) | tokens.before(measure, 2))
         with_drug = self._having(self._drug_firsts) | self._having(
             np.flatnonzero(number & tokens.after(tokens.among(_DOSES)))
@@ -160,6 +161,7 @@ class _Reader:
         for first, stop in self._bounds(self._openings):
             sentence = self._read(first, stop, self._openings)
             if sentence.pieces:
+                settle_subjects(sentence)
                 read_doses(sentence)
                 read_measurements(sentence)
                 if not all(piece.is_taken for piece in sentence.pieces):

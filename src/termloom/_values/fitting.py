@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from termloom._english.lists import data_file
 from termloom._values.pieces import DRUG, Piece, Subject
 from termloom._values.sentence import Sentence, is_period
-from termloom._values.subjects import concepts_below, level_of
+from termloom._values.subjects import concepts_below, level_of, parts_of
 from termloom._values.units import converted, fitting_units, is_concentration, is_count, size_of, usual_units
 
 _SCALES = 2, 3, 4, 5, 6, 10, 15, 21, 27, 30, 100  # what a score may be out of
@@ -49,8 +48,7 @@ def _readings(sentence: Sentence, subject: Subject, piece: Piece) -> list[Readin
 
 def _with_slash(sentence: Sentence, subject: Subject, piece: Piece, second: float, top: float | None) -> list[Reading]:
     concept, number = subject.concept, piece.number or 0
-    pairs = data_file("values")["pairs"]
-    if parts := pairs.get("blood_pressure" if concept in _BLOOD_PRESSURES else concept):
+    if parts := parts_of("blood_pressure" if concept in _BLOOD_PRESSURES else concept):
         values = piece, replace(piece, number=second, high=top)
         fitted = [(part, _in_usual_unit(value, part)) for part, value in zip(parts, values, strict=True)]
         readings: list[Reading] = [(part, value) for part, value in fitted if value]

@@ -8,18 +8,18 @@ from functools import lru_cache
 
 from termloom._values.fitting import give_if_fitting
 from termloom._values.pieces import TEST, VALUE, Piece, Subject
+from termloom._values.roles import without_asides
 from termloom._values.sentence import Sentence, is_period
 from termloom._values.subjects import concepts_below
 from termloom._values.units import usual_units
 
 # These go by the roles of the words between two things.
-_ASIDE = re.compile(r"\([^()]*\)")
 _LEADS_TO_VALUE = re.compile(
     r"""(?: [leo:tf@war(D]          # "EF [was estimated at] 40%"
           | [vm](?=a*[tf@e])        # "creatinine [worsened to] 2.1"
           | p(?=a*[wlr])            # "sodium [on admission] 128"
-          | [p@bo][anopS#,]{1,6}?(?=[el:])   # "EF [by echo was] 40%"
-          | [,&](?=c?a*[elw])|(?<=[,&])c|c(?=[ael])  # "INR [, which was] 3.1"
+          | [p@bo][anopS#w@]{1,7}?(?=[el:])   # "EF [by echo was] 40%"
+          | [,&](?=c?a*[elw])|(?<=[,&])c|c(?=[aelv])  # "INR [, which was] 3.1"
         )*""",
     re.VERBOSE,
 )
@@ -63,7 +63,7 @@ def read_measurements(sentence: Sentence) -> None:
 
 @lru_cache(8192)
 def _leads_to_value(gap: str) -> bool:
-    gap = _ASIDE.sub("", gap).lstrip(")")
+    gap = without_asides(gap).lstrip(")")
     return len(gap) <= _LONGEST_GAP and bool(_LEADS_TO_VALUE.fullmatch(gap))
 
 
@@ -163,7 +163,7 @@ def _read_before(sentence: Sentence, piece: Piece, subject: Subject) -> bool:
 
 def _read_next(sentence: Sentence, subject: Subject, earlier: Piece, piece: Piece) -> bool:
     """A further value of the same subject: "from 25% to 40%", "140/90, and later 130/80"."""
-    gap = _ASIDE.sub("", sentence.roles[earlier.stop : piece.first])
+    gap = without_asides(sentence.roles[earlier.stop : piece.first])
     if len(gap) > _LONGEST_GAP or not _LEADS_TO_NEXT.fullmatch(gap) or sentence.role(piece.stop) in "nSo":
         return False
     if piece.is_bound and not gap.endswith(("t", "f")) and not earlier.is_bound:  # "4.1 (3.5-5.0)"
@@ -208,7 +208,7 @@ def _read_list(sentence: Sentence, subjects: list[Subject], pieces: list[Piece],
     else:
         listed, values = [subjects[-1]], [piece]
         for later in pieces[1:]:
-            if not re.fullmatch(r",&?|&", _ASIDE.sub("", roles[values[-1].stop : later.first])):
+            if not re.fullmatch(r",&?|&", without_asides(roles[values[-1].stop : later.first])):
                 if "(" in roles[values[-1].stop : later.first] and ")" not in roles[values[-1].stop : later.first]:
                     continue
                 break
@@ -216,7 +216,7 @@ def _read_list(sentence: Sentence, subjects: list[Subject], pieces: list[Piece],
                 break
             values.append(later)
         for subject in reversed(subjects[:-1]):
-            if subject.first in valued or not _JOINS.fullmatch(_ASIDE.sub("", roles[subject.stop : listed[0].first])):
+            if subject.first in valued or not _JOINS.fullmatch(without_asides(roles[subject.stop : listed[0].first])):
                 break
             listed.insert(0, subject)
         if (

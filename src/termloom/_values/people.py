@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from termloom._values.lists import any_of, listed
+from termloom._values.lists import listed
 from termloom._values.pieces import Found, Piece
 from termloom._values.quantities import number_of, number_pattern
 from termloom._values.sentence import Sentence

@@ -10,6 +10,7 @@ p  another preposition                                   c  any other word      
 
 from __future__ import annotations
 
+import re
 from functools import cache
 
 import numpy as np
@@ -18,6 +19,7 @@ from termloom._text import tags
 from termloom._text.tokens import Tokens, is_word_or_number, opens_with_digit
 from termloom._values.lists import listed
 
+_ASIDE = re.compile(r"\([^()]*\)")
 _LISTS = {"m": "form", "l": "link", "e": "copula", "w": "time", "g": "goal", "r": "reference", "b": "change"}
 _FIXED = {"o": "of", "t": "to → ->", "f": "from", "@": "at @", "&": "and or &", ":": ": = - – — | ~ ≈ > * ?"}
 _FIXED |= {"(": "( [", ")": ") ]", ",": ",", "/": "/", "a": "'s", "c": "not no but without"}
@@ -45,3 +47,8 @@ def roles_of(tokens: Tokens) -> np.ndarray:
     known = _by_word()
     own = np.array([known.get(word, 0) for word in tokens.words], np.uint8).take(tokens.type)
     return np.where(own > 0, own, roles)
+
+
+def without_asides(roles: str) -> str:
+    """Some roles without what they have in brackets."""
+    return _ASIDE.sub("", roles) if ")" in roles else roles

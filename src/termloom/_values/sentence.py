@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -46,6 +46,13 @@ class Sentence:
     def tokens_of(self, start: int, end: int) -> tuple[int, int]:
         """The first token of some characters, and the one after their last."""
         return bisect_right(self.starts, start) - 1, bisect_left(self.starts, end)
+
+    def set_roles(self, first: int, stop: int, role: str) -> None:
+        self.roles = self.roles[:first] + role * (stop - first) + self.roles[stop:]
+
+    def add(self, subject: Subject) -> None:
+        insort(self.subjects, subject, key=lambda one: one.first)
+        self.set_roles(subject.first, subject.stop, "S")
 
     def give(self, subject: Subject, piece: Piece, concept: str | None = None, is_earlier: bool = False) -> None:
         piece.is_taken = True

@@ -11,6 +11,7 @@ from termloom._concepts import MEASURES, NAMES, vocabulary
 from termloom._english.lists import data_file
 from termloom._text.spans import Spans
 from termloom._text.tokens import Tokens, count_in, opens_with_digit
+from termloom._values.directions import may_open_direction
 from termloom._values.lists import listed
 from termloom._values.pieces import DRUG, TEST
 
@@ -44,6 +45,21 @@ def level_of(drug: str | None) -> str | None:
     return f"{drug}_level" if f"{drug}_level" in _known()["concept"] else None
 
 
+def is_drug(concept: str | None) -> bool:
+    return concept in _known().filter(kind=DRUG)["concept"]
+
+
+def parts_of(concept: str | None) -> list[str]:
+    """The two concepts whose numbers are written together, as in a blood pressure; or none."""
+    return data_file("values")["pairs"].get(concept, [])
+
+
+def measured_as(concept: str) -> tuple[str, list[str]]:
+    """The concept under which a concept's numbers are kept, as a fever's are temperatures; and all whose count."""
+    concept = next(iter(_known().filter(concept=concept)["measures"]), concept)
+    return concept, sorted(concepts_below(concept, *parts_of(concept)))
+
+
 def find_subjects(tokens: Tokens, concepts: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
     """The `first`, `stop`, `kind`, `concept` and `is_implied` of the tests and drugs, in order and not overlapping.
 
@@ -56,6 +72,13 @@ def find_subjects(tokens: Tokens, concepts: pl.DataFrame, terms: pl.DataFrame) -
     spans = spans.sort("first", "is_implied", pl.col("kind").ne_missing(DRUG), "concept").unique(
         ["first", "stop"], keep="first", maintain_order=True
     )
+    spans = _without_directions(spans, tokens)
+    # "Hemoglobin A1c" and "A1c level" overlap, and are one name.
+    is_apart = pl.col("first") >= pl.col("stop").cum_max().shift(fill_value=0)
+    spans = spans.with_columns(run=is_apart.cum_sum().over("concept"))
+    spans = spans.with_columns(
+        pl.col("first").min().over("concept", "run"), pl.col("stop").max().over("concept", "run")
+    )
     spans = spans.filter(Spans.of(spans).longest())
 
     terms = terms.filter(pl.col("kind").is_in([TEST, DRUG]), "longest")
@@ -63,6 +86,18 @@ def find_subjects(tokens: Tokens, concepts: pl.DataFrame, terms: pl.DataFrame) -
     terms = terms.filter(count_in(barred, terms["first"].to_numpy(), terms["stop"].to_numpy()) == 0)
     both = pl.concat([spans.drop_nulls("kind"), terms.with_columns(is_implied=False)], how="diagonal_relaxed")
     return _of_other_specimens(both.sort("first"), tokens).select("first", "stop", "kind", "concept", "is_implied")
+
+
+def _without_directions(spans: pl.DataFrame, tokens: Tokens) -> pl.DataFrame:
+    """ "Aspirin 81 mg" and "IV antibiotics" are wordings of concepts, but here the drug within them is wanted."""
+    first, stop = spans["first"].to_numpy(), spans["stop"].to_numpy()
+    digit, is_drug = tokens.written(opens_with_digit), spans["kind"].eq_missing(DRUG).to_numpy()
+    before_unit = digit & tokens.after(tokens.among({"mg"}))
+    holds = (before_unit | tokens.written(may_open_direction))[first] & np.isin(
+        stop, stop[is_drug & ~(before_unit | tokens.written(may_open_direction))[first]]
+    )
+    holds |= before_unit[stop - 1]
+    return spans.filter(~(holds & is_drug))
 
 
 def _of_other_specimens(subjects: pl.DataFrame, tokens: Tokens) -> pl.DataFrame:

@@ -64,10 +64,16 @@ def code_of(written: str) -> str | None:
 
 def unit_named(name: str) -> str | None:
     """The code of a unit that a user gives by its code or in any spelling; or None."""
-    if re.fullmatch(unit_pattern(), name.strip(), re.IGNORECASE):
-        return code_of(name)
-    is_code = all(part in _table("units") for part in name.removeprefix("/").split("/"))
-    return name if is_code else {"in": "[in_i]"}.get(name)
+    codes = {code: code for code in _table("units")} | {shown: code for code, shown in _table("shown").items()}
+    parts = [codes.get(part) if part else "" for part in name.strip().split("/")]
+    if None not in parts and any(parts):
+        return "/".join(map(str, parts))
+    return code_of(name) if re.fullmatch(unit_pattern(), name.strip(), re.IGNORECASE) else None
+
+
+def spelling_of(code: str) -> str:
+    """A unit as people write it, which `unit_named` reads back."""
+    return "/".join(_table("shown").get(part, part) for part in code.split("/"))
 
 
 @lru_cache(4096)
