@@ -6,7 +6,7 @@ from termloom._model.mentions import edited_spans, in_sentences_with, mentions_i
 from termloom._model.model import Model, Part, forget_outside_models
 from termloom._model.shard import Shard
 from termloom._model.steps import as_matrix, items_in
-from termloom._model.values import values_in
+from termloom._model.values import values_in, with_subjects_status
 
 __all__ = [
     "ATTRIBUTES",
@@ -27,4 +27,5 @@ __all__ = [
     "mentions_with_concepts",
     "values_in",
     "with_attributes",
+    "with_subjects_status",
 ]

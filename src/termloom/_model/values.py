@@ -18,18 +18,23 @@ def values_in(shard: Shard, wanted: pl.Expr | None = None) -> pl.DataFrame:
     """
     values = _with_subjects(shard["value_spans"], shard)
     values = with_text(values if wanted is None else values.filter(wanted), shard.texts)
-    subjects = values.select(
-        "document", "section", start=pl.coalesce("subject_start", "start"), end=pl.coalesce("subject_end", "end")
-    )
-    values = values.with_columns(with_attributes(subjects, shard).drop("document", "start", "end"))
+    values = with_subjects_status(values, shard)
     values = values.join(shard.model.terms.select("term_id", "term"), on="term_id", how="left", maintain_order="left")
     names = vocabulary().concepts.select("concept", "name")
     return values.join(names, on="concept", how="left", maintain_order="left").with_columns(
         name=pl.coalesce("name", "term", "subject", "concept"),
         concept=pl.when(~pl.col("concept").is_in([AGE, SEX])).then("concept"),
-        historical=pl.col("historical") | pl.col("earlier"),
         in_abbreviation=False,
     )
+
+
+def with_subjects_status(values: pl.DataFrame, shard: Shard) -> pl.DataFrame:
+    """A value has the attributes of its subject. It is also past if a change began from it."""
+    subjects = values.select(
+        "document", "section", start=pl.coalesce("subject_start", "start"), end=pl.coalesce("subject_end", "end")
+    )
+    values = values.with_columns(with_attributes(subjects, shard).drop("document", "start", "end"))
+    return values.with_columns(historical=pl.col("historical") | pl.col("earlier"))
 
 
 def _with_subjects(values: pl.DataFrame, shard: Shard) -> pl.DataFrame:

@@ -77,7 +77,7 @@ def _complete(job: Job, without: Collection[str], report: bool) -> None:
             started = time.perf_counter()
             make(job)
             _log.info("%s took %.2f s", name, time.perf_counter() - started)
-            if name == "markup" and report:
+            if report and name == ("values" if "concepts" in job.stages else "markup"):
                 begin_report(job)
     job.finish("values")  # no other stage waits for it
 

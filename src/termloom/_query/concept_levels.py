@@ -7,7 +7,7 @@ from functools import cache
 import polars as pl
 
 from termloom._concepts import vocabulary
-from termloom._query.concepts import LIST_MARK
+from termloom._query.concepts import broader_keys
 
 # A concept is specific if its own words make up enough of the mentions of it and all below it. The more kinds it has,
 # the more is asked: a quarter with 50 kinds, so that "pain" and "surgery", which have hundreds, never pass.
@@ -19,7 +19,7 @@ def with_levels(concepts: pl.DataFrame) -> pl.DataFrame:
     """A run's concepts, with whether each is `specific`."""
     known = vocabulary()
     rows = concepts.join(
-        known.concepts.select("concept").with_row_index("row"), "concept", "left", maintain_order="left"
+        known.concepts.select("concept", "listed").with_row_index("row"), "concept", "left", maintain_order="left"
     )
     named = rows.filter(pl.col("frequency") > 0).drop_nulls("row")
     totals = known.ancestry(named["row"]).join(named["row", "frequency"], on="row")
@@ -27,26 +27,27 @@ def with_levels(concepts: pl.DataFrame) -> pl.DataFrame:
         rows = rows.join(counts, on="row", how="left", maintain_order="left")
     needed = pl.max_horizontal(_LEAST_OWN_SHARE, pl.col("kinds") / _MOST_KINDS)
     specific = (pl.col("frequency") >= needed * pl.col("total")).fill_null(pl.col("frequency") > 0)
-    return rows.select(*concepts.columns, specific=specific)
+    is_heading = ~pl.col("listed") & (pl.col("kinds") > 0)  # one of Mondo's groups, such as "arterial disorder"
+    return rows.select(*concepts.columns, specific=specific & ~is_heading.fill_null(False))
 
 
 @cache
 def _numbers_of_kinds() -> pl.DataFrame:
     """By `row`, how many of our own concepts lie below it. Mondo's rare subtypes do not make a disease a broad one."""
     known = vocabulary()
-    return known.ancestry(known.concepts["listed"].arg_true()).group_by(row="above").agg(kinds=pl.len() - 1)
+    below = known.ancestry(known.concepts["listed"].arg_true()).filter(pl.col("row") != pl.col("above"))
+    return below.group_by(row="above").agg(kinds=pl.len())
 
 
 def leading_concepts(concepts: pl.DataFrame, kind: str, most: int) -> pl.DataFrame:
     """The commonest specific concepts of a kind, by patients if those are known. None is a kind of another."""
     by = "present_patients" if concepts["present_patients"].count() else "present_documents"
     ranked = concepts.filter("specific", pl.col(by) > 0, kind=kind).sort(-pl.col(by).cast(pl.Int64), "name")
-    parents = dict(concepts.drop_nulls("broader").select("concept", "broader").iter_rows())
+    parents = dict(concepts.select("concept", broader_keys()).iter_rows())
 
     @cache
     def above(key: str) -> frozenset[str]:
-        nearest = parents[key].split(LIST_MARK) if key in parents else []
-        return frozenset(nearest).union(*map(above, nearest))
+        return frozenset(parents[key]).union(*map(above, parents[key]))
 
     counts = dict(ranked.select("concept", by).head(20 * most).iter_rows())
     chosen: list[str] = []

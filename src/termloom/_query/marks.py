@@ -18,6 +18,7 @@ _TRUE_OR_FALSE = [name for name, kind in ATTRIBUTES.items() if kind == pl.Boolea
 _BIT_NAMES = dict.fromkeys([*FLAGS, "present", "longest", "copied", *_TRUE_OR_FALSE])
 BITS = {name: 1 << place for place, name in enumerate(_BIT_NAMES)}
 POSTED_BITS = BITS["longest"]
+FLAG_BITS = pl.sum_horizontal(pl.col(name).cast(pl.Int32) * bit for name, bit in BITS.items())
 
 
 def key_numbers(model: Model) -> pl.DataFrame:
@@ -42,8 +43,7 @@ def mention_marks(shard: Shard, numbers: pl.DataFrame) -> pl.DataFrame:
 
 def with_bits(spans: pl.DataFrame, shard: Shard) -> pl.DataFrame:
     """Add the `flags` of spans that say whether they are `longest` and `copied`."""
-    spans = with_attributes(spans, shard).with_columns(present=IS_PRESENT)
-    return spans.with_columns(flags=pl.sum_horizontal(pl.col(name).cast(pl.Int32) * bit for name, bit in BITS.items()))
+    return with_attributes(spans, shard).with_columns(present=IS_PRESENT).with_columns(flags=FLAG_BITS)
 
 
 def edited_marks(shard: Shard, keys: pl.Series, numbers: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from termloom._query.concepts import LIST_MARK
+from termloom._query.concepts import LIST_MARK, broader_keys
 from termloom._query.content import TERMS_CONCEPTS, Content, read_content
 from termloom._query.floor import CountedFloor, Floor
 from termloom._query.groups import NO_VALUE
@@ -102,7 +102,7 @@ def _common_concepts(concepts: pl.DataFrame, floor: CountedFloor) -> pl.DataFram
     common = concepts.filter(pl.col("concept").is_in(kept))
     names = common["other_names"].explode().drop_nulls().unique()
     plain = names.filter(Floor(floor.result, floor.least).harmless(names)).implode()
-    broader = pl.col("broader").str.split(LIST_MARK).list.filter(pl.element().is_in(kept))
+    broader = broader_keys().list.filter(pl.element().is_in(kept))
     return common.with_columns(
         broader.list.join(LIST_MARK).replace("", None), pl.col("other_names").list.filter(pl.element().is_in(plain))
     )

@@ -9,11 +9,13 @@ from typing import Any
 
 import polars as pl
 
-from termloom._query import Content, Result, concept_marks, marks
+from termloom._model import values_in
+from termloom._query import Content, Result, concept_marks, marks, value_marks
 from termloom._query.concept_levels import leading_concepts
-from termloom._query.concepts import LIST_MARK
+from termloom._query.concepts import broader_keys
 from termloom._query.content import TERMS_CONCEPTS
 from termloom._report.chunks import Chunk, by_column
+from termloom._report.values import value_series
 
 _LEADING_KINDS, _LEADING_CONCEPTS = ("problem", "drug", "procedure"), 12
 
@@ -32,26 +34,31 @@ def with_concept_ids(content: Content, result: Result) -> Content:
 def concept_chunks(concepts: pl.DataFrame) -> Iterator[Chunk]:
     """Only a search needs the concepts' other names, so those come apart, in the same order."""
     ids = pl.element().replace_strict(concepts["concept"], concepts["id"], return_dtype=pl.Int64)
-    linked = concepts.with_columns(pl.col("broader").str.split(LIST_MARK).list.eval(ids))
+    linked = concepts.with_columns(broader_keys().list.eval(ids))
     yield "concepts", by_column(linked.drop("other_names", "frequency", strict=False))
     yield "concept-names", by_column(concepts.select(names=pl.col("other_names").list.join("|").fill_null("")))
 
 
 def edited_concept_chunks(result: Result) -> Iterator[Chunk]:
-    """The marks of the concepts that edits have changed, which take the place of those in the notes' chunks."""
+    """The marks and values of the concepts that edits have changed, in the place of those in the notes' chunks."""
     edited = concept_marks.edited_concepts(result)
     if edited.is_empty():
         return
     numbers = concept_marks.concept_numbers(result).filter(pl.col("concept").is_in(edited.implode()))
-    places = []
+    places, tallies = [], []
     for shard in result.shards:
         found = concept_marks.concept_marks(shard, numbers, edited)
         by_document = dict(marks.flattened(found, "marks", "id", "flags").sort("document").rows())
         yield f"edited-concepts-{shard.number}", json.dumps({"ids": numbers["id"].to_list(), "marks": by_document})
         distinct = found.filter(shard.counted[found["document"].to_numpy()])
         places.append(distinct.select("id", number=pl.col("document") + shard.start).unique())
+        if "value_spans" in shard:
+            tallies.append(value_marks.tally(values_in(shard, pl.col("concept").is_in(edited.implode())), shard))
     documents = pl.concat(places).sort("id", "number").group_by("id", maintain_order=True).agg("number")
     yield "edited-concept-places", json.dumps(dict(documents.rows()))
+    if tallies:
+        series = value_series(tallies, result)
+        yield "edited-values", json.dumps({"ids": numbers["id"].to_list(), "series": json.loads(series)})
 
 
 def leading(concepts: pl.DataFrame) -> dict[str, list[dict[str, Any]]]:

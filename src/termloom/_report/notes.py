@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from termloom._query import Result, concept_marks, index, marks
+from termloom._query import Result, concept_marks, index, marks, value_marks
 from termloom._report.chunks import Chunk, by_column
 from termloom._report.postings import Postings
+from termloom._report.values import value_series
 from termloom._store import StoredShard
 from termloom._store.layout import LAYOUT
 from termloom._text.spans import ranges
 
 # The stages that these chunks are made from.
-STAGES = *list(LAYOUT)[: list(LAYOUT).index("markup") + 1], "additions"
+STAGES = *list(LAYOUT)[: list(LAYOUT).index("values") + 1], "additions"
 CONTENTS = "contents"  # the name of the last chunk, which says where to find what in the others
 _CHUNK_CHARACTERS = 120_000  # a concordance opens a chunk for each of its lines
 
@@ -31,6 +32,7 @@ class _ShardNotes(NamedTuple):
     terms: pl.DataFrame  # its postings
     senses: pl.DataFrame
     concepts: pl.DataFrame
+    values: list[pl.DataFrame]  # its tally, if the run has values
 
 
 class _Concepts(NamedTuple):
@@ -45,12 +47,15 @@ def note_chunks(result: Result, keep: Keep, map_shards: MapShards | None = None)
         known = _Concepts(concept_marks.concept_numbers(result), concept_marks.unedited_keys(result))
     arguments = keep, marks.key_numbers(result.model), marks.sense_numbers(result), known
     terms, senses, starts = Postings("term", marks.POSTED_BITS), Postings("sense"), list[int]()
-    concepts = Postings("concept", marks.POSTED_BITS)
+    concepts, tallies = Postings("concept", marks.POSTED_BITS), list[pl.DataFrame]()
     for notes in (map_shards or result.map_shards)(_shard_notes, *arguments):
         starts += notes.starts
         terms.add(notes.terms)
         senses.add(notes.senses)
         concepts.add(notes.concepts)
+        tallies += notes.values
+    if tallies:
+        yield "values", value_series(tallies, result)
     for some in terms, senses, concepts:
         yield from some.chunks()
     with_index = result.summary["text"]["words"] >= index.FEWEST_WORDS
@@ -60,7 +65,8 @@ def note_chunks(result: Result, keep: Keep, map_shards: MapShards | None = None)
         else:
             yield f"pairs-{part}", by_column(pairs.with_columns(pl.col("pair") - pl.col("pair").shift(fill_value=0)))
     postings = {some.name: some.starts for some in (terms, senses, concepts)}
-    yield CONTENTS, json.dumps({"documentStarts": starts, "postings": postings, "withIndex": with_index})
+    contents = {"documentStarts": starts, "postings": postings, "withIndex": with_index, "withValues": bool(tallies)}
+    yield CONTENTS, json.dumps(contents)
 
 
 def _shard_notes(
@@ -71,10 +77,14 @@ def _shard_notes(
     table = table.with_columns(shard["texts"]["text"], number=pl.col("document") + start, metadata=_metadata(rows))
     mentions, uses = marks.mention_marks(shard, numbers), marks.sense_marks(shard, senses)
     marked = [marks.flattened(mentions, "marks", "id", "flags"), marks.flattened(uses, "abbreviations", "id")]
-    concepts = mentions.clear()
+    concepts, tallies = mentions.clear(), []
     if known:
         concepts = concept_marks.concept_marks(shard, known.numbers, keys=known.keys)
         marked.append(marks.flattened(concepts, "concepts", "id", "flags"))
+    if known and "value_spans" in shard:
+        values = value_marks.unedited_values(shard, known.keys)
+        marked += value_marks.value_marks(values)
+        tallies.append(value_marks.tally(values, shard))
     for some in marked + marks.stretches(shard):
         table = table.join(some, on="document", how="left", maintain_order="left")
 
@@ -87,7 +97,7 @@ def _shard_notes(
         keep(f"documents-{start + first}", table[first:stop].drop("document").write_json())
         starts.append(start + first)
     flags = (pl.col("flags") % marks.POSTED_BITS).bitwise_or()
-    return _ShardNotes(starts, posted(mentions, flags), posted(uses), posted(concepts, flags))
+    return _ShardNotes(starts, posted(mentions, flags), posted(uses), posted(concepts, flags), tallies)
 
 
 def _metadata(rows: pl.DataFrame) -> pl.Series:

@@ -14,7 +14,7 @@ export class ConceptTree {
     this.rows = rows;
     this.#byId = new Map(rows.map((row) => [row.id, row]));
     for (const row of rows) {
-      for (const id of row.broader ?? []) {
+      for (const id of row.broader) {
         if (!this.#narrower.has(id)) this.#narrower.set(id, []);
         this.#narrower.get(id).push(row);
       }
@@ -30,7 +30,7 @@ export class ConceptTree {
   }
 
   broader(concept) {
-    return (concept.broader ?? []).map((id) => this.byId(id));
+    return concept.broader.map((id) => this.byId(id));
   }
 
   narrower(concept) {
@@ -47,6 +47,6 @@ export class ConceptTree {
   // Those of some concepts that are not just below another of them.
   uppermost(concepts) {
     const ids = new Set(concepts.map((concept) => concept.id));
-    return concepts.filter((concept) => !concept.broader?.some((id) => ids.has(id)));
+    return concepts.filter((concept) => !concept.broader.some((id) => ids.has(id)));
   }
 }

@@ -1,4 +1,4 @@
-// What is marked in a note: its mentions, concepts, abbreviations, sections, scopes and topics. _query/marks.py writes them.
+// What is marked in a note: its mentions, concepts, values, abbreviations, sections, scopes and topics. _query/marks.py writes them.
 //
 // `bits` is the run's table of the bit that stands for each flag.
 
@@ -95,6 +95,28 @@ export function shownMentions(note, bits) {
     shown.push(span);
   }
   return shown.sort(inReadingOrder);
+}
+
+// A note's values, each with its `kind`, such as "dose" or "age", its `subject` as written, and its `reading`.
+export function valuesOf(note) {
+  return spansOf(note, "values", "flags", "from", "to").map(({ from, to, ...span }, at) => ({
+    ...span,
+    kind: note.valueKinds[at],
+    subject: note.text.slice(note.inUnits(from), note.inUnits(to)),
+    reading: note.readings[at],
+  }));
+}
+
+// Both lists in one, with no overlap. A value takes the place of the mentions inside it, and gives way to any other.
+export function withValues(mentions, values) {
+  const shown = [];
+  const isValue = (span) => "reading" in span;
+  for (const span of [...values, ...mentions].sort(inReadingOrder)) {
+    const last = shown.at(-1);
+    if (!last || span.start >= last.end) shown.push(span);
+    else if (isValue(last) && !isValue(span) && span.end > last.end) shown[shown.length - 1] = span;
+  }
+  return shown;
 }
 
 export const abbreviationsOf = (note) => spansOf(note, "abbreviations", "sense");

@@ -3,7 +3,7 @@
 import { commonestFirst } from "../concept-tree.js";
 import { allConcepts, wordingsById } from "../concepts.js";
 import { allSenses, allTerms, chunk, lazily, run } from "../data.js";
-import { NameSearch } from "./names.js";
+import { NameSearch, SynonymSearch } from "./names.js";
 import { looseKeyFor } from "./spelling.js";
 
 export const looseKey = looseKeyFor(run.alternations);
@@ -21,8 +21,9 @@ export const conceptSearch = lazily(async () => {
   if (!run.concepts) return nameSearch([], null);
   const [{ rows }, { names }, wordings] = await Promise.all([allConcepts(), chunk("concept-names"), wordingsById()]);
   const own = (row) => (wordings.get(row.id) ?? []).map((term) => `${term.term}|${term.spellings}`);
-  const known = new Map(rows.map((row, at) => [row, [row.name, names[at], ...own(row)].join("|")]));
-  return nameSearch(commonestFirst(rows), (row) => known.get(row));
+  const others = new Map(rows.map((row, at) => [row, names[at]]));
+  const namesOf = (row) => [row.name, others.get(row), ...own(row)].join("|");
+  return new SynonymSearch(commonestFirst(rows), namesOf, looseKey);
 });
 
 export const senseSearch = lazily(async () => {

@@ -88,3 +88,19 @@ export class NameSearch {
     return similar.length ? [...exact, ...similar] : exact;
   }
 }
+
+// For rows with many unlike names: one name must have all the words, and a row ranks as its best name does.
+export class SynonymSearch extends NameSearch {
+  #names = null;
+
+  findApart(query) {
+    if (!query.trim()) return { exact: this.rows, similar: [] };
+    if (!this.#names) {
+      const named = (row) => Array.from(new Set(this.namesOf(row).split("|")), (name) => ({ row, name }));
+      this.#names = new NameSearch(this.rows.flatMap(named), ({ name }) => name, this.looseKey);
+    }
+    const found = this.#names.findApart(query);
+    const [exact, similar] = [found.exact, found.similar].map((names) => new Set(names.map(({ row }) => row)));
+    return { exact: [...exact], similar: [...similar].filter((row) => !exact.has(row)) };
+  }
+}

@@ -27,7 +27,10 @@ export function countColumns() {
 
 export async function conceptColumns() {
   const wordings = await wordingsById();
-  const writtenAs = (row) => (wordings.get(row.id) ?? []).slice(0, WORDINGS_SHOWN).map((term) => term.term);
+  const writtenAs = (row) => {
+    const names = (wordings.get(row.id) ?? []).flatMap((term) => [term.term, term.acronyms]);
+    return names.filter(Boolean).slice(0, WORDINGS_SHOWN);
+  };
   return [
     { ...textColumn("Concept", "name"), cell: conceptLink },
     { title: "Written as", kind: "muted small", value: (row) => writtenAs(row).join(", ") },

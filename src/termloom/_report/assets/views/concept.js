@@ -13,6 +13,7 @@ import { figures, heading, note, section, sideBySide, tag } from "../widgets.js"
 import { cohortForm } from "./cohort.js";
 import { conceptTree, countedUnit, shareOf } from "./concept-lists.js";
 import { concordance } from "./concordance.js";
+import { conceptValues } from "./values.js";
 
 function termsSection(title, name, about, terms) {
   const term = { ...TERM_COLUMN, cell: (row) => [termLink(row), row.acronyms && tag(row.acronyms)] };
@@ -69,6 +70,7 @@ export async function conceptView(key) {
       termsSection("Wordings", "wordings", "The terms that mean it. Words too rare to be a term count too.", wordings),
       kinds.length > 0 && section("Kinds of it", conceptTree("kinds", kinds, tree, 10)),
     ),
+    await conceptValues(concept, tree),
     run.withText && (await conceptUses(ids)),
     sideBySide(
       termsSection("Terms under it", "terms-under", "These notes' own terms for a kind of it.", under),

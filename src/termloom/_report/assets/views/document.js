@@ -9,6 +9,7 @@ import { documentByNumber, documentNumbers, flagsIn } from "../notes.js";
 import { facts, heading, note, section } from "../widgets.js";
 import { statusWithCue } from "./concordance.js";
 import { textPanel } from "./note-text.js";
+import { valuesInNote } from "./values.js";
 
 function mixSection(mix, indexed) {
   const swatch = (row) => `solid-${mix.indexOf(row) + 1}`;
@@ -47,6 +48,7 @@ export async function documentView(id) {
   const about = [
     run.topics.length > 0 && mixSection(mix, rows[number]),
     flaggedSection(source),
+    valuesInNote(source),
     metadata.length > 0 && section("Metadata", facts(metadata.map(([name, value]) => [name, shortened(value, 400)]))),
   ];
   return [

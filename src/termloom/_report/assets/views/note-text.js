@@ -1,4 +1,4 @@
-// A note's text, with its terms and concepts or its topics marked.
+// A note's text, with its terms, concepts and values, or its topics marked.
 
 import { option, setOption } from "../address.js";
 import { assignments } from "../assignments.js";
@@ -9,9 +9,10 @@ import { topicName } from "../edits/topic-names.js";
 import { refill } from "../focus.js";
 import { whole } from "../format.js";
 import { conceptAddress, termAddress } from "../links.js";
-import { conceptsOf, FLAG_NAMES, mentionAt, shownMentions, statusOf } from "../marks.js";
+import { conceptsOf, FLAG_NAMES, mentionAt, shownMentions, statusOf, valuesOf, withValues } from "../marks.js";
 import { button, choice, controls } from "../widgets.js";
 import { statusClass, statusWithCue } from "./concordance.js";
+import { valueName } from "./values.js";
 
 const COLOURS = 7;
 const PART = 60_000; // characters drawn at a time
@@ -39,8 +40,14 @@ function markedText(source, spans, [from, to], colourOf, concepts) {
     if (span.start < at && at > from) continue; // two longest mentions may cross
     const [status, concept] = [statusOf(source, span, run.bits), concepts.byId(span.concept)];
     const attributes = {
-      class: `mention colour-${colourOf(span)} ${statusClass(status.flags)} ${span.isTarget ? "target" : ""}`,
-      title: [concept?.name, statusWithCue(status), span.topic && topicName(span.topic)].filter(Boolean).join("; "),
+      class: `mention colour-${colourOf(span)} ${statusClass(status.flags)} ${span.isTarget ? "target" : ""} ${span.kind ? "value" : ""}`,
+      title: [
+        span.kind ? `${valueName(span)}: ${span.reading}` : concept?.name,
+        statusWithCue(status),
+        span.topic && topicName(span.topic),
+      ]
+        .filter(Boolean)
+        .join("; "),
     };
     const linking = (span.term || concept) && {
       href: span.term ? termAddress(span.term) : conceptAddress(concept),
@@ -62,7 +69,7 @@ export async function textPanel(source, mix) {
   const boundary = (part) => part * PART + /[\udc00-\udfff]/.test(source.text[part * PART] ?? "");
   const update = async () => {
     const byTopic = option("colour") === "topic" && mix.length > 0;
-    const spans = byTopic ? await assignments(source) : shownMentions(source, run.bits);
+    const spans = byTopic ? await assignments(source) : withValues(shownMentions(source, run.bits), valuesOf(source));
     const termColours = new Map();
     const colourOf = (span) => {
       const term = identityOf(span);
@@ -95,6 +102,7 @@ export async function textPanel(source, mix) {
     ["topic", "Topic"],
   ];
   const key = Array.from(FLAG_NAMES, ([flag, name]) => h("span", { class: `mention colour-0 ${flag}` }, name));
+  if (run.withValues) key.push(h("span", { class: "mention colour-0 value" }, "a value"));
   await update();
   const scheme = mix.length > 0 && choice("Colour by", "colour", schemes, update);
   return h("div", {}, controls(scheme, h("span", { class: "key" }, key)), holder);

@@ -18,13 +18,13 @@ import { topicSearch } from "./topics.js";
 const FEW = { step: 5 };
 const groupSearch = lazily(async () => nameSearch(run.groups, (group) => group.value));
 
-function foundSection(title, columns, { exact, similar = [] }) {
+function foundSection(title, columns, { exact, similar = [] }, about = null) {
   const name = title.toLowerCase();
   const lists = [
     exact.length > 0 && listing(name, columns, exact, FEW),
     similar.length > 0 && [h("h3", {}, `Similar ${name}`), listing(`similar-${name}`, columns, similar, FEW)],
   ];
-  return lists.some(Boolean) && section(title, lists);
+  return lists.some(Boolean) && section(title, about, lists);
 }
 
 async function namesFound(query) {
@@ -46,7 +46,9 @@ async function namesFound(query) {
     foundSection("Documents", [named], { exact: documents }),
     edits.length > 0 && section("Your edits", editList(edits)),
   ].filter(Boolean);
-  const meant = foundSection("Concepts", await conceptColumns(), concepts);
+  const advice =
+    run.withText && note("Open one to read it in every wording. “In the notes”, below, has only your words.");
+  const meant = foundSection("Concepts", await conceptColumns(), concepts, advice);
   return meant || sections.length ? [meant, sideBySide(sections)] : note("No term, abbreviation or topic matches.");
 }
 

@@ -27,6 +27,7 @@ import { concordance } from "./concordance.js";
 import { synonymsSection } from "./synonyms.js";
 import { conceptControls, conceptNotice } from "./term-concept.js";
 import { KINDS, rejectionOf } from "./terms.js";
+import { termValues } from "./values.js";
 
 const STEM = 4; // letters; a key has stems, in an order of its own
 
@@ -151,6 +152,7 @@ export async function termView(key) {
     editsAbout((entry) => phrasesOf(entry).some((phrase) => names.includes(phrase))),
     termFigures(term),
     sideBySide(variantsSection(term), topicsSection(term)),
+    await termValues(term),
     run.withText && (await termUses(term)),
     await synonymsSection(id),
     sideBySide(

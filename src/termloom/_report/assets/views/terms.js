@@ -3,7 +3,7 @@ import { allConcepts } from "../concepts.js";
 import { run, termById } from "../data.js";
 import { h } from "../dom.js";
 import { edit, editButton, editList } from "../edits/controls.js";
-import { isRejected } from "../edits/corrections.js";
+import { isRejected, isSameName } from "../edits/corrections.js";
 import { removal } from "../edits/entries.js";
 import { wantedEdits } from "../edits/wanted.js";
 import { refill } from "../focus.js";
@@ -62,19 +62,20 @@ function rejectButton(row) {
 
 function termColumns(has, concepts) {
   const conceptOf = (row) => concepts.byId(row.concept);
+  const meaning = (row) => {
+    const concept = conceptOf(row);
+    return (
+      concept && !isSameName(concept.name, row.term) && h("span", { class: "meaning" }, "→ ", conceptLink(concept))
+    );
+  };
   const share = (field) => (row) => (row.frequency ? row[field] / row.frequency : null);
   return [
     {
       ...TERM_COLUMN,
-      cell: (row) => [h("span", {}, termLink(row)), row.acronyms && tag(row.acronyms)],
+      cell: (row) => [h("span", {}, termLink(row)), row.acronyms && tag(row.acronyms), meaning(row)],
     },
     { ...textColumn("Abbreviations", "acronyms"), savedOnly: true },
-    has("concept") && {
-      title: "Concept",
-      kind: "optional small",
-      value: (row) => conceptOf(row)?.name,
-      cell: (row) => conceptLink(conceptOf(row)),
-    },
+    has("concept") && { title: "Concept", value: (row) => conceptOf(row)?.name, savedOnly: true },
     has("kind") && textColumn("Kind", "kind", "muted optional"),
     numberColumn("Score", "score", decimals(1), "optional"),
     numberColumn("C-value", "c_value", decimals(1), "optional"),
@@ -141,6 +142,7 @@ export async function termsView() {
     heading(
       "Terms",
       `${counted(run.terms, "term")}, best first. A term stands for all its spellings and abbreviations. `,
+      run.concepts > 0 && "An arrow leads to its concept, where that has another name. ",
       run.synonyms > 0 && link(address("synonyms"), `Review ${counted(run.synonyms, "suggested synonym")}`),
     ),
     controls(
