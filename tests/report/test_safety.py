@@ -8,6 +8,7 @@ from helpers import sentences, term_view
 from playwright.sync_api import expect
 
 import termloom
+from termloom._concepts import vocabulary
 
 MARKUP = "</script><img src=x onerror=alert(1)>{{script}}<!--"
 
@@ -63,6 +64,10 @@ def test_no_text_holds_no_note_no_id_and_nothing_rare(private, notes, tmp_path):
     allowed = set(private.vocabulary.filter(pl.col("term_id").is_null())["term"].str.to_lowercase())
     allowed |= set(private.acronyms.filter(pl.col("document_frequency") >= 5)["acronym"].str.to_lowercase())
     allowed |= set(private.acronyms.filter(pl.col("document_frequency") >= 5, source="glossary")["long_form"])
+    # A common concept goes by the vocabulary's names, whichever of them the notes use.
+    names, common = vocabulary().names, private.concepts.filter(pl.col("present_documents") >= 5)["concept"]
+    is_common = vocabulary().concepts["concept"].gather(names["row"]).is_in(common.implode())
+    allowed |= {*names["name"].filter(is_common).str.to_lowercase(), *common}
     assert [variant for variant in rare if f'"{variant}"' in data and variant not in allowed] == []
 
 
@@ -71,7 +76,7 @@ def test_every_view_of_a_text_free_report_works(reader, private, tmp_path):
     expect(reader.go("group/Other").locator("main")).to_contain_text("withholds")
     expect(reader.page.locator("main")).not_to_contain_text("None stands out")
     views = "acronyms", "acronym/ECG", "topics", *(f"topic/{n}" for n in range(1, 9)), "groups", "compare", "edits"
-    for view in (*views, "search?q=pain", "terms"):
+    for view in (*views, "search?q=pain", "concept/chest_pain", "terms?as=tree", "terms?as=concepts", "terms"):
         assert not re.search(r"no such|undefined|NaN|null", reader.go(view).inner_text("main")), view
     reader.page.locator("tbody a").first.click()
     expect(reader.page.get_by_role("heading", name="Variants")).to_be_visible()

@@ -21,6 +21,7 @@ def views(demo):
     return [
         *("", "terms", "synonyms", "acronyms", "topics", "groups", "compare", "documents", "cohort", "edits"),
         term_view(demo, "chest pain"),
+        *("concept/blood_pressure", "concept/heart_failure", "terms?as=concepts", "terms?as=tree&open=antimicrobial"),
         "acronym/PE",
         "topic/2",
         f"group/{demo.groups['value'][0]}",

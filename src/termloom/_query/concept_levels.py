@@ -16,7 +16,7 @@ _NEARLY_ALL = 0.9  # of a concept's patients; a kind of it that has so many says
 
 
 def with_levels(concepts: pl.DataFrame) -> pl.DataFrame:
-    """A run's concepts, with whether each is `specific`."""
+    """Add whether each is `specific` to a run's concepts, which have their `other_names`."""
     known = vocabulary()
     rows = concepts.join(
         known.concepts.select("concept", "listed").with_row_index("row"), "concept", "left", maintain_order="left"
@@ -25,10 +25,21 @@ def with_levels(concepts: pl.DataFrame) -> pl.DataFrame:
     totals = known.ancestry(named["row"]).join(named["row", "frequency"], on="row")
     for counts in totals.group_by(row="above").agg(total=pl.sum("frequency")), _numbers_of_kinds():
         rows = rows.join(counts, on="row", how="left", maintain_order="left")
+    rows = rows.join(_nested_mentions(concepts), on="concept", how="left", maintain_order="left")
+    own = pl.col("frequency").cast(pl.Int64) - pl.col("nested").fill_null(0)
     needed = pl.max_horizontal(_LEAST_OWN_SHARE, pl.col("kinds") / _MOST_KINDS)
-    specific = (pl.col("frequency") >= needed * pl.col("total")).fill_null(pl.col("frequency") > 0)
+    specific = (own >= needed * pl.col("total")).fill_null(pl.col("frequency") > 0)
     is_heading = ~pl.col("listed") & (pl.col("kinds") > 0)  # one of Mondo's groups, such as "arterial disorder"
     return rows.select(*concepts.columns, specific=specific & ~is_heading.fill_null(False))
+
+
+def _nested_mentions(concepts: pl.DataFrame) -> pl.DataFrame:
+    """About how many of each concept's mentions stand inside those of its kinds, as "pain" does in "chest pain"."""
+    names = pl.concat_str("name", pl.col("other_names").list.join("|"), separator="|", ignore_nulls=True)
+    kinds = concepts.select("frequency", names=names, concept=broader_keys()).explode("concept", empty_as_null=False)
+    kinds = kinds.join(concepts["concept", "name"], on="concept")
+    holding = kinds.filter(pl.col("names").str.contains(pl.col("name"), literal=True))
+    return holding.group_by("concept").agg(nested=pl.sum("frequency"))
 
 
 @cache

@@ -24,8 +24,8 @@ def value_marks(values: pl.DataFrame) -> list[pl.DataFrame]:
     """By document: the `values` with their flags and subjects' places, their `valueKinds` and their `readings`."""
     numbers = (pl.col(name).round_sig_figs(10).cast(pl.String).str.strip_suffix(".0") for name in ("number", "high"))
     amount = pl.concat_str(*numbers, separator=" to ", ignore_nulls=True).replace("", None)
-    often = pl.when(pl.col("number").is_not_null(), attribute="frequency").then(pl.lit("a day"))
-    parts = "comparator", amount, pl.coalesce(_spelled_units(values), often), "category"
+    often = pl.when(unit="/d", attribute="frequency").then(pl.lit("a day"))
+    parts = "comparator", amount, pl.coalesce(often, _spelled_units(values)), "category"
     values = values.with_columns(
         pl.col("subject_start", "subject_end").fill_null(0),
         kind=pl.when(pl.col("subject_start").is_null()).then("concept").otherwise("attribute"),  # as "age" is

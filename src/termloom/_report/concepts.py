@@ -34,7 +34,7 @@ def with_concept_ids(content: Content, result: Result) -> Content:
 def concept_chunks(concepts: pl.DataFrame) -> Iterator[Chunk]:
     """Only a search needs the concepts' other names, so those come apart, in the same order."""
     ids = pl.element().replace_strict(concepts["concept"], concepts["id"], return_dtype=pl.Int64)
-    linked = concepts.with_columns(broader_keys().list.eval(ids))
+    linked = concepts.with_columns(broader_keys().list.eval(ids), pl.col("kind").replace("other", None))
     yield "concepts", by_column(linked.drop("other_names", "frequency", strict=False))
     yield "concept-names", by_column(concepts.select(names=pl.col("other_names").list.join("|").fill_null("")))
 

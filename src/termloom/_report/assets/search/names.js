@@ -57,7 +57,7 @@ export class NameSearch {
   }
 
   // The rows that have every word: the `exact` ones have them as typed, and the `similar` ones do not. Within each
-  // grade, the rows with just that name come first, and the others keep their order.
+  // grade, the rows that go by just that name come first, then those that have it too, and the rest keep their order.
   findApart(query) {
     const readings = readingsOf(query);
     if (!readings.length) return { exact: query.trim() ? [] : this.rows, similar: [] };
@@ -76,7 +76,8 @@ export class NameSearch {
     for (const [row, grade] of best) {
       if (grade === INSIDE) continue;
       const names = this.namesOf(this.rows[row]).split("|");
-      if (names.some((name) => Math.abs(name.length - size) <= 4 && isSame(name, grade))) best.set(row, grade - 0.5);
+      const place = names.findIndex((name) => Math.abs(name.length - size) <= 4 && isSame(name, grade));
+      if (place >= 0) best.set(row, grade - (place === 0 ? 0.75 : 0.5));
     }
     const ranked = [...best].sort((a, b) => a[1] - b[1] || a[0] - b[0]);
     const graded = (fits) => ranked.filter(([, grade]) => fits(grade)).map(([row]) => this.rows[row]);

@@ -68,7 +68,7 @@ export function conceptTree(name, concepts, tree, step) {
 export async function conceptsShown() {
   const [tree, search, columns] = await Promise.all([allConcepts(), conceptSearch(), conceptColumns()]);
   return (query, kind, asTree) => {
-    const found = search.find(query).filter((row) => !kind || row.kind === kind);
+    const found = search.find(query).filter((row) => !kind || (row.kind ?? "none") === kind);
     if (!found.length) return note("No concept matches.");
     if (asTree) return conceptTree("branches", tree.uppermost(found), tree, 30);
     const listed = query.trim() ? found : found.filter((row) => row.specific);

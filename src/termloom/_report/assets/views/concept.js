@@ -30,7 +30,7 @@ function conceptHeading(concept, tree) {
     broader.length > 0 && [", and a kind of ", broader],
     ".",
     source,
-    tag(concept.kind),
+    concept.kind && tag(concept.kind),
   );
 }
 

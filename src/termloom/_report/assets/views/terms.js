@@ -100,8 +100,8 @@ const SHAPES = [
 const shapeChoice = () =>
   run.concepts > 0 && choice("List", "as", SHAPES, () => window.dispatchEvent(new Event("edited")));
 
-function kindChoice(others, update) {
-  return choice("Kind", "kind", [["", "Any"], ...[...KINDS, others].map((kind) => [kind, kind])], update);
+function kindChoice(update) {
+  return choice("Kind", "kind", [["", "Any"], ...[...KINDS, "none"].map((kind) => [kind, kind])], update);
 }
 
 async function conceptsList() {
@@ -110,7 +110,7 @@ async function conceptsList() {
   update();
   return [
     heading("Concepts", "What the notes mean, commonest first. A concept takes in all its wordings and kinds."),
-    controls(filterBox("Filter concepts", update), shapeChoice(), kindChoice("other", update)),
+    controls(filterBox("Filter concepts", update), shapeChoice(), kindChoice(update)),
     list,
   ];
 }
@@ -148,7 +148,7 @@ export async function termsView() {
     controls(
       filterBox("Filter terms", update),
       shapeChoice(),
-      has("kind") && kindChoice("none", update),
+      has("kind") && kindChoice(update),
       filters.length > 0 && choice("Show", "show", filters, update),
     ),
     list,

@@ -2,6 +2,7 @@
 
 import { link, option } from "../address.js";
 import { barChart } from "../charts/bars.js";
+import { chartWidth, textWidth } from "../charts/frame.js";
 import { chunk, run } from "../data.js";
 import { joinedSeries, tidyNumber } from "../distribution.js";
 import { h } from "../dom.js";
@@ -43,13 +44,15 @@ function distributionChart(series, at) {
     tidyNumber(distribution.quantile(share)),
   );
   const spread = `: median ${median}, quartiles ${lower} and ${upper}, from ${least} to ${greatest}`;
+  const rows = distribution.bars().map((bar) => ({ ...bar, value: bar.count, text: whole(bar.count) }));
+  const longest = rows.map((row) => row.label).sort((a, b) => b.length - a.length)[0];
   const about = {
     name: `values-${at + 1}`,
     caption: `${counted(distribution.size, "value")}${least === greatest ? "" : spread}.`,
     columns: [textColumn(titleOf(series), "label"), numberColumn("Values", "count")],
     stacked: false,
+    labelShare: Math.min(0.5, (textWidth(longest) + 24) / chartWidth()),
   };
-  const rows = distribution.bars().map((bar) => ({ ...bar, value: bar.count, text: whole(bar.count) }));
   return h("div", {}, h("h3", {}, titleOf(series)), barChart(about, rows));
 }
 
@@ -78,7 +81,8 @@ function distributions(rows) {
 export async function termValues(term) {
   const ids = [term.term_id, ...(term.merged_ids ?? [])];
   const rows = run.withValues ? (await chunk("values")).filter((row) => ids.includes(row.term)) : [];
-  return distributions(rows.map((row) => ({ ...row, name: term.term })));
+  // One term may measure several things, as "blood pressure" does.
+  return distributions(rows.map((row) => ({ ...row, name: (row.attribute === "value" && row.name) || term.term })));
 }
 
 // Those of the concept, its kinds and its parts. The series of a concept that edits have changed come from a list apart.
