@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
 
 from termloom._values.fitting import give_if_fitting
 from termloom._values.pieces import TEST, VALUE, Subject
 from termloom._values.sentence import Sentence
 
-CELL_EDGE = re.compile(r"\||\t| {2,}")
+_CELL_EDGE = re.compile(r"\||\t| {2,}")
 
 
 def read_columns(table: Sentence) -> None:
@@ -24,17 +23,20 @@ def read_columns(table: Sentence) -> None:
             return
         for subject, (start, end) in zip(headings, cells, strict=True):
             piece = next((piece for piece in table.pieces if start <= piece.start < end), None)
-            if subject and piece and piece.attribute == VALUE and not text[start : piece.start].strip():
-                if "r" not in table.roles[bisect_left(table.starts, line[0]) : piece.first]:  # a row of normal ranges
-                    give_if_fitting(table, subject, piece)
+            if not (subject and piece and piece.attribute == VALUE) or text[start : piece.start].strip():
+                continue
+            if not set("rg") & set(table.roles[bisect_left(table.starts, line[0]) : piece.first]):  # "Normal | 3.5-5"
+                give_if_fitting(table, subject, piece)
 
 
 def _cells(text: str, start: int, end: int) -> list[tuple[int, int]]:
     line = text[start:end]
-    edges = list((re.compile(r"\|") if "|" in line else CELL_EDGE).finditer(text, start, start + len(line.rstrip(" "))))
+    edges = list(
+        (re.compile(r"\|") if "|" in line else _CELL_EDGE).finditer(text, start, start + len(line.rstrip(" ")))
+    )
     return list(zip([start, *(edge.end() for edge in edges)], [*(edge.start() for edge in edges), end], strict=True))
 
 
 def _heading(table: Sentence, start: int, end: int) -> Subject | None:
-    within: Sequence[Subject] = [one for one in table.subjects if start <= table.starts[one.first] < end]
+    within = [one for one in table.subjects if start <= table.starts[one.first] < end]
     return within[0] if len(within) == 1 and within[0].kind == TEST else None

@@ -9,7 +9,7 @@ from functools import cache
 from termloom._english.lists import data_file
 from termloom._values.lists import any_of, by_phrase, plain
 from termloom._values.pieces import FREQUENCY, ROUTE, Piece
-from termloom._values.quantities import number_of, number_pattern
+from termloom._values.quantities import number_of, number_pattern, number_words
 
 _TIMES = {"once": 1, "twice": 2, "thrice": 3}
 _DAYS = {"mi": 1 / 1440, "h": 1 / 24, "d": 1, "n": 1, "w": 7, "mo": 30.4375}  # by the first letters of a period
@@ -25,12 +25,23 @@ def _phrases() -> dict[str, tuple[str, str]]:
 
 
 @cache
-def _first_words() -> frozenset[str]:
-    return frozenset({part for phrase in _phrases() for part in (phrase.split()[0], re.split(r"\W", phrase)[0])})
+def direction_words() -> tuple[set[str], set[str], set[str]]:
+    """The tokens with which a direction may begin: any time, or only before one of the third set or a number."""
+    alone, opening, following = set(_TIMES), {"every", "q"}, {".", *number_words()}
+    for phrase in _phrases():
+        first, *rest = phrase.split()
+        (opening if rest else alone).update({first, re.split(r"\W", first)[0]})
+        following.update(re.split(r"\W", word)[0] if "-" in word else word for word in rest[:1])
+    return alone, opening, following
 
 
-def may_open_direction(word: str) -> bool:
-    return (word := word.lower()) in _first_words() or word in _TIMES or (word[0] == "q" and bool(_EVERY.match(word)))
+def route_words() -> set[str]:
+    return {phrase for phrase, (attribute, _) in _phrases().items() if attribute == ROUTE}
+
+
+def opens_with_every(word: str) -> bool:
+    """As "q6h" does."""
+    return bool(_EVERY.match(word))
 
 
 @cache

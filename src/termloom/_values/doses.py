@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 
-from termloom._values.pieces import DOSE, DRUG, FREQUENCY, VALUE, Piece, Subject
+from termloom._values.pieces import DOSE, DRUG, FREQUENCY, ROUTE, VALUE, Piece, Subject
 from termloom._values.roles import without_asides
 from termloom._values.sentence import Sentence, is_period
-from termloom._values.subjects import concepts_below
+from termloom._values.subjects import OXYGEN, concepts_below
 from termloom._values.units import is_count, is_dose
 
 # These go by the roles of the words between a drug, or its last piece, and the next piece.
 # "Lasix [was increased to] 40 mg", "aspirin [(Ecotrin),] 81 mg", "Tylenol 1 g [for pain] as needed".
 _LEADS_ON = re.compile(r"(?:[melotf@:(),a/w#]|v(?=[tf@m])|p(?=a*[mwl])|&(?=[aw]*[mlw])|,c(?=[em]))*p?")
 # Once a drug has begun its directions, only a new clause ends them: "Lasix 40 mg[, and weigh] daily".
-_ENDS_DIRECTIONS = re.compile(r"[;c]|[,&][aw]*[nv]|&$")
+_ENDS_DIRECTIONS = re.compile(r"[;c]|[,&][aw]*[nvS]|&$")
 # "40 mg [of] Lasix", "2 g [IV bolus of] magnesium".
 _LEADS_TO_DRUG = re.compile(r"[mD]*(?:oa?)?[D#]*|mo#+")
 _LONGEST_GAP = 9  # tokens
@@ -25,7 +25,8 @@ def read_doses(sentence: Sentence) -> None:
     if not any(subject.kind == DRUG for subject in sentence.subjects):
         return
     pieces = [piece for piece in sentence.pieces if not is_period(piece)]
-    items = sorted([*sentence.subjects, *pieces], key=lambda item: item.first)
+    subjects = [subject for subject in sentence.subjects if not subject.is_implied]  # "[for pain] as needed"
+    items = sorted([*subjects, *pieces], key=lambda item: item.first)
     drug, reached, given = None, 0, set[str]()
     for at, item in enumerate(items):
         if isinstance(item, Subject):
@@ -65,11 +66,13 @@ def _follows(sentence: Sentence, drug: Subject, piece: Piece, gap: str, given: s
             return False  # "Zofran, IV access"
         if sentence.word(piece.first) == "a" and (not given or gap.strip("m")):
             return False  # "stopped Lasix a week ago"
+        if gap == "(" and piece.attribute in given:
+            return False  # "twice daily (in the morning and at night)"
         return bool(_LEADS_ON.fullmatch(gap) or (given and not _ENDS_DIRECTIONS.search(gap)))
     if not given and sentence.has_word(drug.stop, piece.first, "subjects.measures"):
         return False
     if piece.unit:
-        if piece.unit in _STRENGTHS and gap.strip("m("):
+        if piece.unit in _STRENGTHS and (gap.strip("m(") or drug.concept == OXYGEN):
             return False
         is_another = sentence.role(piece.stop) == "o" and not is_count(piece.unit)  # "in 100 mL of water"
         return _is_amount(piece) and not is_another and bool(_LEADS_ON.fullmatch(gap) or (given and gap == "&"))
@@ -90,6 +93,8 @@ def _drug_after(sentence: Sentence, piece: Piece, later: list[Subject | Piece]) 
 def _prefers_later(sentence: Sentence, piece: Piece, later: Subject, gap: str, given: set[str]) -> bool:
     """Of a piece between two drugs: "Tylenol, 50 mg Benadryl", but "aspirin 81 mg daily Plavix 75 mg"."""
     if "o" in sentence.roles[piece.stop : later.first] or gap.endswith(("&", "p")):
+        return True
+    if piece.attribute == ROUTE and piece.stop == later.first and (gap or not given):
         return True
     if gap.endswith((",", "t")):
         return piece.attribute != VALUE or sentence.role(later.stop) != "#"

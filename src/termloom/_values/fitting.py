@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from termloom._values.pieces import DRUG, Piece, Subject
 from termloom._values.sentence import Sentence, is_period
-from termloom._values.subjects import concepts_below, level_of, parts_of
+from termloom._values.subjects import OXYGEN, concepts_below, level_of, parts_of
 from termloom._values.units import converted, fitting_units, is_concentration, is_count, size_of, usual_units
 
 _SCALES = 2, 3, 4, 5, 6, 10, 15, 21, 27, 30, 100  # what a score may be out of
+_BLOOD_PRESSURES = "blood_pressure", "systolic_blood_pressure", "orthostatic_vital_signs"
 _LEEWAY = 0.5  # of the least usual value, for one whose unit is written
 
 Reading = tuple[str | None, Piece]  # a concept, and its value
@@ -26,9 +27,12 @@ def give_if_fitting(sentence: Sentence, subject: Subject, piece: Piece, is_earli
 def _readings(sentence: Sentence, subject: Subject, piece: Piece) -> list[Reading]:
     """A blood pressure gives two, and a quantity that does not fit gives none."""
     concept, unit = subject.concept, piece.unit
+    if concept == OXYGEN:  # "O2 98% on room air"
+        is_saturation = unit == "%" and sentence.word(piece.stop) in ("on", "ra") and subject.first < piece.first
+        return [("oxygen_saturation", piece)] if is_saturation else []
     if subject.kind == DRUG:
         is_level = is_concentration(unit) if unit else sentence.has_word(subject.stop, piece.first, "subjects.measures")
-        is_level |= not unit and concept in concepts_below("vitamin") and sentence.role(piece.first - 1) in "eo@"
+        is_level |= not unit and level_of(concept) is not None and sentence.role(piece.first - 1) == "e"
         return [(level_of(concept), piece)] if is_level and not piece.second else []
     if is_period(piece) and not sentence.has_word(subject.first, subject.stop + 1, "subjects.timed"):
         return []
@@ -62,14 +66,12 @@ def _with_slash(sentence: Sentence, subject: Subject, piece: Piece, second: floa
     return [(concept, replace(piece, number=None, high=None))]  # "20/40", "35/15 mmHg"
 
 
-_BLOOD_PRESSURES = "blood_pressure", "systolic_blood_pressure", "orthostatic_vital_signs"
-
-
 def _signed(sentence: Sentence, subject: Subject, piece: Piece) -> Piece:
     sign = sentence.text[piece.start - 1 : piece.start]
-    if sign == "−" or (sign in ("-", "–") and sentence.has_word(subject.first, subject.stop + 1, "subjects.signed")):
-        if not sentence.text[piece.start - 2].isalnum():
-            return replace(piece, start=piece.start - 1, number=-(piece.number or 0), high=None)
+    if sign not in ("−", "-", "–") or sentence.text[piece.start - 2].isalnum():
+        return piece
+    if sign == "−" or sentence.has_word(subject.first, subject.stop + 1, "subjects.signed"):
+        return replace(piece, start=piece.start - 1, number=-(piece.number or 0), high=None)
     return piece
 
 
@@ -79,18 +81,14 @@ def _in_usual_unit(piece: Piece, concept: str | None) -> Piece | None:
     if not usual:
         return piece
     if unit == "10*3" and "10*3/uL" in usual:
-        return replace(piece, unit="10*3/uL")
+        return piece.in_unit("10*3/uL")
     if unit == "L" and not any(size_of(one).above == "volume" for one in usual) and "%" not in usual:
         unit = None  # the flag for low
     if unit is None or (unit == "deg" and "Cel" in usual) or any(one.startswith(f"{unit}/") for one in usual):
         fitting = fitting_units(number, concept)
-        return replace(piece, unit=fitting[0] if len(fitting) == 1 else None) if fitting else None
+        return piece.in_unit(fitting[0] if len(fitting) == 1 else None) if fitting else None
     for one, (least, most) in usual.items():
         if (same := converted(number, unit, one, concept)) is not None:
             return piece if is_concentration(unit) or least * _LEEWAY <= same <= most else None
     is_laboratory = any(map(is_concentration, usual))
-    return (
-        piece
-        if is_laboratory and (is_concentration(unit) or size_of(unit).above in ("equivalents", "substance"))
-        else None
-    )
+    return piece if is_laboratory and (is_concentration(unit) or unit in ("meq", "mmol")) else None

@@ -69,6 +69,8 @@ def _add_drug(sentence: Sentence, piece: Piece) -> None:
 def _add_heart_rate(sentence: Sentence, piece: Piece) -> None:
     """ "Sinus rhythm at a rate of 77"."""
     for token in range(max(0, piece.first - 3), piece.first):
-        if sentence.word(token) == "rate" and sentence.role(token) == "l" and sentence.role(token - 1) not in "nS":
-            if sentence.has_word(0, token, "subjects.of_the_heart") and "fetal" not in sentence.words(0, token):
-                sentence.add(Subject(token, token + 1, TEST, "heart_rate"))
+        is_bare = (
+            sentence.role(token) == "l" and sentence.word(token) == "rate" and sentence.role(token - 1) not in "nS"
+        )
+        if is_bare and sentence.has_word(0, token, "subjects.of_the_heart") and "fetal" not in sentence.words(0, token):
+            sentence.add(Subject(token, token + 1, TEST, "heart_rate"))

@@ -18,6 +18,7 @@ class Subject:
     kind: str
     concept: str | None = None
     is_implied: bool = False  # it is only a sign of its concept, as "fever" is of temperature
+    has_value: bool = False
 
 
 @dataclass(slots=True)
@@ -42,6 +43,13 @@ class Piece:
     def is_bound(self) -> bool:
         """Whether it is a range or has a comparator, as targets and reference ranges do."""
         return self.high is not None or self.comparator is not None
+
+    def in_unit(self, unit: str | None) -> Piece:
+        """A copy with another unit. It is made often, and `dataclasses.replace` is slow."""
+        return Piece(
+            self.start, self.end, self.attribute, self.number, self.high, self.comparator, unit,
+            first=self.first, stop=self.stop,
+        )  # fmt: skip
 
 
 class Found(NamedTuple):

@@ -22,6 +22,7 @@ _DATE = re.compile(
 )
 # The lesser unit that may follow a greater one, with how many of it make that: "7 pounds 4 ounces".
 _LESSER = {"[lb_av]": ("[oz_av]", 16), "[ft_i]": ("[in_i]", 12), "wk": ("d", 7)}
+_BEFORE_LESSER = re.compile(r"\.?,?\s*(?:and\s+)?")
 _FEET = re.compile(r"([3-7])\s?['’′]\s?(\d\d?(?:\.\d)?)(?!\d)(?:\s?(?:[\"”″]|''))?")
 _OR_MORE = re.compile(r"\s+or\s+(?:(less|lower|below|under)|more|greater|higher|above|over)\b(?!\s+than)", re.I)
 _LOOK_BACK = 30  # characters, for a comparator
@@ -64,7 +65,7 @@ def _quantity() -> re.Pattern[str]:
         (?: (?P<sides>(?:\s*(?:[cm]m\s*)?(?:[x×*]|by)\s*(?:{_DIGITS})){{1,2}})(?=[\s-]*(?:[cm]m\b|centim|millim|inch))
           | (?<![0-9]{{2}})(?<=1)\s?:\s?(?P<titer>{_DIGITS})
           | (?:(?:\s?%|\s?mg)?(?P<dash>{_DASH}|\s+and\s+)(?P<high>{number})(?P<decades>(?<=0)['’]?s\b)?)?
-            (?:(?:\s*/\s*|\s+over\s+|\s+out\s+of\s+)(?P<second>{_DIGITS})(?:(?<=0)['’]?s\b)?(?:-(?P<top>{_DIGITS}))?)?
+            (?:(?:[+-]?\s*/\s*|\s+over\s+|\s+out\s+of\s+)(?P<second>{_DIGITS})(?:(?<=0)['’]?s\b)?(?:-(?P<top>{_DIGITS})(?![0-9/]))?)?
         )(?P<plus>\+(?![0-9/]))?
         (?:[^\S\n]*(?:[-‐|][^\S\n]*|\n(?=[a-z]{{2}})(?-i:(?=[a-z])))?(?P<unit>{unit_pattern()}))?""",
         re.IGNORECASE | re.VERBOSE,
@@ -94,7 +95,7 @@ def read_quantity(text: str, start: int, before: str, may_compare: bool) -> Piec
     if match["dash"] and not _is_range(match, before):
         match = _quantity().match(text, start, match.start("dash")) or match
     piece = _piece_of(match)
-    if text[piece.end : piece.end + 1].isalnum():  # "5th", "3D"
+    if text[piece.end : piece.end + 1].isalnum() or text.startswith(("'s", "’s"), piece.end):  # "3D", "serial 7's"
         return None
     if piece.unit in _LESSER:
         _add_lesser(piece, text)
@@ -136,7 +137,7 @@ def _piece_of(match: re.Match[str]) -> Piece:
 
 def _add_lesser(piece: Piece, text: str) -> None:
     lesser, count = _LESSER[str(piece.unit)]
-    gap = re.compile(r"\.?,?\s*(?:and\s+)?").match(text, piece.end)
+    gap = _BEFORE_LESSER.match(text, piece.end)
     rest = gap and _quantity().match(text, gap.end())
     if not rest or piece.number is None or (part := number_of(rest["number"])) >= count:
         return

@@ -10,17 +10,18 @@ from termloom._values.directions import read_direction
 from termloom._values.lists import listed
 from termloom._values.pieces import VALUE, Found, Piece, Subject
 from termloom._values.quantities import DATE, read_quantity
-from termloom._values.units import size_of
 
 # What may begin at a token, as bits.
 QUANTITY, DIRECTION, AFTER_COMPARATOR = 1, 2, 4
-_SHORT_TIMES = "s", "ms"
+_PERIODS = frozenset({"min", "h", "d", "wk", "mo", "a"})
 
 
 @dataclass(slots=True)
 class Sentence:
     """Its tokens are numbered from 0. `roles` has a letter for each, as roles.py explains."""
 
+    document: int
+    origin: int  # its first token's number in the batch
     text: str  # of the whole document
     starts: list[int]
     ends: list[int]
@@ -55,15 +56,16 @@ class Sentence:
         self.set_roles(subject.first, subject.stop, "S")
 
     def give(self, subject: Subject, piece: Piece, concept: str | None = None, is_earlier: bool = False) -> None:
-        piece.is_taken = True
+        piece.is_taken = subject.has_value = True
         self.found.append(Found(subject, piece, concept or subject.concept, is_earlier))
 
     def read_pieces(self, openings: Iterable[tuple[int, int]]) -> None:
-        """Read what begins at some tokens, each given with its bits, and put the pieces and subjects in `roles`."""
+        """Read what begins at some tokens of the batch, each with its bits. Put pieces and subjects in `roles`."""
         roles, reached = list(self.roles), 0
         for subject in self.subjects:
             roles[subject.first : subject.stop] = "S" * (subject.stop - subject.first)
-        for token, bits in openings:
+        for place, bits in openings:
+            token = place - self.origin
             if token < reached or roles[token] == "S":
                 continue
             piece = read_direction(self.text, self.starts[token]) if bits & DIRECTION else None
@@ -87,28 +89,18 @@ class Sentence:
         piece = read_quantity(self.text, start, before, bool(bits & AFTER_COMPARATOR))
         if not piece or piece.attribute == DATE:
             return piece
-        if piece.unit and self._unit_is_subject(piece, roles):
-            piece = read_quantity(self.text[: self.starts[self._last(piece)]], start, before, piece.start < start)
+        last = bisect_left(self.starts, piece.end) - 1
+        if piece.unit and roles[last] == "S" and "/" not in piece.unit and "#" in self.roles[last + 1 : last + 3]:
+            # In "Na 140 K 4.1" and "BP 120/80 HR 70", what looks like a unit is the next subject.
+            piece = read_quantity(self.text[: self.starts[last]], start, before, piece.start < start)
         if piece and not piece.unit:
-            is_year = piece.end - start == 4 and 1900 < (piece.number or 0) < 2100 and before in ("in", "since", "of")
-            is_day = piece.second is not None and before in ("on", "since", "dated")
-            if (
-                is_day
-                or (is_year and roles[token - 2] != "S")
-                or (before in listed("numbers.labels") and not after_subject)
-            ):
+            is_year = piece.end - start == 4 and 1900 < (piece.number or 0) < 2100
+            is_date = (is_year or piece.second is not None) and before in ("on", "in", "since", "dated")
+            if is_date or (before in listed("numbers.labels") and not after_subject):
                 piece.attribute = DATE
         return piece
-
-    def _last(self, piece: Piece) -> int:
-        return bisect_left(self.starts, piece.end) - 1
-
-    def _unit_is_subject(self, piece: Piece, roles: list[str]) -> bool:
-        """In "Na 140 K 4.1" and "BP 120/80 HR 70", what looks like a unit is the next subject."""
-        last = self._last(piece)
-        return roles[last] == "S" and "/" not in str(piece.unit) and "#" in self.roles[last + 1 : last + 3]
 
 
 def is_period(piece: Piece) -> bool:
     """Whether a quantity is a length of time that more often says when or for how long than what was measured."""
-    return bool(piece.unit) and piece.unit not in _SHORT_TIMES and size_of(piece.unit)[:2] == ("time", ())
+    return piece.unit in _PERIODS

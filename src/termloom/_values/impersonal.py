@@ -1,0 +1,58 @@
+"""Numbers beside a test that are no result of it: targets, reference ranges, stock comments and amounts of change."""
+
+from __future__ import annotations
+
+import re
+
+from termloom._values.lists import listed
+from termloom._values.pieces import Piece, Subject
+from termloom._values.sentence import Sentence
+
+# These go by roles. "[Keep the] INR", "sodium [(normal range for adults:] 135-145)".
+_AFTER_GOAL = re.compile(r"g[atpol]{0,4}$")
+_AFTER_REFERENCE = re.compile(r"r[lreo:,a]*(?:pa*n+[e:]?)?$")
+_BEFORE_STANDARD = re.compile(r"rl*[po]a*$")  # "the [normal range for] sodium"
+_GOAL_REACH = 5  # tokens
+
+
+def is_result(sentence: Sentence, subject: Subject, piece: Piece) -> bool:
+    gap = sentence.roles[subject.stop : piece.first]
+    return not (
+        ("g" in sentence.roles and _is_target(sentence, subject, piece))
+        or ("r" in gap and _is_reference(gap, piece))
+        or (piece.is_bound and _BEFORE_STANDARD.search(sentence.roles, 0, subject.first) is not None)
+        or (piece.is_bound and _is_stock(sentence, gap, piece))
+        or _is_change(sentence, subject, gap, piece)
+    )
+
+
+def _is_target(sentence: Sentence, subject: Subject, piece: Piece) -> bool:
+    """ "Goal INR 2.5", "INR 2-3 goal", "hold for a pulse under 50 or a systolic under 90"."""
+    before = sentence.roles[: subject.first]
+    is_near = _AFTER_GOAL.search(before[-_GOAL_REACH:]) or (piece.is_bound and sentence.role(piece.stop) == "g")
+    return bool(is_near or ("g" in before and piece.comparator))
+
+
+def _is_reference(gap: str, piece: Piece) -> bool:
+    """A plain number is the patient's in "was normal 4.1" and in "normal, 4.1"."""
+    if not _AFTER_REFERENCE.search(gap):
+        return False
+    return piece.is_bound or not (gap[-1] in ",a" or ("(" not in gap and "e" in gap[: gap.index("r")]))
+
+
+def _is_stock(sentence: Sentence, gap: str, piece: Piece) -> bool:
+    """ "An A1c over 6.5% indicates diabetes", and the middle cell of "Sodium | 135-145 | 140"."""
+    if piece.high is not None and sentence.roles.startswith(":#", piece.stop):
+        return True
+    goes_on = "e" not in gap and sentence.role(piece.stop) in "evln"
+    return goes_on and sentence.has_word(piece.stop, piece.stop + 3, "subjects.commenting")
+
+
+def _is_change(sentence: Sentence, subject: Subject, gap: str, piece: Piece) -> bool:
+    """ "Weight down 2 kg" and "sodium 5 higher" say by how much, and not to what. "WBC increased 14.2" gives a count."""
+    if sentence.role(piece.stop) in "abln" and sentence.word(piece.stop) in listed("changes.after"):
+        return True
+    if "l" not in gap:
+        return False
+    words = [word for word in sentence.words(subject.stop, piece.first) if word not in listed("changes.skipped")]
+    return bool(words) and words[-1] in listed("changes.of_weight" if subject.concept == "weight" else "changes.before")

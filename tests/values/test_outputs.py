@@ -1,0 +1,36 @@
+import polars as pl
+import pytest
+from helpers import terms_run
+
+from termloom._query import distributions
+
+NOTES = [f"Seen in clinic for heart failure, visit {n}. Ejection fraction was {n}.37%." for n in range(20, 41)]
+
+
+@pytest.fixture(scope="module")
+def run():
+    others = ["Her father had an EF of 10%.", "Ejection fraction >55%.", NOTES[0]]
+    return terms_run([*NOTES, *others], glossary="clinical")
+
+
+def test_values_are_exported(run, tmp_path):
+    run.export("parquet", tmp_path / "parquet")
+    run.export("csv", tmp_path / "csv")
+    assert pl.read_parquet(tmp_path / "parquet" / "values.parquet").equals(run.values)
+    assert pl.read_csv(tmp_path / "csv" / "values.csv")["number"].to_list() == run.values["number"].to_list()
+
+
+def test_a_distribution_has_the_patients_own_numbers_once(run):
+    table = distributions(run._result).select("name", "unit", "values", "least", "median", "greatest")
+    assert table.rows() == [("ejection fraction", "%", 21, 20.37, 30.37, 40.37)]
+
+
+def test_a_shared_model_has_no_values_and_reads_new_ones(run, tmp_path):
+    import termloom
+
+    run.export("model", tmp_path / "model")
+    model = termloom.load(tmp_path / "model")
+    with pytest.raises(termloom.TermloomError, match="no values table"):
+        _ = model.values
+    assert not list((tmp_path / "model").rglob("value*"))
+    assert model.apply(["LVEF 25%."]).values["name", "number"].rows() == [("ejection fraction", 25)]
