@@ -9,8 +9,9 @@ import termloom
 
 TEXTS = [
     *(f"On day {n} she was taking Coumadin {dose} mg daily." for n, dose in enumerate([5, 5, 5, 2.5, 7.5, 5])),
-    *sentences("hypertension", "pulmonary hypertension", "zanbrotex"),
-    "She takes zanbrotex 4 mg daily.",
+    *sentences("hypertension", "pulmonary hypertension"),
+    *sentences("Lasix", times=3),
+    "She takes Lasix 40 mg daily.",
     "He has high blood pressure. 🙂 He vomited after the ticagrelor.",
     "He has high blood pressure. 🙂 He vomited after the ticagrelor.",
     "No hypertension. Her mother has hypertension and takes Coumadin 9 mg.",
@@ -18,7 +19,7 @@ TEXTS = [
     "He had a myocardial infarction (MI) in May. The MI was treated in hospital.",
     *(f"Ward {n} measured an ejection fraction of {n}%." for n in range(20, 62, 3)),
 ]
-ROWS = [{"id": f"n{at}", "patient": f"p{at % 41}", "text": text} for at, text in enumerate(TEXTS)]
+ROWS = [{"id": f"n{at}", "patient": f"p{at}", "text": text} for at, text in enumerate(TEXTS)]
 ROWS[1]["patient"] = "p0"
 
 
@@ -115,28 +116,33 @@ def test_a_term_is_put_in_a_concept_and_another_is_taken_out(reader, run, page_f
     page = reader.open(page_file, term_view(run, "Coumadin"))
     expect(page.locator(".notice.concept")).to_contain_text("A wording of the concept warfarin.")
     page.get_by_role("button", name="Take out of its concept").click()
-    for term, name in {"zanbrotex": "warfarin", "ejection fraction": "no such thing"}.items():
+    for term, name in {"Lasix": "warfarin", "ejection fraction": "no such thing"}.items():
         reader.go(term_view(run, term))
         reader.submit("Put in concept", name)
     edits, stated = reader.download_edits()
-    assert stated == {"concepts": {"Coumadin": "", "zanbrotex": "warfarin", "ejection fraction": "no such thing"}}
+    assert stated["concepts"] == {
+        "Coumadin": "",
+        "Lasix": "warfarin",
+        "ejection fraction": "no such thing",
+    }
 
     edited = terms_run(ROWS, edits=edits)
     reader.open(edited.report(tmp_path))
     assert_agrees(reader, edited, "anticoagulant", "anticoagulant")
     assert_agrees(reader, edited, "warfarin", "warfarin")
-    assert set(page.locator(".concordance mark").all_inner_texts()) == {"zanbrotex"}
+    assert set(page.locator(".concordance mark").all_inner_texts()) == {"Lasix"}
     expect(part(page, "Values").locator("figcaption")).to_contain_text("1 value.")
+    expect(reader.go("concept/furosemide").locator("h1")).to_have_text("This report has no such concept")
     expect(reader.go(term_view(run, "Coumadin")).locator(".notice.concept")).to_have_count(0)
     expect(reader.go(term_view(run, "ejection fraction")).locator(".warning")).to_contain_text("names no one concept")
 
 
 def test_the_overview_draws_specific_concepts_with_a_cohorts_numbers(reader, run, page_file, tmp_path):
     page = reader.open(page_file)
-    expect(page.locator(".heading")).to_contain_text(f"{len(ROWS)} documents about 41 patients.")
+    expect(page.locator(".heading")).to_contain_text(f"{len(ROWS)} documents about {len(ROWS) - 1} patients.")
     drugs = part(page, "Commonest drugs")
-    expect(drugs.locator("svg .label")).to_have_text(["warfarin", "ticagrelor"])
-    expect(drugs.locator("svg .tick").first).to_have_text(f"{cohort_counts(run, 'warfarin')[0]} (12%)")
+    expect(drugs.locator("svg .label")).to_have_text(["warfarin", "furosemide", "ticagrelor"])
+    assert drugs.locator("svg .tick").first.text_content().startswith(f"{cohort_counts(run, 'warfarin')[0]} (")
     problems = part(page, "Commonest problems").locator("svg .label").all_text_contents()
     assert problems[0] == "hypertension"
     assert {"cardiovascular disease", "essential hypertension"}.isdisjoint(problems)

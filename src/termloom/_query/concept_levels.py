@@ -7,7 +7,6 @@ from functools import cache
 import polars as pl
 
 from termloom._concepts import vocabulary
-from termloom._query.concepts import broader_keys
 
 # A concept is specific if its own words make up enough of the mentions of it and all below it. The more kinds it has,
 # the more is asked: a quarter with 50 kinds, so that "pain" and "surgery", which have hundreds, never pass.
@@ -15,34 +14,23 @@ _LEAST_OWN_SHARE, _MOST_KINDS = 0.05, 200
 _NEARLY_ALL = 0.9  # of a concept's patients; a kind of it that has so many says the same more exactly
 
 
+def stands_alone() -> pl.Expr:
+    """For concepts' spans in reading order: whether each is in no longer one, as "pain" is in "chest pain"."""
+    reach = pl.col("stop").cum_max().shift(fill_value=0)
+    return (pl.col("stop") > reach).any().over("first", "stop") & ~pl.col("in_abbreviation")
+
+
 def with_levels(concepts: pl.DataFrame) -> pl.DataFrame:
-    """Add whether each is `specific` to a run's concepts, which have their `other_names`."""
-    known = vocabulary()
-    rows = concepts.join(
-        known.concepts.select("concept", "listed").with_row_index("row"), "concept", "left", maintain_order="left"
-    )
-    named = rows.filter(pl.col("frequency") > 0).drop_nulls("row")
-    totals = known.ancestry(named["row"]).join(named["row", "frequency"], on="row")
-    for counts in totals.group_by(row="above").agg(total=pl.sum("frequency")), _numbers_of_kinds():
+    """Add whether each is `specific`, given its `row`, its `frequency`, and how often it stands `alone`."""
+    named = concepts.filter(pl.col("alone") > 0)
+    totals = vocabulary().ancestry(named["row"]).join(named["row", "alone"], on="row")
+    rows = concepts
+    for counts in totals.group_by(row="above").agg(total=pl.sum("alone")), _numbers_of_kinds():
         rows = rows.join(counts, on="row", how="left", maintain_order="left")
-    rows = rows.join(_nested_mentions(concepts), on="concept", how="left", maintain_order="left")
-    own = pl.col("frequency").cast(pl.Int64) - pl.col("nested").fill_null(0)
-    needed = pl.max_horizontal(_LEAST_OWN_SHARE, pl.col("kinds") / _MOST_KINDS)
-    specific = (own >= needed * pl.col("total")).fill_null(pl.col("frequency") > 0)
-    is_heading = ~pl.col("listed") & (pl.col("kinds") > 0)  # one of Mondo's groups, such as "arterial disorder"
-    return rows.select(*concepts.columns, specific=specific & ~is_heading.fill_null(False))
+    needed = pl.max_horizontal(_LEAST_OWN_SHARE, pl.col("kinds") / _MOST_KINDS) * pl.col("total").fill_null(0)
+    return rows.select(*concepts.columns, specific=(pl.col("frequency") > 0) & (pl.col("alone") >= needed))
 
 
-def _nested_mentions(concepts: pl.DataFrame) -> pl.DataFrame:
-    """About how many of each concept's mentions stand inside those of its kinds, as "pain" does in "chest pain"."""
-    names = pl.concat_str("name", pl.col("other_names").list.join("|"), separator="|", ignore_nulls=True)
-    kinds = concepts.select("frequency", names=names, concept=broader_keys()).explode("concept", empty_as_null=False)
-    kinds = kinds.join(concepts["concept", "name"], on="concept")
-    holding = kinds.filter(pl.col("names").str.contains(pl.col("name"), literal=True))
-    return holding.group_by("concept").agg(nested=pl.sum("frequency"))
-
-
-@cache
 def _numbers_of_kinds() -> pl.DataFrame:
     """By `row`, how many of our own concepts lie below it. Mondo's rare subtypes do not make a disease a broad one."""
     known = vocabulary()
@@ -51,10 +39,13 @@ def _numbers_of_kinds() -> pl.DataFrame:
 
 
 def leading_concepts(concepts: pl.DataFrame, kind: str, most: int) -> pl.DataFrame:
-    """The commonest specific concepts of a kind, by patients if those are known. None is a kind of another."""
+    """The commonest specific concepts of a kind, by patients if those are known. None is a kind of another.
+
+    `broader` must be a list of keys.
+    """
     by = "present_patients" if concepts["present_patients"].count() else "present_documents"
     ranked = concepts.filter("specific", pl.col(by) > 0, kind=kind).sort(-pl.col(by).cast(pl.Int64), "name")
-    parents = dict(concepts.select("concept", broader_keys()).iter_rows())
+    parents = dict(concepts["concept", "broader"].iter_rows())
 
     @cache
     def above(key: str) -> frozenset[str]:

@@ -10,6 +10,7 @@ import polars as pl
 
 from termloom._concepts import DENIES, vocabulary
 from termloom._model import IS_NAMED, IS_PRESENT, Shard, concept_spans, with_attributes
+from termloom._query.concept_levels import stands_alone, with_levels
 from termloom._query.counts import count_patients
 from termloom._text.counts import add_up
 
@@ -27,10 +28,11 @@ def count_concepts(shard: Shard, patients: pl.Series) -> ConceptCounts:
     """A document or patient has a concept just where a cohort would say so: if it or one below it is present."""
     spans = _spans_by_row(shard)
     own = spans.group_by("row").agg(frequency=IS_NAMED.sum(), denials=(pl.col("use") == DENIES).sum())
+    alone = spans.filter(IS_NAMED).filter(stands_alone()).group_by("row").agg(alone=pl.len())
     having = _having(spans)
     documents = having.group_by("row").agg(present_documents=pl.len())
     packed = having.select(pl.col("row").cast(pl.Int64) * 2**33 + 2 * patients.gather(having["document"]) + 1)
-    counts = pl.concat([own, documents], how="diagonal").fill_null(0)
+    counts = pl.concat([own, alone, documents], how="diagonal").fill_null(0)
     return ConceptCounts(counts, packed.to_series().drop_nulls().unique().sort().to_numpy())
 
 
@@ -42,7 +44,7 @@ def concepts_in(shard: Shard) -> pl.DataFrame:
 
 def _spans_by_row(shard: Shard) -> pl.DataFrame:
     rows = vocabulary().concepts.select("concept").with_row_index("row")
-    return with_attributes(concept_spans(shard), shard).join(rows, on="concept")
+    return with_attributes(concept_spans(shard), shard).join(rows, on="concept", maintain_order="left")
 
 
 def _having(spans: pl.DataFrame) -> pl.DataFrame:
@@ -60,11 +62,13 @@ def concepts_table(shards: Iterable[ConceptCounts], knows_patients: bool) -> pl.
     )
     table = vocabulary().with_broader(counts["row"]).join(counts, on="row", how="left").join(having, "row", "left")
     table = table.with_columns(
-        pl.col("frequency", "denials", "present_documents").fill_null(0),
+        pl.col("frequency", "denials", "alone", "present_documents").fill_null(0),
         pl.col("present_patients").fill_null(0 if knows_patients else pl.lit(None)),
         pl.col("broader").list.join(LIST_MARK).replace("", None),
     )
-    return table.sort(-pl.col("present_documents").cast(pl.Int64), -pl.col("frequency").cast(pl.Int64), "concept")
+    return with_levels(table).sort(
+        -pl.col("present_documents").cast(pl.Int64), -pl.col("frequency").cast(pl.Int64), "concept"
+    )
 
 
 def broader_keys() -> pl.Expr:
@@ -96,4 +100,4 @@ class ConceptTree:
 def mentioned_concepts(concepts: pl.DataFrame) -> pl.DataFrame:
     """The stored table without those that were only met inside the names of other things."""
     mentioned = concepts.filter(pl.col("frequency") + pl.col("denials") > 0)["concept"].to_list()
-    return concepts.filter(pl.col("concept").is_in(ConceptTree(concepts).with_broader(mentioned))).drop("denials")
+    return concepts.filter(pl.col("concept").is_in(ConceptTree(concepts).with_broader(mentioned)))

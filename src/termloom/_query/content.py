@@ -9,7 +9,7 @@ import polars as pl
 
 from termloom._abbreviations.names import name_of
 from termloom._concepts import vocabulary
-from termloom._query.concept_levels import with_levels
+from termloom._query.concepts import mentioned_concepts
 from termloom._query.result import Result
 from termloom._query.summary import describe
 from termloom._store import empty
@@ -53,7 +53,7 @@ def read_content(result: Result) -> Content:
     others = result.stored("found_concepts") if result.has("concepts") else empty("found_concepts")
     tables["terms"] = tables["terms"].join(others["key", "other_thing"], on="key", how="left", maintain_order="left")
     if result.has("concepts"):
-        tables["concepts"] = with_levels(_with_other_names(result.table("concepts")))
+        tables["concepts"] = _with_other_names(mentioned_concepts(result.stored("concepts")))
     tables["acronyms"] = _with_unedited_uses(tables["acronyms"], result.table("sense_counts"))
     if "synonyms" in tables:  # a model's terms may be missing from these documents
         listed = tables["terms"]["term_id"].implode()

@@ -86,7 +86,9 @@ _AS_STORED = """documents hierarchy synonyms vocabulary neighbours topic_terms t
 topic_choice groups group_topics novelty changes""".split()
 PUBLIC_TABLES = {table: _stored(table) for table in _AS_STORED} | {
     "terms": PublicTable("term_counts", _terms),
-    "concepts": PublicTable("concepts", lambda result: mentioned_concepts(result.stored("concepts"))),
+    "concepts": PublicTable(
+        "concepts", lambda result: mentioned_concepts(result.stored("concepts")).drop("denials", "specific")
+    ),
     "variants": PublicTable("variant_counts", _variants),
     "acronyms": PublicTable("acronym_counts", lambda result: _with_terms(result, "acronym_counts", "term_id")),
     "acronym_mentions": _by_document("uses", OFFSETS, "text", "long_form", "source", "confidence"),

@@ -35,7 +35,7 @@ def concept_chunks(concepts: pl.DataFrame) -> Iterator[Chunk]:
     """Only a search needs the concepts' other names, so those come apart, in the same order."""
     ids = pl.element().replace_strict(concepts["concept"], concepts["id"], return_dtype=pl.Int64)
     linked = concepts.with_columns(broader_keys().list.eval(ids), pl.col("kind").replace("other", None))
-    yield "concepts", by_column(linked.drop("other_names", "frequency", strict=False))
+    yield "concepts", by_column(linked.drop("other_names", "frequency", "denials", strict=False))
     yield "concept-names", by_column(concepts.select(names=pl.col("other_names").list.join("|").fill_null("")))
 
 
@@ -64,6 +64,7 @@ def edited_concept_chunks(result: Result) -> Iterator[Chunk]:
 def leading(concepts: pl.DataFrame) -> dict[str, list[dict[str, Any]]]:
     """By kind, the concepts that the overview draws."""
     columns = "concept", "name", "present_documents", "present_patients"
+    linked = concepts.with_columns(broader_keys())
     return {
-        kind: leading_concepts(concepts, kind, _LEADING_CONCEPTS).select(columns).to_dicts() for kind in _LEADING_KINDS
+        kind: leading_concepts(linked, kind, _LEADING_CONCEPTS).select(columns).to_dicts() for kind in _LEADING_KINDS
     }

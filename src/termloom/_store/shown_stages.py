@@ -160,6 +160,7 @@ CONCEPT_COUNTS = StageLayout(
         "concepts": Table(
             dict.fromkeys(("concept", "name", "kind", "source_id", "broader"), TEXT)
             | dict.fromkeys(("frequency", "denials", "present_documents", "present_patients"), COUNT)
+            | {"specific": FLAG}  # as _query/concept_levels.py explains
         ),
     },
     after=("corpus", "concepts", "markup", "qualify", "additions"),

@@ -1,6 +1,6 @@
 // The distribution of a subject's values, given as a Map from each number to how often it occurs.
 
-const MOST_BARS = 12;
+const [FEW_BARS, MOST_BARS] = [4, 12];
 const TAIL = 0.02; // of the values, at either end; a stray number there must not squeeze all the others into one bar
 
 export const tidyNumber = (number) => `${Number(number.toPrecision(10))}`;
@@ -27,12 +27,13 @@ export class Distribution {
     return below + (above - below) * (place % 1);
   }
 
-  // Each has a `label` and a `count`. A few distinct numbers, as doses are, have a bar each. Others fall in round steps.
+  // Each has a `label` and a `count`. A few numbers that recur, as doses do, have a bar each. Others fall in round steps.
   bars() {
-    if (this.counts.length <= MOST_BARS) return this.counts.map(([one, count]) => ({ label: tidyNumber(one), count }));
+    if (this.counts.length <= Math.max(FEW_BARS, Math.min(MOST_BARS, this.size / 2)))
+      return this.counts.map(([one, count]) => ({ label: tidyNumber(one), count }));
     let [low, high] = [this.quantile(TAIL), this.quantile(1 - TAIL)];
     if (low === high) [low, high] = [this.quantile(0), this.quantile(1)];
-    const least = (high - low) / (MOST_BARS - 2);
+    const least = (high - low) / Math.min(MOST_BARS - 2, FEW_BARS + Math.sqrt(this.size));
     const step = [1, 2, 5, 10].map((one) => one * 10 ** Math.floor(Math.log10(least))).find((one) => one >= least);
     const stepOf = (number) => Math.floor(Number(tidyNumber(number / step))); // 0.3 / 0.1 is just under 3
     const [first, last, edge] = [stepOf(low), stepOf(high), (at) => tidyNumber(at * step)];

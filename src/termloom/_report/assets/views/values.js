@@ -60,7 +60,7 @@ function distributionChart(series, at) {
 function distributions(rows) {
   const series = joinedSeries(rows).sort((a, b) => b.distribution.size - a.distribution.size);
   if (!series.length) return null;
-  const holder = h("div");
+  const holder = h("div", { class: "distributions" });
   const update = () => {
     const chosen = series.filter((one) => titleOf(one) === option("values"));
     refill(holder, sideBySide((chosen.length ? chosen : series.slice(0, SHOWN_AT_FIRST)).map(distributionChart)));
