@@ -116,14 +116,14 @@ def test_a_term_is_put_in_a_concept_and_another_is_taken_out(reader, run, page_f
     page = reader.open(page_file, term_view(run, "Coumadin"))
     expect(page.locator(".notice.concept")).to_contain_text("A wording of the concept warfarin.")
     page.get_by_role("button", name="Take out of its concept").click()
-    for term, name in {"Lasix": "warfarin", "ejection fraction": "no such thing"}.items():
+    for term, name in {"Lasix": "warfarin", "hypertension": "no such thing"}.items():
         reader.go(term_view(run, term))
         reader.submit("Put in concept", name)
     edits, stated = reader.download_edits()
     assert stated["concepts"] == {
         "Coumadin": "",
         "Lasix": "warfarin",
-        "ejection fraction": "no such thing",
+        "hypertension": "no such thing",
     }
 
     edited = terms_run(ROWS, edits=edits)
@@ -134,7 +134,7 @@ def test_a_term_is_put_in_a_concept_and_another_is_taken_out(reader, run, page_f
     expect(part(page, "Values").locator("figcaption")).to_contain_text("1 value.")
     expect(reader.go("concept/furosemide").locator("h1")).to_have_text("This report has no such concept")
     expect(reader.go(term_view(run, "Coumadin")).locator(".notice.concept")).to_have_count(0)
-    expect(reader.go(term_view(run, "ejection fraction")).locator(".warning")).to_contain_text("names no one concept")
+    expect(reader.go(term_view(run, "hypertension")).locator(".warning")).to_contain_text("names no one concept")
 
 
 def test_the_overview_draws_specific_concepts_with_a_cohorts_numbers(reader, run, page_file, tmp_path):

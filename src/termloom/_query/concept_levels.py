@@ -16,8 +16,10 @@ _NEARLY_ALL = 0.9  # of a concept's patients; a kind of it that has so many says
 
 def stands_alone() -> pl.Expr:
     """For concepts' spans in reading order: whether each is in no longer one, as "pain" is in "chest pain"."""
-    reach = pl.col("stop").cum_max().shift(fill_value=0)
-    return (pl.col("stop") > reach).any().over("first", "stop") & ~pl.col("in_abbreviation")
+    first, stop = pl.col("first"), pl.col("stop")
+    is_new_place = first.ne_missing(first.shift()) | stop.ne_missing(stop.shift())  # two concepts may share one
+    is_longest = pl.when(is_new_place).then(stop > stop.cum_max().shift(fill_value=0)).forward_fill()
+    return is_longest & ~pl.col("in_abbreviation")
 
 
 def with_levels(concepts: pl.DataFrame) -> pl.DataFrame:
