@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 from helpers import terms_run
 
+import termloom
 from termloom._query import distributions
 
 NOTES = [f"Seen in clinic for heart failure, visit {n}. Ejection fraction was {n}.37%." for n in range(20, 41)]
@@ -14,8 +15,8 @@ def run():
 
 
 def test_values_are_exported(run, tmp_path):
-    run.export("parquet", tmp_path / "parquet")
-    run.export("csv", tmp_path / "csv")
+    run.export(tmp_path / "parquet", "parquet")
+    run.export(tmp_path / "csv", "csv")
     assert pl.read_parquet(tmp_path / "parquet" / "values.parquet").equals(run.values)
     assert pl.read_csv(tmp_path / "csv" / "values.csv")["number"].to_list() == run.values["number"].to_list()
 
@@ -26,9 +27,7 @@ def test_a_distribution_has_the_patients_own_numbers_once(run):
 
 
 def test_a_shared_model_has_no_values_and_reads_new_ones(run, tmp_path):
-    import termloom
-
-    run.export("model", tmp_path / "model")
+    run.export(tmp_path / "model", "model")
     model = termloom.load(tmp_path / "model")
     with pytest.raises(termloom.TermloomError, match="no values table"):
         _ = model.values

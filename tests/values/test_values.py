@@ -43,8 +43,17 @@ MEASUREMENTS = {
     "The polyp in the sigmoid colon measures 8 mm.": ["polyp = 8 mm"],
     "Creatinine on 3/10/2021 was 2.4.": ["creatinine = 2.4 mg/dL"],
     "O2 98% on room air.": ["oxygen saturation = 98 %"],
+    "Sats on room air 90%.": ["oxygen saturation = 90 %"],
+    "Gleason 3+4=7.": ["Gleason score = 7"],
+    "Hct 30.1 L": ["hematocrit = 30.1 %"],
+    "A1c at goal, 6.5%.": ["hemoglobin A1c = 6.5 %"],
+    "Na-134, K-3.4, Cr-1.9": ["sodium = 134 mmol/L", "potassium = 3.4 mmol/L", "creatinine = 1.9 mg/dL"],
+    "Allergies: penicillin\nWeight: 70 kg": ["weight = 70 kg"],
+    "If the EF is 30%, refer.": ["ejection fraction = 30 % hypothetical"],
 }
 WHOSE = {
+    "Hemoglobin and hematocrit are 14 and 41.": ["hemoglobin = 14 g/dL", "hematocrit = 41 %"],
+    "A1c 8.2% (was 9.1%).": ["hemoglobin A1c = 8.2 %", "hemoglobin A1c = 9.1 % historical"],
     "Sodium and potassium were 140 and 4.1.": ["sodium = 140 mmol/L", "potassium = 4.1 mmol/L"],
     "BUN/creatinine 28/1.4.": ["blood urea nitrogen = 28", "creatinine = 1.4 mg/dL"],
     "H&H 10.2/31.": ["hemoglobin = 10.2 g/dL", "hematocrit = 31 %"],
@@ -72,6 +81,8 @@ NO_VALUE = [
     "The normal range for sodium is 135-145.",
     "Weight down 2.4 kg.",
     "She has weight loss of 10 pounds.",
+    "She has lost 40 pounds of weight.",
+    "Normal ranges for TSH and free T4 are 0.5-4.7 mIU/L and 0.8-1.8 ng/dL.",
     "Creatinine rose by 0.4.",
     "Check creatinine in 2 weeks.",
     "Repeat hemoglobin on 3/10.",
@@ -101,6 +112,7 @@ DRUGS = {
     "Prednisone was tapered from 60 mg to 5 mg.": ["prednisone dose 60 mg historical", "prednisone dose 5 mg"],
     "Potassium 20 mEq daily.": ["potassium dose 20 meq", "potassium frequency 1 /d"],
     "Takes Zorvatrex 25 mg three times a day.": ["zorvatrex dose 25 mg", "zorvatrex frequency 3 /d"],
+    "Lasix 1 tablet 2 (two) times daily.": ["furosemide dose 1 {tablet}", "furosemide frequency 2 /d"],
     "Treated with IV antibiotics.": ["antibiotic route intravenous"],
     "Lasix 40 mg, and weigh daily.": ["furosemide dose 40 mg"],
 }
@@ -108,6 +120,7 @@ PEOPLE = {
     "A 71-year-old right-handed man.": ["age = 71 a", "sex = male"],
     "80 yo woman with cough.": ["age = 80 a", "sex = female"],
     "64F with chest pain.": ["age = 64 a", "sex = female"],
+    "History from her husband: This 67 y/oRHF fell.": ["age = 67 a"],
     "Age: 45\nSex: M": ["age = 45 a", "sex = male"],
     "This is a seventy-one-year-old lady.": ["age = 71 a", "sex = female"],
     "A 6-month-old baby girl, born to a 25-year-old woman.": ["age = 6 mo", "sex = female"],
@@ -125,7 +138,7 @@ def values():
 def in_words(row):
     amount = "-".join(f"{row[end]:g}" for end in ("number", "high") if row[end] is not None)
     said = (row["comparator"] or "") + amount, row["unit"], row["category"]
-    flags = [flag for flag in ("historical", "other_person") if row[flag]]
+    flags = [flag for flag in ("historical", "other_person", "hypothetical") if row[flag]]
     return " ".join(filter(None, [row["name"], row["attribute"].replace("value", "="), *said, *flags]))
 
 

@@ -8,7 +8,7 @@ from termloom._concepts import vocabulary
 from termloom._model.attributes import with_attributes
 from termloom._model.shard import Shard
 from termloom._terms.matching import with_text
-from termloom._values import AGE, SEX
+from termloom._values import AGE, SEX, VALUE
 
 
 def values_in(shard: Shard, wanted: pl.Expr | None = None) -> pl.DataFrame:
@@ -28,6 +28,9 @@ def values_in(shard: Shard, wanted: pl.Expr | None = None) -> pl.DataFrame:
         name=pl.coalesce("name", "term", "subject", "concept"),
         concept=pl.when(~pl.col("concept").is_in([AGE, SEX])).then("concept"),
         historical=pl.col("historical") | pl.col("earlier"),
+        # All that is under "Allergies" is hypothetical, but a weight on the next line is no allergy.
+        hypothetical=pl.col("hypothetical")
+        & ~(pl.col("section").eq_missing("allergies") & (pl.col("attribute") == VALUE)),
         in_abbreviation=False,
     )
 

@@ -82,6 +82,7 @@ class Batch:
         tokens = self._tokens
         opens = tokens.flagged(LINE_START) | tokens.flagged(SENTENCE_START) & ~tokens.before(tokens.among({":"}))
         opens |= tokens.before(tokens.among({","}) & ~tokens.before(self._digit)) & tokens.touches_previous
+        opens |= tokens.before(tokens.among({":"})) & tokens.after(tokens.among({")"})) & tokens.among({"1"})
         closed = tokens.after(tokens.among({".", ")"}) & tokens.touches_previous)
         return self._numerals_that(lambda word: len(word) < 3 and word.isdigit()) & opens & closed
 
@@ -108,7 +109,7 @@ class Batch:
         alone, in_phrases, following = direction_words()
         direction = tokens.among(alone) | tokens.among(in_phrases) & tokens.after(tokens.among(following) | digit)
         direction |= tokens.among({word for word in tokens.words if word[0] == "q" and opens_with_every(word)})
-        direction |= (digit | in_words) & tokens.after(tokens.among({"time", "times", "x", "to", "or"}) | digit)
+        direction |= (digit | in_words) & tokens.after(tokens.among({"time", "times", "x", "to", "or", "("}) | digit)
         direction |= self._numerals_that(lambda word: word[-1] == "x")
         direction &= with_drug | with_test & self._with(np.flatnonzero(tokens.among(listed("telling.directions"))))
         return (self._as_quantities(number) | direction * np.uint8(DIRECTION)) * ~self._ignored

@@ -49,7 +49,8 @@ def _direction() -> re.Pattern[str]:
     number = number_pattern()
     counts = rf"(?:{number}|once|twice|thrice)"
     return re.compile(
-        rf"""(?: (?P<times>{counts})(?:(?:\s*-\s*|\s+(?:to|or)\s+)(?P<most>{counts}))?(?:(?<=ce)|\s*(?:times?|x))
+        rf"""(?: (?P<times>{counts})(?:(?:\s*-\s*|\s+(?:to|or)\s+)(?P<most>{counts}))?
+                (?:(?<=ce)|\s*(?:\([a-z]+\)\s*)?(?:times?|x))
                 [\s-]*(?:(?:a|per|each|every|/)\s*)?(?P<within>da(?:y|ily)|night(?:ly)?|week(?:ly)?|month(?:ly)?)
             | (?:every|q\.?)\s*(?P<every>{number})(?:(?:\s*-\s*|\s+(?:to|or)\s+)(?P<longest>{number}))?[\s-]*
                 (?P<period>min(?:ute)?s?|h(?:ourly|ours?|rs?|\.)?|d(?:ays?)?|w(?:ee)?ks?|months?)

@@ -26,7 +26,8 @@ def read_doses(sentence: Sentence) -> None:
         return
     pieces = [piece for piece in sentence.pieces if not is_period(piece)]
     subjects = [subject for subject in sentence.subjects if not subject.is_implied]  # "[for pain] as needed"
-    items = sorted([*subjects, *pieces], key=lambda item: item.first)
+    items: list[Subject | Piece] = [*subjects, *pieces]
+    items.sort(key=lambda item: item.first)
     drug, reached, given = None, 0, set[str]()
     for at, item in enumerate(items):
         if isinstance(item, Subject):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from termloom._values.pieces import DRUG, Piece, Subject
 from termloom._values.sentence import Sentence, is_period
 from termloom._values.subjects import OXYGEN, concepts_below, level_of, parts_of
-from termloom._values.units import converted, fitting_units, is_concentration, is_count, size_of, usual_units
+from termloom._values.units import converted, fitting_units, is_concentration, is_count, usual_units
 
 _SCALES = 2, 3, 4, 5, 6, 10, 15, 21, 27, 30, 100  # what a score may be out of
 _BLOOD_PRESSURES = "blood_pressure", "systolic_blood_pressure", "orthostatic_vital_signs"
@@ -41,6 +41,8 @@ def _readings(sentence: Sentence, subject: Subject, piece: Piece) -> list[Readin
     if piece.second:
         return _with_slash(sentence, subject, piece, *piece.second)
     if concept == "pain_score" and (subject.is_implied or unit):
+        return []
+    if concept != "blood_pressure" and parts_of(concept):  # one number, of either part
         return []
     if concept == "blood_pressure":
         sides = {"systolic", "diastolic"} & {sentence.word(piece.stop), sentence.word(piece.first - 1)}
@@ -82,7 +84,7 @@ def _in_usual_unit(piece: Piece, concept: str | None) -> Piece | None:
         return piece
     if unit == "10*3" and "10*3/uL" in usual:
         return piece.in_unit("10*3/uL")
-    if unit == "L" and not any(size_of(one).above == "volume" for one in usual) and "%" not in usual:
+    if unit == "L" and concept in concepts_below("laboratory_test"):
         unit = None  # the flag for low
     if unit is None or (unit == "deg" and "Cel" in usual) or any(one.startswith(f"{unit}/") for one in usual):
         fitting = fitting_units(number, concept)

@@ -49,9 +49,11 @@ def _is_stock(sentence: Sentence, gap: str, piece: Piece) -> bool:
 
 
 def _is_change(sentence: Sentence, subject: Subject, gap: str, piece: Piece) -> bool:
-    """ "Weight down 2 kg" and "sodium 5 higher" say by how much, and not to what. "WBC increased 14.2" gives a count."""
+    """ "Weight down 2 kg" and "sodium 5 higher" say by how much, and not to what."""
     if sentence.role(piece.stop) in "abln" and sentence.word(piece.stop) in listed("changes.after"):
         return True
+    if piece.first < subject.first:  # "lost 40 pounds of weight"
+        return "b" in sentence.roles[max(0, piece.first - 2) : piece.first]
     if "l" not in gap:
         return False
     words = [word for word in sentence.words(subject.stop, piece.first) if word not in listed("changes.skipped")]

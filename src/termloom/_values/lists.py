@@ -23,7 +23,7 @@ def by_phrase(lists: Mapping[str, str]) -> dict[str, str]:
 
 
 def any_of(phrases: Iterable[str]) -> str:
-    """A pattern for the longest of some phrases. It branches letter by letter, which is far quicker than a flat list."""
+    """A pattern for the longest of some phrases. It branches by letter, which is far quicker than a flat list."""
     ordered = sorted(set(phrases))
     branches = [
         (r"\s+" if letter == " " else re.escape(letter)) + any_of(phrase[1:] for phrase in some)

@@ -12,13 +12,13 @@ from termloom._values.lists import listed
 from termloom._values.pieces import TEST, VALUE, Piece, Subject
 from termloom._values.roles import without_asides
 from termloom._values.sentence import Sentence, is_period
-from termloom._values.subjects import concepts_below
+from termloom._values.subjects import concepts_below, parts_of
 from termloom._values.units import is_dose, usual_units
 
 # These go by the roles of the words between two things.
 _LEADS_TO_VALUE = re.compile(
     r"""(?: [leo:tf@war(D]                     # "EF [was estimated at] 40%"
-          | [vm](?=a*[tf@e])                   # "creatinine [worsened] to 2.1"
+          | [vm](?=[al]*[tf@e])                # "creatinine [worsened] to 2.1"
           | p(?=a*[wlr])                       # "sodium [on] admission 128"
           | [p@bo][anopS#w@]{1,7}?(?=[el:])    # "EF [by echo] was 40%"
           | [,&](?=c?a*[elw]) | c(?=[aelv])    # "INR[, which] was 3.1"
@@ -29,6 +29,7 @@ _LEADS_TO_VALUE = re.compile(
 _LEADS_TO_NEXT = re.compile(r"(?:[,&)(leo:tf@wa/]|v(?=a*[tf@])|c(?=[aelv])|p(?=a*[wl])|[p@]a*n{1,2}(?=[,&t]))+")
 _BEFORE_DECADE = re.compile(r"p[al]+$")  # "[in the low] 130s"
 _RANGE_CELL = re.compile(r"^:#{2,}(?=:$)")  # "Sodium [| 135-145] | 128"
+_CIRCUMSTANCE = re.compile(r"^pa?n{1,3}$")  # "sats [on room air] 90%"
 _OWN_NUMBER = re.compile(r"l?[:eo]?#")
 _BETWEEN_SUBJECTS, _BETWEEN_VALUES = re.compile(r"l?(?:,&?|&)a?"), re.compile(r",&?|&")
 _LONGEST_GAP = 14  # tokens
@@ -47,6 +48,8 @@ def read_measurements(sentence: Sentence) -> None:
         after = subjects[place] if place < len(subjects) else None
         earlier = subjects[place - 2] if place > 1 and not subjects[place - 2].has_value else None
         if piece.is_taken or (earlier and _read_list(sentence, subjects[:place], quantities[at:])):
+            last = None
+        elif before and _read_pair(sentence, before, quantities[at : at + 2]):
             last = None
         elif before and _read_after(sentence, before, piece, after):
             last = before, piece
@@ -70,6 +73,7 @@ def _read_after(sentence: Sentence, subject: Subject, piece: Piece, after: Subje
         return False
     gap, is_known = sentence.roles[subject.stop : piece.first], bool(usual_units(subject.concept))
     gap = _BEFORE_DECADE.sub("", gap) if piece.is_decade else gap
+    gap = gap.replace("@g", "aa")  # "at goal" gives no target
     gap = _RANGE_CELL.sub("", gap) if "#" in gap else gap
     # In "nitrite, 5 WBC" and "the count is normal, 89% segs", the number goes with what follows.
     leads_next = after is not None and after.first == piece.stop and not _OWN_NUMBER.match(sentence.roles, after.stop)
@@ -77,6 +81,8 @@ def _read_after(sentence: Sentence, subject: Subject, piece: Piece, after: Subje
         if leads_next or not (piece.unit or is_known) or gap.strip("lr,ea)"):
             return False
         gap = gap[:-1]
+    if is_known and (piece.unit or piece.second) and not leads_next:
+        gap = _CIRCUMSTANCE.sub("", gap)
     if not _leads_to_value(gap) or (not is_known and _is_loose(sentence, subject, piece, gap, leads_next)):
         return False
     is_earlier = "f" in gap and _begins_change(sentence, piece)
@@ -137,7 +143,8 @@ def _read_next(sentence: Sentence, subject: Subject, earlier: Piece, piece: Piec
         return False
     if gap == "t" and piece.unit and sentence.found[-1].piece.unit is None:  # "from 25 to 40 mg/L"
         sentence.found[-1].piece.unit = piece.unit
-    return give_if_fitting(sentence, subject, piece, _begins_change(sentence, piece))
+    is_earlier = gap == "(e" or _begins_change(sentence, piece)  # "8.2% (was 9.1%)"
+    return give_if_fitting(sentence, subject, piece, is_earlier)
 
 
 def _is_alike(earlier: Piece, piece: Piece, gap: str) -> bool:
@@ -148,6 +155,20 @@ def _is_alike(earlier: Piece, piece: Piece, gap: str) -> bool:
         return bool(earlier.unit or piece.second or gap == "&")
     low, high = sorted([piece.number or 0, earlier.number or 0])
     return high <= _ALIKE * low
+
+
+def _read_pair(sentence: Sentence, subject: Subject, pieces: list[Piece]) -> bool:
+    """ "Hemoglobin and hematocrit were 14 and 41" has one subject, with two parts."""
+    parts = parts_of(subject.concept)
+    if len(pieces) != len(parts) or subject.has_value or pieces[0].second or subject.concept == "blood_pressure":
+        return False
+    gap, joint = sentence.roles[subject.stop : pieces[0].first], sentence.roles[pieces[0].stop : pieces[1].first]
+    if joint != "&" or not _leads_to_value(gap) or (pieces[0].number or 0) > (pieces[1].number or 0):
+        return False
+    subject.has_value = True
+    for part, piece in zip(parts, pieces, strict=True):
+        give_if_fitting(sentence, replace(subject, concept=part), piece)
+    return True
 
 
 def _read_list(sentence: Sentence, subjects: list[Subject], pieces: list[Piece]) -> bool:
@@ -163,7 +184,7 @@ def _read_list(sentence: Sentence, subjects: list[Subject], pieces: list[Piece])
         owners, values = _listed_subjects(roles, subjects), _listed_values(sentence, pieces)
         if len(owners) == 1 or len(values) == 1 or not (gap or "&" in joint):
             return False
-    if len(owners) >= len(values) and is_result(sentence, nearest, piece):
+    if len(owners) >= len(values) and all(is_result(sentence, one, piece) for one in (owners[0], nearest)):
         for owner, value in zip(owners[-len(values) :], values, strict=True):
             give_if_fitting(sentence, owner, value)
     for owner in owners:

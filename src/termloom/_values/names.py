@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
+from termloom._english.lists import data_file
 from termloom._english.words import zipf
 from termloom._values.lists import listed
 from termloom._values.pieces import DRUG, TEST, VALUE, Piece, Subject
 from termloom._values.sentence import Sentence
-from termloom._values.units import is_dose
+from termloom._values.units import fitting_units, is_dose
 
 _IN_BRACKETS = re.compile(r"(?<=[Snla])l?\((S+)\)")  # by roles
 _BEFORE_DOSE = re.compile(r"(?:[mle(]|[t@]a?|o)*$")  # "[was given at a dose of] 500 mg"
@@ -25,12 +26,15 @@ def settle_subjects(sentence: Sentence) -> None:
             _add_drug(sentence, piece)
         elif "l" in sentence.roles[max(0, piece.first - 3) : piece.first]:
             _add_heart_rate(sentence, piece)
+        elif len(sentence.subjects) > 1:
+            _add_letter(sentence, piece)
 
 
 def _join_second_names(sentence: Sentence) -> None:
     """In "creatine kinase (CK) was 189", the value is of the first name, and the second says only what that means."""
     for match in list(_IN_BRACKETS.finditer(sentence.roles)):
-        second = next(one for one in sentence.subjects if one.first == match.start(1))
+        if not (second := next((one for one in sentence.subjects if one.first == match.start(1)), None)):
+            continue
         first = next((one for one in sentence.subjects if one.stop == match.start()), None)
         opening = match.start(1) - 1
         if first is None:
@@ -74,3 +78,12 @@ def _add_heart_rate(sentence: Sentence, piece: Piece) -> None:
         )
         if is_bare and sentence.has_word(0, token, "subjects.of_the_heart") and "fetal" not in sentence.words(0, token):
             sentence.add(Subject(token, token + 1, TEST, "heart_rate"))
+
+
+def _add_letter(sentence: Sentence, piece: Piece) -> None:
+    """Among other results, a lone letter names a test: "T 37.2, P 88, R 18"."""
+    token = piece.first - 1 - (sentence.role(piece.first - 1) == ":")
+    if token >= 0 and sentence.role(token) not in "S#" and sentence.role(token - 1) in ",#;:":
+        concept = data_file("values")["letters"].get(sentence.text[sentence.starts[token] : sentence.ends[token]])
+        if concept and fitting_units(piece.number or 0, concept):
+            sentence.add(Subject(token, token + 1, TEST, concept))

@@ -29,8 +29,9 @@ def _age() -> re.Pattern[str]:
         rf"""(?<![\w./])(?:
             (?P<number>{number}){_DASH}
             (?: (?P<period>{_PERIOD})\.?(?:,?{_DASH}(?:and\s)?[0-9]+{_DASH}months?)?(?:{_DASH}old|\s+of\s+age)\b
-              | y[./]?o(?:\.|\b|(?=[mf]\b)) )
-          | aged?\s*(?:[:=|]|is)?\s*(?P<labelled>{number})(?![0-9/%-]|\.[0-9]|\s+(?:and|or|to)\s)(?:\s*(?P<of>{_PERIOD})\b)?
+              | y[./]?o(?:\.|\b|(?=[mf]\b|(?-i:[A-Z]))) )
+          | aged?\s*(?:(?:[:=|]|is)\s*)?(?P<labelled>{number})
+            (?![0-9/%-]|\.[0-9]|\s+(?:and|or|to)\s)(?:\s*(?P<of>{_PERIOD})\b)?
           | (?P<terse>[1-9][0-9])(?=\s?(?-i:[MF])\b(?!/))
         )""",
         re.IGNORECASE | re.VERBOSE,
@@ -40,7 +41,7 @@ def _age() -> re.Pattern[str]:
 @cache
 def _telling() -> re.Pattern[str]:
     words = any_of(listed("people.telling"))
-    return re.compile(rf"(?<![a-z])(?:{words}|(?<=[0-9])\s?[mf])(?![a-z])", re.IGNORECASE)
+    return re.compile(rf"(?<![a-z])(?:{words}|(?<=[0-9])\s?[mf])(?!(?-i:[a-z]))", re.IGNORECASE)
 
 
 def read_people(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
@@ -126,7 +127,7 @@ def _is_anothers(sentence: Sentence, age: Piece, noun: int | None) -> bool:
     if "born" in before[-4:] and "to" in before[-3:]:  # "born to a 25-year-old"
         return True
     if noun is None:
-        return not relatives.isdisjoint(before)
+        return not relatives.isdisjoint(before) and before[-1] != "this"
     if sentence.word(noun) in relatives and sentence.word(noun + 1) != "of":  # but "a mother of two"
         return True
     is_owned = bool(before) and before[-1] in ("his", "her", "their", "my")

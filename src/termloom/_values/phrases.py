@@ -51,6 +51,8 @@ def _sized_thing(sentence: Sentence, piece: Piece, problem_ends: np.ndarray) -> 
     ):
         if not (before := _MEASURED.search(sentence.roles, low, piece.first)):
             return None
+        if sentence.role(before.start() - 1) == "#" and not is_finding(before.end(1)):
+            return None  # a unit that we do not know
         # "A mass in the liver measuring", and "evidence of a hematoma measuring".
         return next(filter(is_finding, (before.end(1), before.start(2))), before.end(1))
     if sentence.role(piece.first - 1) in "eol:(" and (before := _NAME_BEFORE.search(sentence.roles, low, piece.first)):

@@ -1,4 +1,4 @@
-"""The things that a sentence is read as: subjects, the pieces that may be their values, and the pairs that are found."""
+"""What a sentence is read as: subjects, the pieces that may be their values, and the pairs that are found."""
 
 from __future__ import annotations
 

@@ -12,7 +12,11 @@ from termloom._values.units import code_of, unit_pattern
 
 DATE = "date"  # in place of an attribute: a date or a time of day, which is never a value
 _FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75, "1/2": 0.5, "1/4": 0.25, "3/4": 0.75, "half": 0.5}
-_DIGITS = r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]{1,9}(?:[.·][0-9]+|,[0-9]{1,2}(?![0-9,]|\.[0-9]|(?<=,[0-9])\.\s+[A-Za-z]))?|\.[0-9]+"
+# "1,200", "4.1", "38,5" and ".5". In "1,2. Aspirin" the comma was once a line break.
+_DIGITS = (
+    r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?"
+    r"|[0-9]{1,9}(?:[.·][0-9]+|,[0-9]{1,2}(?![0-9,]|\.[0-9]|(?<=,[0-9])\.\s+[A-Za-z]))?|\.[0-9]+"
+)
 _DASH = r"\s*[-–—‐~]\s*|\s+(?:to|or)\s+|-to-"
 _DATE = re.compile(
     r"\d{1,2}([/.-])\d{1,2}\1(?:\d{4}|\d\d)(?![\d/])|\d{4}([/-])\d\d\2\d\d|\d\d?/(?:19|20)\d\d(?!\d)"
@@ -24,6 +28,7 @@ _DATE = re.compile(
 _LESSER = {"[lb_av]": ("[oz_av]", 16), "[ft_i]": ("[in_i]", 12), "wk": ("d", 7)}
 _BEFORE_LESSER = re.compile(r"\.?,?\s*(?:and\s+)?")
 _FEET = re.compile(r"([3-7])\s?['’′]\s?(\d\d?(?:\.\d)?)(?!\d)(?:\s?(?:[\"”″]|''))?")
+_SUM = re.compile(r"([2-5])\s?\+\s?([2-5])(?![0-9+/]|\.[0-9])(?:\s?=\s?[0-9]+)?")  # a Gleason score of 3+4
 _OR_MORE = re.compile(r"\s+or\s+(?:(less|lower|below|under)|more|greater|higher|above|over)\b(?!\s+than)", re.I)
 _LOOK_BACK = 30  # characters, for a comparator
 
@@ -64,7 +69,7 @@ def _quantity() -> re.Pattern[str]:
         rf"""(?P<number>{number})(?P<decade>(?<=[0-9]0)['’]?s\b)?
         (?: (?P<sides>(?:\s*(?:[cm]m\s*)?(?:[x×*]|by)\s*(?:{_DIGITS})){{1,2}})(?=[\s-]*(?:[cm]m\b|centim|millim|inch))
           | (?<![0-9]{{2}})(?<=1)\s?:\s?(?P<titer>{_DIGITS})
-          | (?:(?:\s?%|\s?mg)?(?P<dash>{_DASH}|\s+and\s+)(?P<high>{number})(?P<decades>(?<=0)['’]?s\b)?)?
+          | (?:(?:\s?(?:%|mg|mm|cm))?(?P<dash>{_DASH}|\s+and\s+)(?P<high>{number})(?P<decades>(?<=0)['’]?s\b)?)?
             (?:(?:[+-]?\s*/\s*|\s+over\s+|\s+out\s+of\s+)(?P<second>{_DIGITS})(?:(?<=0)['’]?s\b)?(?:-(?P<top>{_DIGITS})(?![0-9/]))?)?
         )(?P<plus>\+(?![0-9/]))?
         (?:[^\S\n]*(?:[-‐|][^\S\n]*|\n(?=[a-z]{{2}})(?-i:(?=[a-z])))?(?P<unit>{unit_pattern()}))?""",
@@ -89,6 +94,8 @@ def read_quantity(text: str, start: int, before: str, may_compare: bool) -> Piec
         return Piece(start, date.end(), DATE)
     if feet := _FEET.match(text, start):
         return Piece(start, feet.end(), number=12 * int(feet[1]) + float(feet[2]), unit="[in_i]")
+    if parts := _SUM.match(text, start):
+        return Piece(start, parts.end(), number=int(parts[1]) + int(parts[2]))
     start -= before == "." and text[start - 1] == "." and not text[start - 2 : start - 1].isalnum()
     if not (match := _quantity().match(text, start)):
         return None
@@ -111,6 +118,9 @@ def _is_range(match: re.Match[str], before: str) -> bool:
     dash = match["dash"].strip().lower()
     if (dash == "and" and before != "between") or (dash == "to" and before == "from"):
         return False
+    first_unit = match.string[match.end("number") : match.start("dash")].strip().lower()
+    if first_unit.isalpha() and not match["decade"] and not plain(match["unit"] or "").startswith(first_unit):
+        return False  # "5 mm to 2 cm"
     return number_of(match["number"]) < number_of(match["high"])
 
 
@@ -142,6 +152,6 @@ def _add_lesser(piece: Piece, text: str) -> None:
     if not rest or piece.number is None or (part := number_of(rest["number"])) >= count:
         return
     if (code_of(rest["unit"]) if rest["unit"] else "[in_i]") == lesser:
-        piece.end, piece.number = rest.end(), piece.number + part / count
+        piece.end, piece.number = rest.end(), round(piece.number + part / count, 9)
         if lesser == "[in_i]":
             piece.number, piece.unit = round(piece.number * count, 6), lesser

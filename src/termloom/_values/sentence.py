@@ -84,7 +84,13 @@ class Sentence:
     def _quantity(self, token: int, bits: int, roles: list[str]) -> Piece | None:
         start, before = self.starts[token], self.word(token - 1)
         after_subject = token > 0 and roles[token - 1] == "S"
-        if start > 1 and self.text[start - 1] in "-‐/" and self.text[start - 2].isalnum() and not after_subject:
+        if (
+            start > 1
+            and self.text[start - 1] in "-‐/"
+            and self.text[start - 2].isalnum()
+            and not after_subject
+            and before != "k"
+        ):
             return None  # "COVID-19", "L4-5"
         piece = read_quantity(self.text, start, before, bool(bits & AFTER_COMPARATOR))
         if not piece or piece.attribute == DATE:

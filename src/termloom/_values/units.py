@@ -12,7 +12,9 @@ from termloom._english.lists import data_file, phrases_in
 from termloom._values.lists import any_of, by_phrase, plain
 
 _FREEZING_POINTS = {"[degF]": 32}
-_POWER = r"(?:[x×*]\s*)?10\s*(?:\^|\*{1,2}|e)\s*\d{1,2}|[x×*]\s*10\s?(?:\d{1,2}|\(\d{1,2}\))|[x×*]?\s*10(?:[³⁶⁹]|¹²)"
+_POWER = (
+    r"(?:[x×*]\s*)?10\s*(?:\^|\*{1,2}|e)\s*\d{1,2}|[x×*]\s*10\s?(?:\d{1,2}|\(\d{1,2}\))|(?:[x×*]\s*)?10(?:[³⁶⁹]|¹²)"
+)
 _DIGITS = str.maketrans("³⁶⁹¹²", "36912")
 _COUNTED_DOSES = "drops", "teaspoons", "tablespoons", "tablets", "puffs", "ampules"
 _KEPT_DIGITS = 12  # so that 100.4 °F is 38 °C, and no hair above it
@@ -44,7 +46,7 @@ def first_words() -> set[str]:
 def unit_pattern() -> str:
     """It matches a unit in any case. "Per day" is left to be read as a frequency."""
     simple = rf"{any_of(_codes())}(?:(?<![^\W_])|(?![^\W_]))"
-    per = rf"(?:\s*/\s*|\s+per\s+(?!day|week|month)){simple}"
+    per = rf"(?:\s?/\s*|\s{{1,2}}per\s+(?!day|week|month)){simple}"
     return rf"(?:(?:{_POWER})\s*(?:{simple})?(?:{per})*|{simple}(?:{per})*|(?:{per})+)"
 
 
@@ -57,9 +59,9 @@ def code_of(written: str) -> str | None:
         written, power = written[found.end() :].strip(), f"10*{exponent}"
     parts = [written] if written in _codes() else re.split(r"\s*/\s*|\s*\bper\s+", written)
     above, *below = (_codes().get(part, "") for part in parts)
-    if below and above.startswith("/"):  # "beats per minute" has its denominator already
+    if (below and above.startswith("/")) or (power and above.startswith(("/", "10*"))):  # "beats per minute"
         above = ""
-    return "/".join([power or above, *filter(None, below)]) or None
+    return "/".join([".".join(filter(None, (power, above))), *filter(None, below)]) or None
 
 
 def unit_named(name: str) -> str | None:
@@ -80,7 +82,9 @@ def spelling_of(code: str) -> str:
 def size_of(code: str) -> Size:
     above, *below = code.split("/")
     units = _table("units")
-    kind, factor = ("", 10.0 ** int(above[3:])) if above.startswith("10*") else units[above or "1"][:2]
+    power, _, above = above.partition(".") if above.startswith("10*") else ("10*0", "", above)
+    kind, factor = units[above or "1"][:2]
+    factor *= 10.0 ** int(power.removeprefix("10*"))
     for part in below:
         factor /= units[part][1] if part in units else 1
     return Size(kind, tuple(units[part][0] if part in units else part for part in below), factor)
@@ -96,8 +100,7 @@ def is_concentration(code: str) -> bool:
 
 
 def is_dose(code: str) -> bool:
-    above, below, _ = size_of(code)
-    is_amount = above in ("mass", "volume", "activity", "equivalents", "substance", "radioactivity")
+    is_amount = size_of(code).above in ("mass", "volume", "activity", "equivalents", "substance", "radioactivity")
     return (is_amount and code not in ("kg", "[lb_av]") and not is_concentration(code)) or is_count(code)
 
 

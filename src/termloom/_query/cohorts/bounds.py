@@ -62,6 +62,7 @@ def judge_values(condition: Condition, measure: Measure, found: pl.DataFrame) ->
     verdicts = [_verdict(condition, unit, written, *quantity) for quantity in quantities.rows()]
     quantities = quantities.hstack(pl.DataFrame(verdicts, _VERDICT, orient="row"))
     found = found.join(quantities, on=_QUANTITY, nulls_equal=True, maintain_order="left")
+    kind = pl.when(attribute=DOSE).then(pl.lit("drug")).otherwise(pl.lit("test"))
     spellings = {code: spelling_of(code) for code in written}
     wording = pl.concat_str(
         pl.coalesce("subject", "name"),
@@ -69,7 +70,9 @@ def judge_values(condition: Condition, measure: Measure, found: pl.DataFrame) ->
         separator=" ",
         ignore_nulls=True,
     )
-    found = found.with_columns(wording=wording, counted=pl.col("as_stated").is_not_null())
+    found = found.with_columns(
+        wording=wording, counted=pl.col("as_stated").is_not_null(), phrase=pl.lit(condition.value), kind=kind
+    )
     # "No fever over 39" denies a high temperature, but says nothing of a low one.
     is_beside = pl.col("negated") & (pl.col("as_stated") == ABSENT)
     found = found.with_columns(
@@ -171,4 +174,7 @@ def _warnings(condition: Condition, measure: Measure, unit: str | None, judged: 
 
 
 def _could_be_another(condition: Condition, measure: Measure) -> bool:
-    return all(len(fitting_units(bound, measure.concept)) > 1 for bound in condition.bounds.values())
+    """Whether nothing but the notes' own habit says what unit the bounds are in."""
+    return len(usual_units(measure.concept)) != 1 and all(
+        len(fitting_units(bound, measure.concept)) != 1 for bound in condition.bounds.values()
+    )
