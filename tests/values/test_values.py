@@ -52,6 +52,10 @@ MEASUREMENTS = {
     "If the EF is 30%, refer.": ["ejection fraction = 30 % hypothetical"],
 }
 WHOSE = {
+    "CSF: glucose 55 mg/dL, with serum glucose 90.": [
+        "cerebrospinal fluid glucose = 55 mg/dL",
+        "blood glucose = 90 mg/dL",
+    ],
     "Hemoglobin and hematocrit are 14 and 41.": ["hemoglobin = 14 g/dL", "hematocrit = 41 %"],
     "A1c 8.2% (was 9.1%).": ["hemoglobin A1c = 8.2 %", "hemoglobin A1c = 9.1 % historical"],
     "Sodium and potassium were 140 and 4.1.": ["sodium = 140 mmol/L", "potassium = 4.1 mmol/L"],

@@ -23,14 +23,14 @@ def values_in(shard: Shard, wanted: pl.Expr | None = None) -> pl.DataFrame:
     )
     values = values.with_columns(with_attributes(subjects, shard).drop("document", "start", "end"))
     values = values.join(shard.model.terms.select("term_id", "term"), on="term_id", how="left", maintain_order="left")
+    # All that is under "Allergies" is hypothetical, but a weight on the next line is no allergy.
+    is_no_allergy = pl.col("section").eq_missing("allergies") & (pl.col("attribute") == VALUE)
     names = vocabulary().concepts.select("concept", "name")
     return values.join(names, on="concept", how="left", maintain_order="left").with_columns(
         name=pl.coalesce("name", "term", "subject", "concept"),
         concept=pl.when(~pl.col("concept").is_in([AGE, SEX])).then("concept"),
         historical=pl.col("historical") | pl.col("earlier"),
-        # All that is under "Allergies" is hypothetical, but a weight on the next line is no allergy.
-        hypothetical=pl.col("hypothetical")
-        & ~(pl.col("section").eq_missing("allergies") & (pl.col("attribute") == VALUE)),
+        hypothetical=pl.col("hypothetical") & ~is_no_allergy | pl.col("conditional"),
         in_abbreviation=False,
     )
 

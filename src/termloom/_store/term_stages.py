@@ -211,11 +211,11 @@ MARKUP = StageLayout(
 
 VALUES = StageLayout(
     {
-        # `concept` is "age" or "sex" for those. A value is `earlier` if a change began from it.
+        # `concept` may be "age" or "sex". An `earlier` value began a change, and a `conditional` one follows "if".
         "value_spans": Table(
             dict.fromkeys(("document", "first", "stop", "start", "end", "subject_start", "subject_end"), PLACE)
             | dict.fromkeys(("attribute", "concept", "key", "comparator", "unit", "category"), TEXT)
-            | {"number": REAL, "high": REAL, "earlier": FLAG, "section": BYTE},
+            | {"number": REAL, "high": REAL, "earlier": FLAG, "conditional": FLAG, "section": BYTE},
             sharded=True,
         ),
     },

@@ -14,7 +14,7 @@ from termloom._values.units import is_count, is_dose
 # "Lasix [was increased to] 40 mg", "aspirin [(Ecotrin),] 81 mg", "Tylenol 1 g [for pain] as needed".
 _LEADS_ON = re.compile(r"(?:[melotf@:(),a/w#]|v(?=[tf@m])|p(?=a*[mwl])|&(?=[aw]*[mlw])|,c(?=[em]))*p?")
 # Once a drug has begun its directions, only a new clause ends them: "Lasix 40 mg[, and weigh] daily".
-_ENDS_DIRECTIONS = re.compile(r"[;c]|[,&][aw]*[nvS]|&$")
+_ENDS_DIRECTIONS = re.compile(r"[;ci]|[,&][aw]*[nvS]|&$")
 # "40 mg [of] Lasix", "2 g [IV bolus of] magnesium".
 _LEADS_TO_DRUG = re.compile(r"[mD]*(?:oa?)?[D#]*|mo#+")
 _LONGEST_GAP = 9  # tokens

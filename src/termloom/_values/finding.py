@@ -14,6 +14,7 @@ from termloom._text.tokens import Tokens
 from termloom._values.batch import Batch
 from termloom._values.columns import read_columns
 from termloom._values.doses import read_doses
+from termloom._values.impersonal import is_conditional
 from termloom._values.measurements import read_measurements
 from termloom._values.names import settle_subjects
 from termloom._values.people import read_people
@@ -25,7 +26,7 @@ _ROW = pl.Schema(
     dict.fromkeys(("document", "start", "end", "first", "stop", "subject_first", "subject_stop"), pl.Int32())
     | dict.fromkeys(("attribute", "concept", "comparator", "unit", "category"), pl.String())
     | dict.fromkeys(("number", "high"), pl.Float64())
-    | dict.fromkeys(("earlier", "is_finding"), pl.Boolean())
+    | dict.fromkeys(("earlier", "conditional", "is_finding"), pl.Boolean())
 )
 
 
@@ -69,13 +70,14 @@ def _read(batch: Batch, problem_ends: np.ndarray) -> Iterator[Sentence]:
 
 def _rows_of(sentence: Sentence) -> Iterator[tuple[Any, ...]]:
     """As `_ROW` has them."""
-    origin = sentence.origin
+    origin, has_condition = sentence.origin, "i" in sentence.roles
     for subject, piece, concept, is_earlier in sentence.found:
         place = (origin + subject.first, origin + subject.stop) if subject else (None, None)
         yield (
             sentence.document, piece.start, piece.end, origin + piece.first, origin + piece.stop, *place,
             piece.attribute, concept, piece.comparator, piece.unit, piece.category, piece.number, piece.high,
-            is_earlier, subject is not None and subject.kind == FINDING,
+            is_earlier, has_condition and is_conditional(sentence, subject, piece),
+            subject is not None and subject.kind == FINDING,
         )  # fmt: skip
 
 

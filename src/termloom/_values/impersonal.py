@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 
 from termloom._values.lists import listed
-from termloom._values.pieces import Piece, Subject
+from termloom._values.pieces import VALUE, Piece, Subject
 from termloom._values.sentence import Sentence
 
 # These go by roles. "[Keep the] INR", "sodium [(normal range for adults:] 135-145)".
 _AFTER_GOAL = re.compile(r"g[atpol]{0,4}$")
 _AFTER_REFERENCE = re.compile(r"r[lreo:,a]*(?:pa*n+[e:]?)?$")
 _BEFORE_STANDARD = re.compile(r"rl*[po]a*$")  # "the [normal range for] sodium"
+_IN_CONDITION = re.compile(r"i[^,;:)]*$")
 _GOAL_REACH = 5  # tokens
 
 
@@ -24,6 +25,13 @@ def is_result(sentence: Sentence, subject: Subject, piece: Piece) -> bool:
         or (piece.is_bound and _is_stock(sentence, gap, piece))
         or _is_change(sentence, subject, gap, piece)
     )
+
+
+def is_conditional(sentence: Sentence, subject: Subject | None, piece: Piece) -> bool:
+    """In "if the EF is 30%", the patient has an ejection fraction, but not yet that one."""
+    if subject is None or piece.attribute != VALUE:
+        return False
+    return bool(_IN_CONDITION.search(sentence.roles, 0, min(subject.first, piece.first)))
 
 
 def _is_target(sentence: Sentence, subject: Subject, piece: Piece) -> bool:

@@ -47,9 +47,11 @@ def read_measurements(sentence: Sentence) -> None:
         before = subjects[place - 1] if place else None
         after = subjects[place] if place < len(subjects) else None
         earlier = subjects[place - 2] if place > 1 and not subjects[place - 2].has_value else None
-        if piece.is_taken or (earlier and _read_list(sentence, subjects[:place], quantities[at:])):
-            last = None
-        elif before and _read_pair(sentence, before, quantities[at : at + 2]):
+        if (
+            piece.is_taken
+            or (earlier and _read_list(sentence, subjects[:place], quantities[at:]))
+            or (before and _read_pair(sentence, before, quantities[at : at + 2]))
+        ):
             last = None
         elif before and _read_after(sentence, before, piece, after):
             last = before, piece

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from termloom._english.lists import data_file
 from termloom._english.words import zipf
@@ -21,6 +22,8 @@ _OF_DRUGS_ONLY = "mg", "ug", "U", "[IU]", "mg/kg", "mg/m2", "mg/d", "g/d"
 def settle_subjects(sentence: Sentence) -> None:
     if "(S" in sentence.roles:
         _join_second_names(sentence)
+    if any(subject.concept in _in_fluids() for subject in sentence.subjects):
+        _follow_specimen(sentence)
     for piece in sentence.pieces:
         if piece.attribute != VALUE or (piece.unit and is_dose(piece.unit)):
             _add_drug(sentence, piece)
@@ -48,6 +51,25 @@ def _join_second_names(sentence: Sentence) -> None:
             first.kind, first.concept = second.kind, first.concept or second.concept
             sentence.subjects = [one for one in sentence.subjects if not second.first <= one.first < match.end()]
             sentence.set_roles(opening, match.end(), "l")
+
+
+@cache
+def _in_fluids() -> frozenset[str]:
+    """The tests of blood that have the same name in another fluid."""
+    return frozenset(test for specimen in data_file("values")["specimens"] for test in specimen["tests"])
+
+
+def _follow_specimen(sentence: Sentence) -> None:
+    """After "CSF:", glucose is that of the fluid, until the sentence turns to blood."""
+    for subject in (one for one in sentence.subjects if one.concept in _in_fluids()):
+        if subject.stop - subject.first > 1 and sentence.word(subject.first) in ("serum", "blood", "plasma"):
+            continue
+        for word in reversed(sentence.words(0, subject.first)):
+            if word in listed("subjects.of_blood"):
+                break
+            if specimen := next((one for one in data_file("values")["specimens"] if word in one["words"]), None):
+                subject.concept = specimen["tests"].get(subject.concept, subject.concept)
+                break
 
 
 def _add_drug(sentence: Sentence, piece: Piece) -> None:

@@ -5,7 +5,7 @@ g  a goal: "keep"      r  a reference: "normal"          b  a change: "by"      
 n  another noun        a  an adjective, adverb or article                        v  another verb
 p  another preposition                                   c  any other word       &  and, or
 :  a colon, dash or bar                                  ( ) , / ;  themselves, and ; any other mark
-#  a number            D  a route or frequency           S  a subject
+#  a number            D  a route or frequency           S  a subject            i  if, unless
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from termloom._values.lists import listed
 _ASIDE = re.compile(r"\([^()]*\)")
 _LISTS = {"m": "form", "l": "link", "e": "copula", "w": "time", "g": "goal", "r": "reference", "b": "change"}
 _FIXED = {"o": "of", "t": "to → ->", "f": "from", "@": "at @", "&": "and or &", ":": ": = - – — | ~ ≈ > * ?"}
-_FIXED |= {"(": "( [", ")": ") ]", ",": ",", "/": "/", "a": "'s", "c": "not no but without"}
+_FIXED |= {"(": "( [", ")": ") ]", ",": ",", "/": "/", "a": "'s", "c": "not no but without", "i": "if unless"}
 _BY_TAG = {
     "n": (*tags.NOUNS, tags.FW, tags.SYM, tags.XX, tags.LS),
     "a": (tags.JJ, tags.RB, tags.DT, tags.RP),
