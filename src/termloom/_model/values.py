@@ -8,7 +8,7 @@ from termloom._concepts import vocabulary
 from termloom._model.attributes import with_attributes
 from termloom._model.shard import Shard
 from termloom._terms.matching import with_text
-from termloom._values import AGE, SEX
+from termloom._values import AGE, SEX, VALUE
 
 
 def values_in(shard: Shard, wanted: pl.Expr | None = None) -> pl.DataFrame:
@@ -34,7 +34,12 @@ def with_subjects_status(values: pl.DataFrame, shard: Shard) -> pl.DataFrame:
         "document", "section", start=pl.coalesce("subject_start", "start"), end=pl.coalesce("subject_end", "end")
     )
     values = values.with_columns(with_attributes(subjects, shard).drop("document", "start", "end"))
-    return values.with_columns(historical=pl.col("historical") | pl.col("earlier"))
+    # All that is under "Allergies" is hypothetical, but a weight on the next line is no allergy.
+    is_no_allergy = pl.col("section").eq_missing("allergies") & (pl.col("attribute") == VALUE)
+    return values.with_columns(
+        historical=pl.col("historical") | pl.col("earlier"),
+        hypothetical=pl.col("hypothetical") & ~is_no_allergy | pl.col("conditional"),
+    )
 
 
 def _with_subjects(values: pl.DataFrame, shard: Shard) -> pl.DataFrame:
