@@ -78,9 +78,8 @@ def test_a_search_offers_the_concept_first_by_a_name_that_no_note_has(reader, pa
 def test_the_tree_leads_from_a_class_to_a_drug_and_stays_open_after_back(reader, page_file):
     page = reader.open(page_file, "terms?kind=drug")
     page.get_by_label("List").select_option("tree")
-    for name in ("antithrombotic", "antiplatelet"):
-        page.locator("summary", has_text=name).locator(".tag").click()
-    page.locator("summary", has_text="P2Y12").locator(".tag").click()
+    for name in ("antithrombotic", "antiplatelet", "P2Y12"):
+        page.get_by_role("button", name=f"Kinds of {name}").click()
     page.get_by_role("link", name="ticagrelor").click()
     expect(page.locator("h1")).to_have_text("ticagrelor")
     page.go_back()

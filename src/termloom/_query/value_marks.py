@@ -6,7 +6,7 @@ import polars as pl
 
 from termloom._concepts import vocabulary
 from termloom._english.lists import data_file
-from termloom._model import IS_PRESENT, Shard, with_subjects_status
+from termloom._model import IS_PRESENT, Shard, values_in, with_subjects_status
 from termloom._query.marks import FLAG_BITS, flattened
 from termloom._values import DOSE, VALUE, spelling_of
 
@@ -50,6 +50,11 @@ def tally(values: pl.DataFrame, shard: Shard) -> pl.DataFrame:
     own = values.filter(plain, IS_PRESENT, shard.counted[values["document"].to_numpy()])
     own = own.with_columns(unit=_spelled_units(values), number=pl.mean_horizontal("number", "high"))
     return own.group_by(TALLIED_BY).agg(count=pl.len())
+
+
+def edited_tally(shard: Shard, concepts: pl.Series) -> pl.DataFrame:
+    """The tally of some concepts, with the user's edits."""
+    return tally(values_in(shard, pl.col("concept").is_in(concepts.implode())), shard)
 
 
 def measured_concepts(keys: pl.Series) -> pl.DataFrame:

@@ -9,7 +9,6 @@ from typing import Any
 
 import polars as pl
 
-from termloom._model import values_in
 from termloom._query import Content, Result, concept_marks, marks, value_marks
 from termloom._query.concept_levels import leading_concepts
 from termloom._query.concepts import broader_keys
@@ -53,7 +52,7 @@ def edited_concept_chunks(result: Result) -> Iterator[Chunk]:
         distinct = found.filter(shard.counted[found["document"].to_numpy()])
         places.append(distinct.select("id", number=pl.col("document") + shard.start).unique())
         if "value_spans" in shard:
-            tallies.append(value_marks.tally(values_in(shard, pl.col("concept").is_in(edited.implode())), shard))
+            tallies.append(value_marks.edited_tally(shard, edited))
     documents = pl.concat(places).sort("id", "number").group_by("id", maintain_order=True).agg("number")
     yield "edited-concept-places", json.dumps(dict(documents.rows()))
     if tallies:

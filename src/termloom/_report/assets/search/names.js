@@ -58,6 +58,7 @@ export class NameSearch {
 
   // The rows that have every word: the `exact` ones have them as typed, and the `similar` ones do not. Within each
   // grade, the rows that go by just that name come first, then those that have it too, and the rest keep their order.
+  // `best` is the first row's grade, by which lists can be compared.
   findApart(query) {
     const readings = readingsOf(query);
     if (!readings.length) return { exact: query.trim() ? [] : this.rows, similar: [] };
@@ -81,7 +82,11 @@ export class NameSearch {
     }
     const ranked = [...best].sort((a, b) => a[1] - b[1] || a[0] - b[0]);
     const graded = (fits) => ranked.filter(([, grade]) => fits(grade)).map(([row]) => this.rows[row]);
-    return { exact: graded((grade) => grade <= TYPED), similar: graded((grade) => grade > TYPED) };
+    return {
+      exact: graded((grade) => grade <= TYPED),
+      similar: graded((grade) => grade > TYPED),
+      best: ranked[0]?.[1],
+    };
   }
 
   find(query) {
@@ -102,6 +107,6 @@ export class SynonymSearch extends NameSearch {
     }
     const found = this.#names.findApart(query);
     const [exact, similar] = [found.exact, found.similar].map((names) => new Set(names.map(({ row }) => row)));
-    return { exact: [...exact], similar: [...similar].filter((row) => !exact.has(row)) };
+    return { ...found, exact: [...exact], similar: [...similar].filter((row) => !exact.has(row)) };
   }
 }

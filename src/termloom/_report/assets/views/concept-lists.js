@@ -4,12 +4,12 @@ import { option, setOption } from "../address.js";
 import { countOf } from "../concept-tree.js";
 import { allConcepts, wordingsById } from "../concepts.js";
 import { run } from "../data.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { counted, whole } from "../format.js";
 import { conceptLink } from "../links.js";
 import { capped, listing, numberColumn, textColumn } from "../lists.js";
 import { conceptSearch } from "../search/catalogue.js";
-import { note, tag } from "../widgets.js";
+import { button, note, tag } from "../widgets.js";
 
 const WORDINGS_SHOWN = 4;
 
@@ -46,17 +46,22 @@ function conceptBranches(concepts, tree) {
   const branch = (concept) => {
     const [label, below] = [[conceptLink(concept), tag(whole(countOf(concept)))], tree.narrower(concept)];
     if (!below.length) return h("li", { class: "leaf" }, label);
-    const open = opened().includes(concept.concept);
-    const ontoggle = () => {
-      if (!details.isConnected) return;
-      const others = opened().filter((key) => key !== concept.concept);
-      setOption("open", [...others, ...(details.open ? [concept.concept] : [])].join(" "));
-      if (details.childElementCount === 1) details.append(conceptBranches(below, tree));
+    const holder = h("div");
+    const show = (open) => {
+      opener.setAttribute("aria-expanded", open);
+      fill(holder, open && conceptBranches(below, tree));
     };
-    const details = h("details", { open, ontoggle }, h("summary", {}, label), open && conceptBranches(below, tree));
-    return h("li", {}, details);
+    const toggle = () => {
+      const open = !holder.hasChildNodes();
+      const others = opened().filter((key) => key !== concept.concept);
+      setOption("open", [...others, ...(open ? [concept.concept] : [])].join(" "));
+      show(open);
+    };
+    const opener = button("", toggle, { class: "opener", "aria-label": `Kinds of ${concept.name}` });
+    show(opened().includes(concept.concept));
+    return h("li", {}, opener, label, holder);
   };
-  return h("ul", { class: "tree" }, concepts.map(branch));
+  return h("ul", { class: "tree concepts" }, concepts.map(branch));
 }
 
 export function conceptTree(name, concepts, tree, step) {

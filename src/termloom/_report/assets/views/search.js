@@ -49,7 +49,9 @@ async function namesFound(query) {
   const advice =
     run.withText && note("Open one to read it in every wording. “In the notes”, below, has only your words.");
   const meant = foundSection("Concepts", await conceptColumns(), concepts, advice);
-  return meant || sections.length ? [meant, sideBySide(sections)] : note("No term, abbreviation or topic matches.");
+  if (!meant && !sections.length) return note("No term, abbreviation or topic matches.");
+  // A concept that only has the words in its name comes after a term that has just that name.
+  return terms.best < concepts.best ? [sideBySide(sections), meant] : [meant, sideBySide(sections)];
 }
 
 export async function searchView() {
