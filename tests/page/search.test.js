@@ -59,7 +59,8 @@ const searchOf = (...names) => new NameSearch(names, (name) => name, looseKey);
 
 test("names that have the words as typed are kept apart, and quotes find only those", () => {
   const search = searchOf("hearing aid", "visual aids", "towards", "ARDS", "syndrome|AIDS");
-  assert.deepEqual(search.findApart("AIDS"), { exact: ["syndrome|AIDS"], similar: ["hearing aid", "visual aids"] });
+  const { exact, similar } = search.findApart("AIDS");
+  assert.deepEqual([exact, similar], [["syndrome|AIDS"], ["hearing aid", "visual aids"]]);
   assert.deepEqual(search.find('"aids"'), ["syndrome|AIDS", "visual aids"]);
   assert.deepEqual([search.find("ARDS"), search.find("“hear”")], [["ARDS"], []]);
 });
