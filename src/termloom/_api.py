@@ -45,11 +45,11 @@ from termloom._query import (
     floor_of,
     keep_marks,
 )
-from termloom._report import write_report
+from termloom._report import refresh_cohorts, write_report
 from termloom._settings.conditions import parse_conditions
 from termloom._settings.keywords import ApplySettings, FitSettings, UpdateSettings
 from termloom._settings.resolve import Settings, help_text, options, resolve
-from termloom._store import Scratch, being_read, remove_abandoned
+from termloom._store import Scratch, being_read, remove_abandoned, saved_cohorts
 from termloom._store.layout import REPORT, REPORT_WITHOUT_TEXT
 
 if TYPE_CHECKING:
@@ -154,6 +154,8 @@ class Run:
             warnings = keep_marks(self._result, parsed, Path(out or "") / SAMPLE) if is_marked else []
             study = Study(finder, parsed, int(sample))
             study.warnings += warnings
+            if is_marked and saved_cohorts(self.path):
+                refresh_cohorts(finder)
             if out is not None:
                 export_cohort(study, Path(out))
             return _with_tables(study.cohort())

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { csvFile } from "../../src/termloom/_report/assets/csv.js";
 import { entriesOf } from "../../src/termloom/_report/assets/edits/entries.js";
-import { cohortFile, editsFile, tomlValue } from "../../src/termloom/_report/assets/edits/toml.js";
+import { editsFile, tomlValue } from "../../src/termloom/_report/assets/edits/toml.js";
 import { percent, whole } from "../../src/termloom/_report/assets/format.js";
 
 const cell = (value, format) => csvFile([{ title: "A", value: () => value, format }], [{}]).split("\r\n")[1];
@@ -34,12 +34,4 @@ test("an edits file has its lists above its tables, which would otherwise hold t
     lines.join("|"),
     'merge = [|  ["a", "b"],|]|[rename]|"gout" = "podagra"|[[senses]]|acronym = "MS"|was = ""|means = "x"',
   );
-});
-
-test("a cohort file has a table for each condition", () => {
-  const picks = [
-    { condition: "sore joints", role: "except", phrase: "sprain" },
-    { condition: "sore joints", role: "terms", phrase: "gout" },
-  ];
-  assert.ok(cohortFile(picks).endsWith('\n["sore joints"]\nterms = ["gout"]\nexcept = ["sprain"]\n'));
 });

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import json
 import os
 import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from termloom._corpus.own_outputs import MARK
 from termloom._report.chunks import Chunk
 
 _ASSETS = Path(__file__).parent / "assets"
-_STYLES = "colours", "page", "controls", "tables", "notes", "charts", "narrow", "print"  # the later ones override
+_STYLES = "colours", "page", "controls", "tables", "notes", "charts", "cohorts", "narrow", "print"  # later ones win
 _IMPORT = re.compile(r'^import [^"]*"([^"]+)";\n', re.MULTILINE)
+_RUN_DATA = re.compile('<script type="application/json" id="data-run">([^<]*)</script>')
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
@@ -25,14 +28,25 @@ def page(chunks: Iterable[Chunk]) -> str:
     parts = {
         "digest": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         "style": "".join(_read(_ASSETS / "styles" / f"{name}.css") for name in _STYLES),
-        # JSON has "<" only inside strings, where its escape means the same and cannot close the element.
-        "data": "\n".join(
-            f'<script type="application/json" id="data-{name}">' + data.replace("<", "\\u003c") + "</script>"
-            for name, data in chunks
-        ),
+        "data": "\n".join(_element(name, data) for name, data in chunks),
         "script": script,
     }
     return re.sub(r"\{\{(\w+)\}\}", lambda found: parts[found[1]], _read(_ASSETS / "page.html"))
+
+
+def _element(name: str, data: str) -> str:
+    """JSON has "<" only inside strings, where its escape means the same and cannot close the element."""
+    return f'<script type="application/json" id="data-{name}">' + data.replace("<", "\\u003c") + "</script>"
+
+
+def run_data(written: str) -> dict[str, Any]:
+    """What a page holds as its `run`."""
+    found = _RUN_DATA.search(written)
+    return json.loads(found[1]) if found else {}
+
+
+def with_run_data(written: str, run: dict[str, Any]) -> str:
+    return _RUN_DATA.sub(lambda _: _element("run", json.dumps(run)), written, count=1)
 
 
 def served(written: bytes, place: str) -> bytes:

@@ -18,14 +18,15 @@ from zlib_ng import zlib_ng  # it packs twice as fast as Python's own
 from termloom._corpus.own_outputs import REPORT_DATA, REPORT_PAGE, is_report
 from termloom._disk import check_path_length, make_folder, move, remove, restrict
 from termloom._errors import TermloomError
-from termloom._query import FLOOR, Content, CountedFloor, Result, marks, read_content, shareable
+from termloom._query import FLOOR, Content, CountedFloor, Finder, Result, marks, read_content, shareable
+from termloom._query.cohorts import saved_outlines
 from termloom._report import catalogue, notes
 from termloom._report.chunks import Chunk
 from termloom._report.documents import Documents
 from termloom._report.overview import overview
 from termloom._report.page import page
 from termloom._report.topic_words import listed_tokens
-from termloom._store import Scratch, program_digest, write_atomically
+from termloom._store import Scratch, program_digest, saved_cohorts, write_atomically
 
 _LARGEST_SINGLE_FILE = 8_000_000  # characters
 _CHARACTERS_A_WORD, _CHARACTERS_A_TERM = 14, 500  # about, in a report's data
@@ -107,6 +108,8 @@ def _prepare(
         contents, versions = held.pop(notes.CONTENTS, contents), dict.fromkeys(sorted(held), "")
     where = {"key": report_key(result, with_text), "folder": data and data.path.name, "versions": versions}
     run = overview(result, content, documents) | json.loads(contents) | where
+    if with_text and saved_cohorts(result.path):
+        run["cohorts"] = saved_outlines(Finder(result))
     write_atomically(new / REPORT_PAGE, page([("run", json.dumps(run)), *sorted(held.items())]).encode())
     return data, versions
 

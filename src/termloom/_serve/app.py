@@ -1,10 +1,12 @@
-"""The routes of one run: its report, and its edits."""
+"""The routes of one run: its report, its edits, and its cohorts with their review."""
 
 from __future__ import annotations
 
 import hashlib
 import re
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +17,31 @@ from starlette.routing import Route
 
 from termloom._corpus.own_outputs import REPORT_DATA
 from termloom._report import served
+from termloom._serve import builder, review
+from termloom._serve.cohorts import Cohorts, Session
 from termloom._serve.editor import Editor, explained
 from termloom._serve.json_routes import get, post
 from termloom._store.layout import REPORT
 
 _DATA_FILE = re.compile(rf"{REPORT_DATA}[0-9a-f]+/[a-z0-9-]+(\.[0-9a-f]+)?\.js")
 _PAGE_TRIES, _PAGE_WAIT = 100, 0.05  # a rerun takes the page away for a moment
+_Question = Callable[[Cohorts, Session, Any], Any]
+_QUESTIONS: dict[str, _Question] = {
+    "/cohorts/list": builder.listing,
+    "/cohorts/names": builder.names,
+    "/cohorts/create": builder.create,
+    "/cohorts/show": builder.show,
+    "/cohorts/save": builder.save,
+    "/cohorts/switch": builder.switch,
+    "/cohorts/rename": builder.rename,
+    "/cohorts/delete": builder.delete,
+    "/cohorts/patients": builder.patients,
+    "/cohorts/file": builder.file,
+    "/review/progress": review.progress,
+    "/review/queue": review.queue,
+    "/review/note": review.note,
+    "/review/verdict": review.verdict,
+}
 
 
 def place_of(run: Path) -> str:
@@ -28,7 +49,7 @@ def place_of(run: Path) -> str:
     return hashlib.sha256(bytes(run.resolve())).hexdigest()[:16]
 
 
-def run_app(editor: Editor) -> Starlette:
+def run_app(editor: Editor, cohorts: Cohorts) -> Starlette:
     """The page asks by relative addresses, so this works under any prefix. It is served only behind the guard."""
     report = editor.path / REPORT
     place = place_of(editor.path)
@@ -54,10 +75,15 @@ def run_app(editor: Editor) -> Starlette:
         editor.change(changes)
         return editor.state()
 
+    def answer(question: _Question, request: Any) -> Any:
+        with cohorts.reading() as session:
+            return question(cohorts, session, request)
+
     routes = [
         Route("/", page),
         get("/state", editor.state, explained),
         post("/edits", edit, explained),
+        *(post(path, partial(answer, question), explained) for path, question in _QUESTIONS.items()),
         Route("/{name:path}", data),  # last, since it matches every path
     ]
     return Starlette(routes=routes)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,7 +47,9 @@ class Editor:
         self._failure: _Failure | None = None
         self._worker = threading.Thread(target=self._keep_up, daemon=True)
 
-    def start(self) -> None:
+    def start(self, when_idle: Callable[[], None]) -> None:
+        """`when_idle` is called now and then between edits, so that it too may write to the run."""
+        self._when_idle = when_idle
         self._worker.start()
 
     def stop(self) -> None:
@@ -99,6 +102,7 @@ class Editor:
                 self._wake.wait(_LOOK_AGAIN)
                 continue
             if wanted == result.edits or self._error(result, wanted):
+                self._when_idle()
                 self._wake.wait(_LOOK_AGAIN)
                 continue
             with suppress(_Stopped, TermloomError, OSError):

@@ -41,6 +41,12 @@ def post(path: str, answer: Callable[[Any], Any], explain: Explain) -> Route:
     return Route(path, endpoint, methods=["POST"])
 
 
+def field(request: Any, name: str, kind: type) -> Any:
+    if not (isinstance(request, dict) and isinstance(request.get(name), kind)):
+        raise TermloomError(f"That request has no valid {name}.")
+    return request[name]
+
+
 def _respond(answer: Callable[[], Any], explain: Explain) -> Response:
     try:
         return _json(answer(), 200)

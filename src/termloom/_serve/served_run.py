@@ -15,6 +15,7 @@ from termloom._migrations import open_run
 from termloom._pipeline import check_revisable
 from termloom._report import write_report
 from termloom._serve.app import run_app
+from termloom._serve.cohorts import Cohorts
 from termloom._serve.editor import Editor
 from termloom._store import writing
 from termloom._store.layout import LOCK, REPORT, STAGES
@@ -28,13 +29,15 @@ def served_run(path: Path) -> Iterator[Starlette]:
     _check_writable(path)
     with _only_server(path):
         editor = Editor(result.path)
+        cohorts = Cohorts(editor)
         with writing(path):  # the report may be missing, or of another release
             write_report(editor.current()[0], path / REPORT, with_text=True)
-        editor.start()
+        editor.start(cohorts.keep_report_up)
         try:
-            yield run_app(editor)
+            yield run_app(editor, cohorts)
         finally:
             editor.stop()
+            cohorts.keep_report_up(at_once=True)
 
 
 def _check_writable(path: Path) -> None:

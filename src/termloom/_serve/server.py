@@ -22,7 +22,7 @@ from termloom._serve.start.app import start_app
 from termloom._store import Scratch, remove_abandoned
 
 _LOOPBACK = "127.0.0.1"
-_USUAL_PORT = 8737  # the browser keeps the theme and the cohort's terms by port
+_USUAL_PORT = 8737  # the browser keeps the theme by port
 _START_PAGE, _REDIRECT = "start-page-", "open.html"
 
 

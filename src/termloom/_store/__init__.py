@@ -3,7 +3,15 @@
 from termloom._disk import write_atomically
 from termloom._store.folder import RunFolder, being_read, model_key, program_digest, save_live_edits, writing
 from termloom._store.layout import empty
-from termloom._store.reviews import Verdict, add_verdicts, carry_on, read_verdicts, save_cohort, saved_cohorts
+from termloom._store.reviews import (
+    Verdict,
+    add_verdicts,
+    carry_on,
+    read_verdicts,
+    rename_cohort,
+    save_cohort,
+    saved_cohorts,
+)
 from termloom._store.saved_run import SavedRun, is_run
 from termloom._store.scratch import Scratch, remove_abandoned
 from termloom._store.shards import Shards, StoredShard, forget_reopened
@@ -28,6 +36,7 @@ __all__ = [
     "program_digest",
     "read_verdicts",
     "remove_abandoned",
+    "rename_cohort",
     "save_cohort",
     "save_live_edits",
     "saved_cohorts",

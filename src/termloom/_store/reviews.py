@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import filelock
 import tomli_w
 
-from termloom._disk import make_folder, remove, write_atomically
+from termloom._disk import make_folder, move, write_atomically
 from termloom._errors import TermloomError
 from termloom._store.layout import COHORTS, VERDICTS
 
@@ -26,6 +26,7 @@ class Verdict(NamedTuple):
     comment: str
     about: list[str]  # the names that the condition asked for then
     text_digest: int  # of the note as it was read
+    blind: bool = False  # it was given in the browser, without sight of any other answer
 
 
 def read_verdicts(run: Path) -> list[Verdict]:
@@ -54,16 +55,21 @@ def saved_cohorts(run: Path) -> dict[str, Path]:
     return {path.stem: path for path in sorted((run / COHORTS).glob("*.toml"))}
 
 
-def save_cohort(run: Path, name: str, conditions: Mapping[str, Any] | None) -> None:
-    """Keep a cohort file in a run, or with no `conditions` remove it."""
+def _cohort_path(run: Path, name: str, own_name: str) -> Path:
+    """Where the cohort that is called `own_name` may be kept as `name`. Some disks ignore capitals."""
     if not _COHORT_NAME.fullmatch(name):
         raise TermloomError("A cohort's name is its file's: give up to 60 letters, digits, spaces and hyphens.")
-    if any(other != name and other.lower() == name.lower() for other in saved_cohorts(run)):
-        raise TermloomError("Another cohort has this name but for its capitals. Give another.")
-    path = run / COHORTS / f"{name}.toml"
-    if conditions is None:
-        remove(path)
-        return
+    if any(other != own_name and other.lower() == name.lower() for other in saved_cohorts(run)):
+        raise TermloomError("Another cohort has this name. Give another.")
+    return run / COHORTS / f"{name}.toml"
+
+
+def rename_cohort(run: Path, name: str, new_name: str) -> None:
+    move(saved_cohorts(run)[name], _cohort_path(run, new_name, name))
+
+
+def save_cohort(run: Path, name: str, conditions: Mapping[str, Any]) -> None:
+    path = _cohort_path(run, name, name)
     make_folder(path.parent, private=True)
     header = "# A cohort's definition. Give this file to `termloom cohort`.\n"
     write_atomically(path, (header + tomli_w.dumps(conditions)).encode(), private=True)

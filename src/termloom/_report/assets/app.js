@@ -14,7 +14,7 @@ import { keepPlace, returnToPlace } from "./place.js";
 import { acronymView } from "./views/acronym.js";
 import { acronymsView } from "./views/acronyms.js";
 import { changesView } from "./views/changes.js";
-import { cohortPicks, cohortView } from "./views/cohort.js";
+import { COHORT_VIEWS } from "./views/cohorts.js";
 import { compareView } from "./views/compare.js";
 import { documentView } from "./views/document.js";
 import { documentsView } from "./views/documents.js";
@@ -33,7 +33,7 @@ import { heading, tag } from "./widgets.js";
 // A tab opens the first of its views. One that is `hidden` has its views, but no place in the header.
 function tabs() {
   const groupViews = { group: (value) => groupView("group", value), period: (value) => groupView("period", value) };
-  const [picks, waiting] = [cohortPicks().length, editRows().filter((row) => row.state !== "in effect").length];
+  const waiting = editRows().filter((row) => row.state !== "in effect").length;
   return [
     { title: "Overview", views: { "": overviewView } },
     run.newDocuments && { title: "New", views: { changes: changesView } },
@@ -42,7 +42,7 @@ function tabs() {
     run.topics.length > 0 && { title: "Topics", views: { topics: topicsView, topic: topicView } },
     run.groups.length > 0 && { title: "Groups", views: { groups: groupsView, ...groupViews, compare: compareView } },
     run.withText && { title: "Documents", views: { documents: documentsView, document: documentView } },
-    run.withText && { title: "Cohort", views: { cohort: cohortView }, count: picks, hidden: !picks },
+    run.withText && { title: "Cohorts", views: COHORT_VIEWS },
     { title: "Edits", views: { edits: editsView }, count: waiting },
     { views: { search: searchView }, hidden: true },
   ].filter(Boolean);

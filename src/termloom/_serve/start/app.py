@@ -13,8 +13,8 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.types import Receive, Scope, Send
 
-from termloom._serve.json_routes import get, post
-from termloom._serve.start.choices import Notes, chosen_notes, chosen_path, field, message_of
+from termloom._serve.json_routes import field, get, post
+from termloom._serve.start.choices import Notes, chosen_notes, chosen_path, message_of
 from termloom._serve.start.folders import listing
 from termloom._serve.start.names import free_name
 from termloom._serve.start.page import modules, page

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from termloom._errors import TermloomError
+from termloom._serve.json_routes import field
 from termloom._settings.resolve import resolve
 
 # No setting that names a file, a model or another machine can come from the page.
@@ -21,12 +22,6 @@ class Notes(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         return {"paths": list(map(str, self.paths)), "settings": self.settings}
-
-
-def field(request: Any, name: str, kind: type) -> Any:
-    if not (isinstance(request, dict) and isinstance(request.get(name), kind)):
-        raise TermloomError(f"That request has no valid {name}.")
-    return request[name]
 
 
 def chosen_notes(request: Any) -> Notes:

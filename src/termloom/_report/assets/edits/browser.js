@@ -14,9 +14,9 @@ const OPENED_AT = Date.now();
 const SERVED_PLACE = document.querySelector("meta[name=termloom-served]")?.content;
 const PLACE = SERVED_PLACE ?? location.pathname;
 
-export const reportPlace = () => ({ place: PLACE, corpus: SERVED_PLACE ?? run.corpus });
+const reportPlace = () => ({ place: PLACE, corpus: SERVED_PLACE ?? run.corpus });
 
-export const isOurs = (record) => record.place === PLACE || (run.corpus && record.corpus === reportPlace().corpus);
+const isOurs = (record) => record.place === PLACE || (run.corpus && record.corpus === reportPlace().corpus);
 
 function waitingRecords() {
   // A tab that was opened before the rerun must still count the change.

@@ -12,7 +12,7 @@ export const server = { state: { edits: run.edits }, unsent: [], reachable: true
 
 let wakeUp = () => {};
 
-async function ask(path, body) {
+export async function ask(path, body) {
   const headers = { "X-Termloom-Token": new URLSearchParams(location.search).get("token") };
   const post = body && { method: "POST", body: JSON.stringify(body) };
   const response = await fetch(path, { headers, ...post });

@@ -1,4 +1,4 @@
-// Writing the edits file and the cohort file.
+// Writing the edits file.
 
 export function tomlValue(value) {
   if (Array.isArray(value)) return `[${value.map(tomlValue).join(", ")}]`;
@@ -20,19 +20,4 @@ export function editsFile(entries) {
     }
   }
   return ["# Corrections for termloom. Give this file to --edits.", ...lists, ...tables, ""].join("\n");
-}
-
-// Each pick has a `condition`, a `phrase`, and the `role` that names its list.
-export function cohortFile(picks) {
-  const lines = ["# Conditions for `termloom cohort`."];
-  for (const condition of new Set(picks.map((pick) => pick.condition))) {
-    lines.push("", `[${tomlValue(condition)}]`);
-    for (const role of ["terms", "except"]) {
-      const phrases = picks
-        .filter((pick) => pick.condition === condition && pick.role === role)
-        .map((pick) => pick.phrase);
-      if (phrases.length) lines.push(`${role} = ${tomlValue(phrases)}`);
-    }
-  }
-  return `${lines.join("\n")}\n`;
 }

@@ -1,4 +1,5 @@
 import { address, link } from "../address.js";
+import { cohortOffer } from "../cohorts/offer.js";
 import { allTerms, documentsWith, run, termById } from "../data.js";
 import { fill, h } from "../dom.js";
 import { edit, editButton, editsAbout } from "../edits/controls.js";
@@ -12,7 +13,6 @@ import { mentionsOf } from "../marks.js";
 import { looseKey, termSearch } from "../search/catalogue.js";
 import { typedWords } from "../search/spelling.js";
 import { controls, figures, heading, menu, section, sideBySide, tag, textForm } from "../widgets.js";
-import { cohortForm } from "./cohort.js";
 import { concordance } from "./concordance.js";
 import { synonymsSection } from "./synonyms.js";
 import { KINDS, rejectionOf } from "./terms.js";
@@ -143,6 +143,6 @@ export async function termView(key) {
       relativesSection("broader", "Broader terms", term.broader),
       relativesSection("narrower", "Narrower terms", term.narrower),
     ),
-    h("div", { class: "on-screen" }, correctionsSection(term), run.withText && cohortForm(term)),
+    h("div", { class: "on-screen" }, correctionsSection(term), run.withText && cohortOffer(term.term)),
   ];
 }

@@ -1,0 +1,49 @@
+"""A cohort's flow diagram as data: whom each step leaves, and whom it excludes and why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from termloom._query.cohorts.cells import steps_of
+from termloom._query.cohorts.cohort import Study
+from termloom._query.cohorts.describing import described, listed
+from termloom._query.cohorts.judging import ABSENT, PRESENT, UNCERTAIN
+from termloom._settings.conditions import Condition
+
+_WHY = {PRESENT: "have it", UNCERTAIN: "may have it", ABSENT: "denied", None: "not stated"}
+
+
+class Step(NamedTuple):
+    label: str
+    members: list[str]  # the conditions that it asks about
+    left: pl.Series  # the ids of the patients, or else of the notes
+    excluded: dict[str, pl.Series]  # by reason, if it excludes any
+
+
+def units_of(study: Study) -> tuple[str, pl.DataFrame]:
+    """What a cohort is made of, and their table: patients if the run knows any, or else notes."""
+    return ("patient", study.patients) if study.patients.height else ("note", study.documents)
+
+
+def outermost(conditions: Sequence[Condition]) -> list[Condition]:
+    """Those that get a diagram: the joining conditions that are part of no other, or all if none joins others."""
+    members = {name for condition in conditions for name in condition.members}
+    return [one for one in conditions if one.name not in members and (one.members or not members)]
+
+
+def flow_of(study: Study, condition: Condition) -> Iterator[Step]:
+    """The first step has everyone. The others are those of the table of steps."""
+    unit, rows = units_of(study)
+    ids, labels = rows.columns[0], {one.name: described(one) for one in study.conditions}
+    yield Step(f"All {unit}s", [], rows[ids], {})
+    joining = condition if condition.members else Condition(condition.name, all=[condition.name])
+    for key, members, passes in steps_of(joining):
+        statuses = pl.concat_list(members)
+        best = pl.coalesce(pl.when(statuses.list.contains(one)).then(pl.lit(one)) for one in _WHY if one)
+        failing, rows = rows.filter(~passes), rows.filter(passes)
+        excluded = {why: failing.filter(best.eq_missing(status))[ids] for status, why in _WHY.items()}
+        label = f"{'Without' if key == 'none' else 'With'} {listed([labels[name] for name in members], 'or')}"
+        yield Step(label, list(members), rows[ids], {why: some for why, some in excluded.items() if len(some)})

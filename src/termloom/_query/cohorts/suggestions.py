@@ -1,0 +1,62 @@
+"""Completing a name that is being typed for a cohort."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from termloom._concepts import vocabulary
+from termloom._query.cohorts.finder import Finder
+
+_MOST, _MOST_TERMS = 8, 3
+_COLUMNS = {"name": pl.String, "typed": pl.String, "kind": pl.String, "count": pl.Int64}
+
+
+class Suggester:
+    def __init__(self, finder: Finder) -> None:
+        self._finder = finder
+
+    @cached_property
+    def _concepts(self) -> pl.DataFrame:
+        """Each way in which a concept may be `typed`, with its `name` and the `count` that its criterion would have."""
+        if not self._finder.meanings.has_concepts:
+            return pl.DataFrame(schema=_COLUMNS)
+        known = vocabulary()
+        counts = self._finder.meanings.tree.table.select(
+            "concept", count=pl.coalesce("present_patients", "present_documents")
+        )
+        concepts = known.concepts.with_row_index("row").filter(pl.col("kind") != "exception")
+        concepts = concepts.join(counts, on="concept", how="left").with_columns(pl.col("count").fill_null(0))
+        names = known.names.select(pl.col("row").cast(pl.UInt32), typed="name")
+        return names.join(concepts, on="row", maintain_order="left").select(list(_COLUMNS)).cast(pl.Schema(_COLUMNS))
+
+    @cached_property
+    def _found(self) -> pl.DataFrame:
+        return self._concepts.filter(pl.col("count") > 0)
+
+    @cached_property
+    def _terms(self) -> pl.DataFrame:
+        """The run's terms that are of no concept. They have no count until they are searched for."""
+        terms = self._finder.result.table("terms").filter(pl.col("concept").is_null())
+        return terms.sort(-pl.col("frequency").cast(pl.Int64), "term").select(name="term", typed="term")
+
+    def names(self, typed: str) -> list[dict[str, Any]]:
+        """Concepts that have a name with words that begin as those typed, commonest first; and then other terms."""
+        words = typed.lower().split()
+        if not words:
+            return []
+        folded = pl.col("typed").str.to_lowercase()
+        is_whole = folded == " ".join(words)
+        begins = pl.all_horizontal(folded.str.contains(rf"(^|\W){pl.escape_regex(word)}") for word in words)
+        whole = self._concepts.filter(is_whole).sort("count", descending=True, maintain_order=True)
+        is_own_name = pl.col("name").str.to_lowercase() == folded
+        partly = self._found.filter(begins).sort(-pl.col("count"), ~is_own_name, maintain_order=True)
+        concepts = pl.concat([whole, partly]).unique("name", keep="first", maintain_order=True).head(_MOST)
+        rows = pl.concat([concepts, self._terms.filter(begins).head(_MOST_TERMS)], how="diagonal")
+        if rows.is_empty():
+            near = pl.DataFrame({"typed": self._finder.meanings.nearest(typed)}, {"typed": pl.String})
+            rows = near.join(self._concepts, on="typed", how="left", maintain_order="left")
+            rows = rows.with_columns(name=pl.coalesce("name", "typed"))
+        return rows.unique("name", keep="first", maintain_order=True).to_dicts()
