@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from report.serving import Server
 from selenium import webdriver
 
 expect.set_options(timeout=20_000)
@@ -101,6 +102,20 @@ def report(demo):
 def copy(demo, tmp_path):
     """The demo's folder, for a test to change."""
     return shutil.copytree(demo.path, tmp_path / "run")
+
+
+@pytest.fixture
+def serve():
+    started = []
+
+    def start(run, port=0):
+        started.append(Server(run, port))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.process.kill()
+        server.process.communicate()
 
 
 @pytest.fixture

@@ -28,6 +28,14 @@ class Server:
         with connection.getresponse() as response:
             return response.status, response.read().decode(), response.headers
 
+    def post(self, route, expected=200, **request):
+        status, answer, _ = self.ask(route, json.dumps(request, default=str))
+        assert status == expected, answer
+        return json.loads(answer)
+
+    def refusal(self, route, **request):
+        return self.post(route, 400, **request)["error"]
+
     def edit(self, *changes):
         assert self.ask("/edits", json.dumps(changes))[0] == 200
 
@@ -75,14 +83,6 @@ class StartPage(Server):
 
     def get(self, path):
         return json.loads(self.ask(path)[1])
-
-    def post(self, route, expected=200, **request):
-        status, answer, _ = self.ask(route, json.dumps(request, default=str))
-        assert status == expected, answer
-        return json.loads(answer)
-
-    def refusal(self, route, **request):
-        return self.post(route, 400, **request)["error"]
 
     def outcome(self):
         return eventually(lambda: (job := self.get("/job"))["status"] != "running" and job)

@@ -1,7 +1,5 @@
 """Edits made in a report that was opened from disk."""
 
-import tomllib
-
 from helpers import DEMO, term_id, term_view, terms_run
 from playwright.sync_api import expect
 
@@ -145,18 +143,6 @@ def test_a_browser_without_storage_still_downloads_its_edits(reader, report, dem
     page.get_by_role("button", name="Reject", exact=True).click()
     expect(page.locator(".confirmation")).to_contain_text("keeps nothing")
     assert reader.download_edits()[1] == {"reject": ["chest pain"]}
-
-
-def test_picked_terms_make_a_cohort_file(reader, report, demo):
-    condition = 'the "heart"'
-    reader.open(report, term_view(demo, "heart failure"))
-    reader.submit("Add to cohort", condition)
-    reader.go(term_view(demo, "chest pain")).get_by_label("This term").select_option("except")
-    reader.submit("Add to cohort", condition)
-    reader.page.locator("nav").get_by_role("link", name="Cohort").click()
-    file = reader.download("Download conditions.toml")
-    assert tomllib.loads(file.read_text()) == {condition: {"terms": ["heart failure"], "except": ["chest pain"]}}
-    assert "present" in demo.cohort(file).documents[condition]
 
 
 def test_hidden_and_merged_topics_outlast_naming_a_topic_in_the_page(reader, demo, notes, write, tmp_path):

@@ -1,37 +1,20 @@
 """`termloom serve`, as a real process with a real browser."""
 
 import json
-import shutil
 import signal
 import socket
 import time
 import tomllib
-from urllib.parse import urlsplit
 
 import pytest
 from helpers import DEMO, ROOT, differences, sentences, term_view
 from playwright.sync_api import expect
-from report.serving import Server
 from selenium.webdriver import Keys
 
 import termloom
 from termloom._store.folder import writing
 
 DEMO_SETTINGS = {"group_by": "specialty", "date_column": "date"}
-
-
-@pytest.fixture
-def serve():
-    started = []
-
-    def start(run, port=0):
-        started.append(Server(run, port))
-        return started[-1]
-
-    yield start
-    for server in started:
-        server.process.kill()
-        server.process.communicate()
 
 
 def test_edits_show_live_in_every_tab_and_equal_a_fresh_run(reader, serve, demo, copy):
@@ -122,22 +105,6 @@ def test_an_edit_that_fails_holds_up_no_other_and_a_changed_lexicon_is_said(serv
     server.edit({"kind": "split", "value": "CXR"})
     server.when_idle()
     assert "follow it as it is now" in termloom.load(small).warnings[-1]
-
-
-def test_runs_that_are_served_in_turn_on_one_port_keep_their_picks_apart(reader, serve, small):
-    other, port = shutil.copytree(small, small.parent / "other"), 0
-    for run, picks in (small, 1), (other, 0), (small, 1):
-        server = serve(run, port)
-        if not port:
-            server.show(reader, term_view(termloom.load(small), "chest pain"))
-            reader.submit("Add to cohort", "angina")
-        page = server.show(reader, "cohort")
-        expect(page.locator("h1")).to_have_text("Cohort")
-        expect(page.get_by_role("button", name="Remove chest pain")).to_have_count(picks)
-        page.goto("about:blank")
-        port = urlsplit(server.address).port
-        server.process.kill()
-        server.process.wait()
 
 
 def test_only_its_own_page_with_the_token_is_answered(serve, small):

@@ -19,7 +19,7 @@ CUT = "[...document.querySelectorAll('.scrolls, .drawing')].filter(box => box.sc
 @pytest.fixture
 def views(demo):
     return [
-        *("", "terms", "synonyms", "acronyms", "topics", "groups", "compare", "documents", "cohort", "edits"),
+        *("", "terms", "synonyms", "acronyms", "topics", "groups", "compare", "documents", "cohorts", "edits"),
         term_view(demo, "chest pain"),
         "acronym/PE",
         "topic/2",

@@ -92,7 +92,7 @@ def _review(study: Study) -> Iterator[str]:
     used = set(given.select("condition", "document_id", "reviewer").rows())
     is_blind = all(one.blind for one in read_verdicts(study.finder.result.path) if one[:3] in used)
     reviewers = given["reviewer"].n_unique()
-    blinding = f", without being shown termloom's answer{' or one another’s' if reviewers > 1 else ''}"
+    blinding = ", without being shown termloom's answer" + (" or one another's" if reviewers > 1 else "")
     yield (
         f"{'One reviewer' if reviewers == 1 else f'A total of {reviewers} reviewers'} read "
         f"{_counted(given['document_id'].n_unique(), 'note')}"
@@ -104,16 +104,22 @@ def _review(study: Study) -> Iterator[str]:
         "weighted for the sizes of the strata, with 95% intervals simulated from beta distributions."
     )
     if unsure := given.filter(~pl.col("verdict").is_in(STATUSES)).height:
-        yield f"Verdicts of “cannot tell” ({unsure:,}) were left out."
+        yield f'Verdicts of "cannot tell" ({unsure:,}) were left out.'
     if reviewers > 1:
-        yield "A note took the verdict of most of its reviewers; one on which they were split was left out."
+        yield (
+            "A note took the verdict of most of its reviewers. One on which they were split as to its presence was "
+            "left out of the estimates, and counted as uncertain."
+        )
+    estimated = study.accuracy.drop_nulls("estimate")
     for condition in study.plain:
-        yield from _accuracy(described(condition), study.accuracy.filter(condition=condition.name).to_dicts())
+        yield from _accuracy(described(condition), estimated.filter(condition=condition.name).to_dicts())
+    if unknown := [described(one) for one in study.plain if one.name not in estimated["condition"]]:
+        yield f"Accuracy was not estimated for {listed(unknown, 'or')}."
     yield "In the counts above, the verdicts replaced termloom's answers for the notes that were read."
 
 
 def _accuracy(label: str, rows: list[dict[str, Any]]) -> Iterator[str]:
-    known = {row["measure"]: row for row in rows if row["estimate"] is not None}
+    known = {row["measure"]: row for row in rows}
     figures = [
         f"{name} {row['estimate']:.1%} (95% interval {row['low']:.1%} to {row['high']:.1%})"
         for measure, name in _MEASURES.items()
@@ -122,8 +128,6 @@ def _accuracy(label: str, rows: list[dict[str, Any]]) -> Iterator[str]:
     if figures:
         notes = max(row["reviewed"] for row in rows if row["measure"] in _MEASURES)
         yield f"For {label} ({_counted(notes, 'note')}), we estimated {listed(figures)}."
-    else:
-        yield f"The accuracy for {label} was not estimated."
     if row := known.get("kappa"):
         yield (
             f"On the {_counted(row['reviewed'], 'note')} that two reviewers shared, Cohen's kappa was "

@@ -28,6 +28,7 @@ _PAGE_TRIES, _PAGE_WAIT = 100, 0.05  # a rerun takes the page away for a moment
 _Question = Callable[[Cohorts, Session, Any], Any]
 _QUESTIONS: dict[str, _Question] = {
     "/cohorts/list": builder.listing,
+    "/cohorts/prepare": builder.prepare,
     "/cohorts/names": builder.names,
     "/cohorts/create": builder.create,
     "/cohorts/show": builder.show,

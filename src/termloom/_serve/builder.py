@@ -12,6 +12,7 @@ from termloom._query import STATUSES, Study
 from termloom._query.cohorts import (
     ROLES,
     Criterion,
+    described,
     flow_of,
     outline,
     saved_outlines,
@@ -26,12 +27,16 @@ from termloom._settings.conditions import Condition
 
 _DEFINITION = "definition.toml"
 _LONGEST_TYPED = 200  # characters
-_PATIENTS_A_PAGE, _SENTENCES_IN_LIST, _SENTENCES_OF_ONE = 20, 6, 2000
+_PATIENTS_A_PAGE, _SENTENCES_IN_LIST, _SENTENCES_OF_ONE = 20, 2, 1000  # sentences are counted for each condition
 
 
 def listing(cohorts: Cohorts, session: Session, request: Any) -> dict[str, Any]:
     unit = "patient" if session.finder.documents["patient_id"].count() else "note"
     return {"cohorts": saved_outlines(session.finder, with_accuracy=False), "unit": unit}
+
+
+def prepare(cohorts: Cohorts, session: Session, request: Any) -> None:
+    session.suggester.prepare()
 
 
 def names(cohorts: Cohorts, session: Session, request: Any) -> list[dict[str, Any]]:
@@ -101,7 +106,7 @@ def delete(cohorts: Cohorts, session: Session, request: Any) -> None:
 
 
 def patients(cohorts: Cohorts, session: Session, request: Any) -> dict[str, Any]:
-    """A page of those behind a number: of a condition's `status`, of its flow's `step`, or just the one with an `id`."""
+    """A page of those behind a number: of a condition's `status`, of its flow's `step`, or the one with an `id`."""
     study = cohorts.study(session.finder, field(request, "name", str))
     unit, rows = units_of(study)
     if "id" in request:
@@ -120,7 +125,7 @@ def _behind(study: Study, condition: Condition, request: Any) -> tuple[str, pl.S
         if (status := request["status"]) not in STATUSES:
             raise TermloomError(f"A status is one of {', '.join(STATUSES)}.")
         title = {"present": "With", "uncertain": "Perhaps with", "absent": "Said not to have"}[status]
-        return f"{title} {condition.name}", rows.filter(pl.col(condition.name) == status).to_series()
+        return f"{title} {described(condition)}", rows.filter(pl.col(condition.name) == status).to_series()
     steps, number = list(flow_of(study, condition)), field(request, "step", int)
     if not 0 <= number < len(steps):
         raise TermloomError("This cohort has no such step.")

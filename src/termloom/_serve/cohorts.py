@@ -47,6 +47,7 @@ class Cohorts:
             with self._opening:
                 result, _ = self._editor.current()
                 if self._session is None or self._session.finder.result is not result:
+                    result.shards.keep_open()
                     finder = Finder(result)
                     self._session = Session(finder, Suggester(finder))
                 session = self._session

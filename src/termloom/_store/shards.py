@@ -62,7 +62,7 @@ class Shards:
     """
 
     def __init__(self, stages: dict[str, Stage], model: Model, fitting: bool = False) -> None:
-        self.stages, self.model, self._fitting = stages, model, fitting
+        self.stages, self.model, self._keeping = stages, model, fitting
         self._open: dict[int, StoredShard] = {}
         self._lock, self._name = threading.Lock(), uuid.uuid4().hex
 
@@ -75,9 +75,14 @@ class Shards:
     def __getitem__(self, number: int) -> StoredShard:
         with self._lock:
             shard = self._open.get(number) or StoredShard(self.model, self.stages, number)
-            if self._fitting and len(self) <= _MOST_KEPT_OPEN:
+            if self._keeping and len(self) <= _MOST_KEPT_OPEN:
                 self._open[number] = shard
         return shard
+
+    def keep_open(self) -> bool:
+        """For a reader that asks many questions. Gives whether there are few enough shards to be kept in memory."""
+        self._keeping = True
+        return len(self) <= _MOST_KEPT_OPEN
 
     def parts(self, table: str) -> Iterator[pl.DataFrame]:
         """A stored table, a shard at a time if it is sharded."""

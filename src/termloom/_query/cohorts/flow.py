@@ -13,7 +13,7 @@ from termloom._query.cohorts.describing import described, listed
 from termloom._query.cohorts.judging import ABSENT, PRESENT, UNCERTAIN
 from termloom._settings.conditions import Condition
 
-_WHY = {PRESENT: "have it", UNCERTAIN: "may have it", ABSENT: "denied", None: "not stated"}
+_WHY = {PRESENT: "have it", UNCERTAIN: "uncertain", ABSENT: "said not to have it", None: "not stated"}
 
 
 class Step(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from termloom._query.cohorts.cells import RANKED
 from termloom._query.cohorts.cohort import Study
 from termloom._query.cohorts.describing import described
 from termloom._query.cohorts.flow import units_of
@@ -15,7 +16,10 @@ from termloom._settings.cues import FLAGS
 
 
 def with_sentences(study: Study, ids: Sequence[str], most: int) -> list[dict[str, Any]]:
-    """For each patient, or else note: its `id`, its `cells`, its `total` of sentences and the `most` latest of them."""
+    """For each patient, or else note: its `id`, its `cells`, its `total` of sentences, and some of those.
+
+    For each condition they are the `most` that give the best status, and the latest that gives any, which decides "now".
+    """
     _, units = units_of(study)
     unit, labels = units.columns[0], {one.name: described(one) for one in study.plain}
     is_wanted = pl.col(unit).is_in(pl.Series(ids, dtype=pl.String).implode())
@@ -24,7 +28,10 @@ def with_sentences(study: Study, ids: Sequence[str], most: int) -> list[dict[str
     rows = rows.unique(["document_id", "condition", "sentence"], keep="first", maintain_order=True)
     rows = rows.sort("date", "document_id", "start", nulls_last=True, maintain_order=True)
     own = {name: some for (name,), some in rows.partition_by(unit, as_dict=True).items()}
-    shown = {name: some.tail(most) for name, some in own.items()}
+    place, has_status = pl.int_range(pl.len()), pl.col("status").is_not_null()
+    rank = place.sort_by(pl.col("status").cast(RANKED), place, descending=[False, True], nulls_last=True).arg_sort()
+    is_latest = (place == place.filter(has_status).max()).fill_null(False)
+    shown = {name: some.filter(((rank < most) | is_latest).over("condition")) for name, some in own.items()}
     texts = texts_of(study.finder.result, {one for some in shown.values() for one in some["document_id"]})
 
     def sentence(row: dict[str, Any]) -> dict[str, Any]:

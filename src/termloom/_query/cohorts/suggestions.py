@@ -11,6 +11,7 @@ from termloom._concepts import vocabulary
 from termloom._query.cohorts.finder import Finder
 
 _MOST, _MOST_TERMS = 8, 3
+_ANY_WORD = "pain"
 _COLUMNS = {"name": pl.String, "typed": pl.String, "kind": pl.String, "count": pl.Int64}
 
 
@@ -41,6 +42,14 @@ class Suggester:
         """The run's terms that are of no concept. They have no count until they are searched for."""
         terms = self._finder.result.table("terms").filter(pl.col("concept").is_null())
         return terms.sort(-pl.col("frequency").cast(pl.Int64), "term").select(name="term", typed="term")
+
+    def prepare(self) -> None:
+        """Load what the first suggestion and the first search would wait for, while the user is still thinking."""
+        self._finder.meanings.lookup.words(_ANY_WORD)
+        self.names(_ANY_WORD)
+        shards = self._finder.result.shards
+        for shard in shards if shards.keep_open() else ():
+            _ = shard.tokens
 
     def names(self, typed: str) -> list[dict[str, Any]]:
         """Concepts that have a name with words that begin as those typed, commonest first; and then other terms."""

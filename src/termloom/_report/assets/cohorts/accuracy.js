@@ -26,12 +26,12 @@ export function accuracyTable(condition) {
       : h("span", { class: "muted" }, "not yet");
   const columns = [
     { title: "Measure", value: measure },
-    { title: "Estimate, 95% interval", kind: "numeric", value: figure },
-    { title: "Notes read", kind: "numeric", value: (row) => whole(row.reviewed) },
+    { title: "Estimate", kind: "numeric", value: figure },
+    { title: "Notes", kind: "numeric", value: (row) => whole(row.reviewed) },
   ];
   const isPartial = condition.accuracy.some((row) => !isKnown(row.estimate));
   return [
     table(columns, condition.accuracy),
-    isPartial && note("A figure shows once each kind of note has a verdict."),
+    note("The range is the 95% interval. ", isPartial && "A figure shows once each kind of note has a verdict."),
   ];
 }

@@ -82,7 +82,7 @@ function criterionCounts(cohort, { name, counts, reviewed }) {
   return [
     h("b", {}, opening("present", counted(counts.present, cohort.unit))),
     counts.uncertain > 0 && opening("uncertain", `${whole(counts.uncertain)} uncertain`),
-    counts.absent > 0 && opening("absent", `${whole(counts.absent)} ruled out`),
+    counts.absent > 0 && opening("absent", `${whole(counts.absent)} said not to have it`),
     reviewed > 0 && h("span", { class: "muted" }, `with verdicts on ${counted(reviewed, "note")}`),
   ];
 }

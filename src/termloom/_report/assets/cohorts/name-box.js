@@ -17,7 +17,9 @@ export function nameBox(label, unit, choose) {
   let [sort, timer, asked] = ["terms", null, 0];
   const input = h("input", { type: "text", id: "criterion-name", autocomplete: "off", maxlength: 200, dir: "auto" });
   const [offered, problem] = [h("ul", { class: "offered", "aria-label": "Suggestions" }), refusalBox()];
+  const waiting = h("span", { class: "muted", role: "status" });
   input.placeholder = NAME_SORTS[sort][1];
+  refusalOf(() => askAbout("cohorts/prepare"));
 
   const clear = () => {
     [input.value, asked] = ["", asked + 1];
@@ -28,7 +30,10 @@ export function nameBox(label, unit, choose) {
     const typed = input.value;
     clear();
     input.focus();
+    waiting.textContent = "Counting…";
+    waiting.setAttribute("aria-busy", true);
     const refusal = await choose(stated);
+    fill(waiting).removeAttribute("aria-busy");
     problem.show(refusal);
     if (refusal) input.value ||= typed;
   };
@@ -99,6 +104,7 @@ export function nameBox(label, unit, choose) {
       { class: "controls" },
       button("+ Age", () => take({ value: "age", at_least: 18 })),
       button("+ Sex", () => take({ value: "sex", is: "female" })),
+      waiting,
     ),
   );
 }

@@ -7,8 +7,16 @@ import { button } from "../widgets.js";
 
 const WORDING_GROUPS = ["Counted", "Left out", "Perhaps missed"];
 const WORDINGS_AT_FIRST = 6;
+const EXAMPLE_LENGTH = 180; // characters
 
 const wordingGroup = (row) => (row.counted ? 0 : row.reason.startsWith("perhaps missed") ? 2 : 1);
+
+// A long example is cut where it would still show its wording.
+function nearWording({ example, wording }) {
+  const at = example.toLowerCase().indexOf(wording.split(" ")[0]);
+  const start = at > EXAMPLE_LENGTH / 2 ? example.lastIndexOf(" ", at - EXAMPLE_LENGTH / 3) + 1 : 0;
+  return shortened((start ? "…" : "") + example.slice(start), EXAMPLE_LENGTH);
+}
 
 // `toggle` gets a wording, and whether it is to count. The element's `show` takes the server's rows.
 export function wordingsPanel(toggle, ...footer) {
@@ -22,7 +30,7 @@ export function wordingsPanel(toggle, ...footer) {
       {},
       h("label", {}, box, h("span", { dir: "auto" }, row.wording)),
       h("span", { class: "muted small" }, `${counted(row.mentions, "use")} · ${row.reason}`),
-      row.example && h("q", { dir: "auto" }, shortened(row.example, 220)),
+      row.example && h("q", { dir: "auto" }, nearWording(row)),
     );
   };
   const show = (rows) => {

@@ -18,7 +18,7 @@ function evidenceLine(row) {
     start < 0
       ? (row.sentence ?? capitalised(row.reason))
       : [row.sentence.slice(0, start), h("mark", {}, row.text), row.sentence.slice(start + row.text.length)];
-  const why = row.flags.map((flag) => FLAG_NAMES.get(flag)).join(", ") || row.reason;
+  const why = row.flags.map((flag) => FLAG_NAMES.get(flag)).join(", ") || (row.sentence && row.reason);
   const verdict = row.status ? CELL_WORDS[row.status] : "not counted";
   return h(
     "li",
@@ -45,7 +45,7 @@ function patientEntry(name, { id, cells, total, sentences }) {
     "section",
     { class: "patient" },
     h("div", { class: "top" }, h("h2", { dir: "auto" }, id), cells.map(cell)),
-    sentences.length < total && note(`The latest ${whole(sentences.length)} sentences. `, !option("id") && all),
+    sentences.length < total && note("These are the sentences that decide. ", !option("id") && all),
     total > 0 ? h("ol", {}, sentences.map(evidenceLine)) : note("No note speaks of these criteria."),
   );
 }

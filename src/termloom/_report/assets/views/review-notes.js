@@ -66,11 +66,13 @@ export async function reviewNotesView(name) {
     return later >= 0 ? later : notes.findIndex((one) => !one.verdict);
   };
   let [at, digest] = [-1, null]; // at -1 the review has ended
+  let commentKept = null;
 
   // A key that is pressed while a note is on its way is not an answer to it, and is dropped.
   const unlessBusy = (work) => async () => {
     if (screen.getAttribute("aria-busy") === "true") return;
     screen.setAttribute("aria-busy", true);
+    await commentKept;
     problem.show(await refusalOf(work));
     screen.setAttribute("aria-busy", false);
   };
@@ -147,10 +149,9 @@ export async function reviewNotesView(name) {
       ),
     );
   }
-  // A comment is kept with the next answer or move; and when the reviewer leaves its field for anywhere else.
   comment.addEventListener("keydown", (event) => ["Enter", "Escape"].includes(event.key) && pane.focus());
-  comment.addEventListener("blur", (event) => {
-    if (!event.relatedTarget?.closest(".answers button")) unlessBusy(keepComment)();
+  comment.addEventListener("change", () => {
+    if (screen.getAttribute("aria-busy") !== "true") commentKept = refusalOf(keepComment).then(problem.show);
   });
 
   const asked = notes.findIndex((one) => one.document_id === option("note"));
