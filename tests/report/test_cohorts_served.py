@@ -6,6 +6,7 @@ import json
 import shutil
 import signal
 import tomllib
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -200,7 +201,7 @@ def test_a_reviewer_is_sent_no_answer_but_their_own(server):
     unread = cohort.queue("Bo")
     kinds = [note["document_id"][:-1] for note in unread["notes"]]
     assert set(kinds) == set(TEXTS)
-    assert sum(one != other for one, other in zip(kinds, kinds[1:], strict=False)) > len(kinds) / 2
+    assert sum(one != other for one, other in pairwise(kinds)) > len(kinds) / 2
     assert {key for note in unread["notes"] for key in note} == {"document_id", "verdict", "comment"}
     for document in "yes0", "denied0":
         note = cohort.note(document)

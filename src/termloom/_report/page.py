@@ -49,9 +49,9 @@ def with_run_data(written: str, run: dict[str, Any]) -> str:
     return _RUN_DATA.sub(lambda _: _element("run", json.dumps(run)), written, count=1)
 
 
-def served(written: bytes, place: str) -> bytes:
-    """A page as a server gives it: it knows the `place` of its run, and may talk to that server alone."""
-    marked = written.replace(MARK.encode(), f'{MARK}<meta name="termloom-served" content="{place}">'.encode(), 1)
+def served(written: bytes) -> bytes:
+    """A page as a server gives it: it knows that it is served, and may talk to that server alone."""
+    marked = written.replace(MARK.encode(), f'{MARK}<meta name="termloom-served" content="">'.encode(), 1)
     return marked.replace(b"default-src 'none';", b"default-src 'none'; connect-src 'self';", 1)
 
 

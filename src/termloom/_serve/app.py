@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from starlette.applications import Starlette
@@ -45,20 +43,14 @@ _QUESTIONS: dict[str, _Question] = {
 }
 
 
-def place_of(run: Path) -> str:
-    """Runs that are served on one port share the browser's storage, so each tells the page which it is."""
-    return hashlib.sha256(bytes(run.resolve())).hexdigest()[:16]
-
-
 def run_app(editor: Editor, cohorts: Cohorts) -> Starlette:
     """The page asks by relative addresses, so this works under any prefix. It is served only behind the guard."""
     report = editor.path / REPORT
-    place = place_of(editor.path)
 
     def page(request: Request) -> Response:
         for _ in range(_PAGE_TRIES):
             try:
-                return HTMLResponse(served((report / "index.html").read_bytes(), place))
+                return HTMLResponse(served((report / "index.html").read_bytes()))
             except FileNotFoundError:
                 time.sleep(_PAGE_WAIT)
         return PlainTextResponse("The run has no report now. Start the server again.", 503)

@@ -124,7 +124,7 @@ def _behind(study: Study, condition: Condition, request: Any) -> tuple[str, pl.S
     if "status" in request:
         if (status := request["status"]) not in STATUSES:
             raise TermloomError(f"A status is one of {', '.join(STATUSES)}.")
-        title = {"present": "With", "uncertain": "Perhaps with", "absent": "Said not to have"}[status]
+        title = {"present": "With", "uncertain": "Perhaps with", "absent": "Stated to be without"}[status]
         return f"{title} {described(condition)}", rows.filter(pl.col(condition.name) == status).to_series()
     steps, number = list(flow_of(study, condition)), field(request, "step", int)
     if not 0 <= number < len(steps):

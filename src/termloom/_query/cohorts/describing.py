@@ -42,10 +42,19 @@ def _period(condition: Condition) -> str:
     return " ".join(f"{word} {day}" for word, day in limits if day)
 
 
+def denial(conditions: Sequence[Condition]) -> str:
+    """What to say of patients for whom these conditions are absent."""
+    return "do not meet it" if any(one.value or one.members for one in conditions) else "said not to have it"
+
+
 def question(condition: Condition) -> dict[str, str | list[str]]:
     """What a reviewer is asked of each note, and the `rules` by which the answer matches the definition."""
-    has = "has or had" if condition.historical else "now has"
+    lead = f"Does this note say that the patient {'has or had' if condition.historical else 'now has'}"
     rules = ["Answer No if it is denied, a relative's, only a risk, or not in the note."]
+    if condition.value:
+        lead, rules = "Does this note show", ["Answer No if it is someone else's, only a target, or not in the note."]
+    if condition.bounds:
+        rules.append("One value that meets it is enough. Answer Possibly if a range only partly does.")
     if not condition.historical:
         rules.append("Answer No if it is past, stopped or quit.")
     if condition.exceptions:
@@ -54,4 +63,4 @@ def question(condition: Condition) -> dict[str, str | list[str]]:
         rules.append(f"Count only what stands under {listed(condition.sections, 'or')}.")
     if period := _period(condition):
         rules.append(f"Answer No unless the note is dated {period}.")
-    return {"lead": f"Does this note say that the patient {has}", "subject": _subject(condition, True), "rules": rules}
+    return {"lead": lead, "subject": _subject(condition, True), "rules": rules}

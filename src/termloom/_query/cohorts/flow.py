@@ -9,11 +9,9 @@ import polars as pl
 
 from termloom._query.cohorts.cells import steps_of
 from termloom._query.cohorts.cohort import Study
-from termloom._query.cohorts.describing import described, listed
-from termloom._query.cohorts.judging import ABSENT, PRESENT, UNCERTAIN
+from termloom._query.cohorts.describing import denial, described, listed
+from termloom._query.cohorts.judging import ABSENT, PRESENT, STATUSES, UNCERTAIN
 from termloom._settings.conditions import Condition
-
-_WHY = {PRESENT: "have it", UNCERTAIN: "uncertain", ABSENT: "said not to have it", None: "not stated"}
 
 
 class Step(NamedTuple):
@@ -42,8 +40,10 @@ def flow_of(study: Study, condition: Condition) -> Iterator[Step]:
     joining = condition if condition.members else Condition(condition.name, all=[condition.name])
     for key, members, passes in steps_of(joining):
         statuses = pl.concat_list(members)
-        best = pl.coalesce(pl.when(statuses.list.contains(one)).then(pl.lit(one)) for one in _WHY if one)
+        best = pl.coalesce(pl.when(statuses.list.contains(one)).then(pl.lit(one)) for one in STATUSES)
         failing, rows = rows.filter(~passes), rows.filter(passes)
-        excluded = {why: failing.filter(best.eq_missing(status))[ids] for status, why in _WHY.items()}
+        denied = denial([one for one in study.conditions if one.name in members])
+        reasons = {PRESENT: "have it", UNCERTAIN: "uncertain", ABSENT: denied, None: "not stated"}
+        excluded = {why: failing.filter(best.eq_missing(status))[ids] for status, why in reasons.items()}
         label = f"{'Without' if key == 'none' else 'With'} {listed([labels[name] for name in members], 'or')}"
         yield Step(label, list(members), rows[ids], {why: some for why, some in excluded.items() if len(some)})

@@ -10,7 +10,7 @@ from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
 from termloom._query.cohorts.cohort import Study
 from termloom._query.cohorts.criteria import SOURCE
-from termloom._query.cohorts.describing import described
+from termloom._query.cohorts.describing import denial, described
 from termloom._query.cohorts.finder import Finder
 from termloom._query.cohorts.flow import flow_of, outermost, units_of
 from termloom._query.cohorts.judging import STATUSES
@@ -27,6 +27,7 @@ def outline(study: Study, with_accuracy: bool) -> dict[str, Any]:
         {
             "name": one.name,
             "label": described(one),
+            "denial": denial([one]),
             "joins": one.members,
             "counts": {status: (rows[one.name] == status).sum() for status in STATUSES},
             "reviewed": (reviewed == one.name).sum(),
@@ -65,5 +66,7 @@ def saved_outlines(finder: Finder, with_accuracy: bool = True) -> list[dict[str,
             found = outline(Study(finder, parse_conditions(content, SOURCE)), with_accuracy) if content else {}
         except TermloomError as error:
             found = {"error": str(error)}
+        except Exception as error:  # a fault here must not cost a run its result; its message might quote a note
+            found = {"error": f"termloom failed with {type(error).__name__}. Run termloom cohort on it to see why."}
         outlines.append({"name": name} | found)
     return outlines

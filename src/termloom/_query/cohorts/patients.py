@@ -18,7 +18,7 @@ from termloom._settings.cues import FLAGS
 def with_sentences(study: Study, ids: Sequence[str], most: int) -> list[dict[str, Any]]:
     """For each patient, or else note: its `id`, its `cells`, its `total` of sentences, and some of those.
 
-    For each condition they are the `most` that give the best status, and the latest that gives any, which decides "now".
+    For each condition they are the `most` that give the best status, and the latest with any, which decides "now".
     """
     _, units = units_of(study)
     unit, labels = units.columns[0], {one.name: described(one) for one in study.plain}

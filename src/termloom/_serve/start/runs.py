@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import threading
 from contextlib import ExitStack
@@ -14,7 +15,6 @@ from termloom._disk import make_folder
 from termloom._errors import TermloomError
 from termloom._migrations import open_run
 from termloom._pipeline import check_revisable
-from termloom._serve.app import place_of
 from termloom._serve.served_run import served_run
 from termloom._serve.start.choices import Notes, message_of
 from termloom._serve.start.job import Job
@@ -59,7 +59,7 @@ class Runs:
             path = next((path for path in self._paths() if path.name == name), None)
             if path is None:
                 raise TermloomError(f"{self.folder} has no run of that name.")
-            place = place_of(path)
+            place = hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
             if place not in self.served:
                 self.served[place] = self._resources.enter_context(served_run(path))
             if self._job and not self._job.is_running:  # its outcome has been seen

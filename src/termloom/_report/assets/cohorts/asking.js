@@ -12,7 +12,7 @@ export async function askAbout(path, request = {}) {
     answer = await response.json();
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
-    throw new Unanswered("The server did not answer. If it has stopped, start it again: all that was saved is kept.");
+    throw new Unanswered("The server failed or has stopped. Start it again: all that was saved is kept.");
   }
   if (!response.ok) throw new Unanswered(answer.error);
   return answer;

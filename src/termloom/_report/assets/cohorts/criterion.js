@@ -77,12 +77,12 @@ function limitFields(cohort, stated, set) {
   );
 }
 
-function criterionCounts(cohort, { name, counts, reviewed }) {
+function criterionCounts(cohort, { name, counts, denial, reviewed }) {
   const opening = (status, text) => behindNumber(cohort, { condition: name, status }, text);
   return [
     h("b", {}, opening("present", counted(counts.present, cohort.unit))),
     counts.uncertain > 0 && opening("uncertain", `${whole(counts.uncertain)} uncertain`),
-    counts.absent > 0 && opening("absent", `${whole(counts.absent)} said not to have it`),
+    counts.absent > 0 && opening("absent", `${whole(counts.absent)} ${denial}`),
     reviewed > 0 && h("span", { class: "muted" }, `with verdicts on ${counted(reviewed, "note")}`),
   ];
 }
@@ -116,12 +116,12 @@ export function criterionCard(cohort, { role, stated }, actions) {
     return latest[key]?.length > first && note(lead, latest[key].slice(first).map(chip));
   };
 
-  const wordings =
-    stated.terms &&
-    wordingsPanel(
-      (wording, on) => act(actions.toggle(wording, on)),
-      controls(adder("Also count", "terms", "another wording"), adder("Leave out", "except", "a kind of it")),
-    );
+  const wordings = stated.terms
+    ? wordingsPanel(
+        (wording, on) => act(actions.toggle(wording, on)),
+        controls(adder("Also count", "terms", "another wording"), adder("Leave out", "except", "a kind of it")),
+      )
+    : stated.value && wordingsPanel(null);
   const isJoined = !stated.terms && !stated.value;
   const times = [
     ["", "Ever"],

@@ -22,7 +22,20 @@ export function cohortHeading(name, current, ...below) {
   ];
 }
 
-export const cohortWarnings = (messages) => messages.map((text) => h("p", { class: "notice warning" }, text));
+// The server's messages speak of a cohort file, which a reader of this page may never have seen.
+const inPageWords = (message) =>
+  message
+    .replace(/(The cohort, )?\[this criterion\]: (.)/, (...found) => found[2].toUpperCase())
+    .replace(/(^|\. |The cohort, )\[(.+?)\]/, (_, before, name) => `${before === ". " ? before : ""}“${name}”`)
+    .replace(/since is after until/i, "The first date is after the last")
+    .replace("exact = true", "“Only these exact words”")
+    .replace(/, as in unit = "(.+?)"/, ": write it under Unit, such as $1")
+    .replace(/([Ww]rite) value = /, "$1 ")
+    .replace("join two conditions with any", "add two criteria, each “At least one of”")
+    .replace(", so its column is empty", "");
+
+export const cohortWarnings = (messages) =>
+  messages.map((text) => h("p", { class: "notice warning" }, inPageWords(text)));
 
 // A place for a refusal, which its `show` fills or empties.
 export function refusalBox() {

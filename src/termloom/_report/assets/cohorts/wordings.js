@@ -18,7 +18,7 @@ function nearWording({ example, wording }) {
   return shortened((start ? "…" : "") + example.slice(start), EXAMPLE_LENGTH);
 }
 
-// `toggle` gets a wording, and whether it is to count. The element's `show` takes the server's rows.
+// `toggle` gets a wording, and whether it is to count; a value's wordings have none. `show` takes the server's rows.
 export function wordingsPanel(toggle, ...footer) {
   const [summary, lists] = [h("summary"), h("div")];
   const [places, opened] = [new Map(), new Set()];
@@ -28,7 +28,7 @@ export function wordingsPanel(toggle, ...footer) {
     return h(
       "li",
       {},
-      h("label", {}, box, h("span", { dir: "auto" }, row.wording)),
+      h(toggle ? "label" : "span", {}, toggle && box, h("span", { dir: "auto" }, row.wording)),
       h("span", { class: "muted small" }, `${counted(row.mentions, "use")} · ${row.reason}`),
       row.example && h("q", { dir: "auto" }, nearWording(row)),
     );

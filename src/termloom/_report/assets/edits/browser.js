@@ -9,14 +9,9 @@ import { entriesOf, entryId, sameEntry } from "./entries.js";
 
 const CHANGES = "termloom-change ";
 const OPENED_AT = Date.now();
+const PLACE = location.pathname;
 
-// A server gives every run the same path, so it names the run's place itself. No other run shares what is kept for it.
-const SERVED_PLACE = document.querySelector("meta[name=termloom-served]")?.content;
-const PLACE = SERVED_PLACE ?? location.pathname;
-
-const reportPlace = () => ({ place: PLACE, corpus: SERVED_PLACE ?? run.corpus });
-
-const isOurs = (record) => record.place === PLACE || (run.corpus && record.corpus === reportPlace().corpus);
+const isOurs = (record) => record.place === PLACE || (run.corpus && record.corpus === run.corpus);
 
 function waitingRecords() {
   // A tab that was opened before the rerun must still count the change.
@@ -33,7 +28,7 @@ export const storedChanges = () => waitingRecords().map(([, record]) => record.c
 export function storeChanges(changes) {
   let order = storedUnder(CHANGES).reduce((last, [, record]) => Math.max(last, record.order), 0);
   for (const change of changes) {
-    const record = { change, ...reportPlace(), madeIn: run.key, order: ++order, settled: {} };
+    const record = { change, place: PLACE, corpus: run.corpus, madeIn: run.key, order: ++order, settled: {} };
     store(`${CHANGES}${PLACE} ${entryId(change)}`, record);
   }
 }
