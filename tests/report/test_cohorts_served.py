@@ -19,7 +19,7 @@ TEXTS = {
     "worded": "Seen in clinic, visit {}. He has high blood pressure. Warfarin was stopped.",
     "denied": "Seen in clinic, visit {}. No hypertension. He has asthma.",
     "other": "Seen in clinic, visit {}. She has pulmonary hypertension.",
-    "silent": "Seen in clinic, visit {}. He has a cough and a fever.",
+    "silent": "Seen in clinic, visit {0}. He has a cough. The ejection fraction is {0}5%.",
 }
 NOTES = [
     {"id": f"{kind}{n}", "patient": f"{kind}-{n // 2}", "date": f"202{5 - n}-01-01", "text": text.format(n)}
@@ -123,6 +123,19 @@ def test_the_page_and_the_command_give_the_same_files_from_the_saved_definition(
     assert [text for text in figure if "n = " in text][-2:] == ["Excluded (n = 3)", "n = 3"]
     assert "Of 15 patients, there were 6 with hypertension; of these, 3 without warfarin" in written["methods.txt"]
     assert "not checked" in written["methods.txt"]
+
+
+def test_a_measurement_is_offered_and_bounded_and_its_values_are_marked(server):
+    [offered] = server.post("/cohorts/names", typed="LVEF", measured=True)
+    assert "6 found, median 30 %" in offered["summary"]
+    cohort = Builder(server)
+    cohort.change("/cohorts/save", criteria=[{"role": "all", "stated": {"value": offered["name"]}}])
+    assert cohort.left == [15, 3]
+    cohort.restate(below=40, unit="%")
+    assert (cohort.left, cohort.shown["flows"][0]["steps"][1]["excluded"][0]) == ([15, 2], ["do not meet it", 1])
+    name = cohort.shown["criteria"][0]["name"]
+    assert name.endswith("fraction below 40%")
+    assert "55%" in cohort.ask("/review/note", condition=name, document_id="silent5")["pieces"][1::2]
 
 
 def test_a_wording_is_switched_off_and_on_and_back(server):

@@ -43,7 +43,7 @@ def names(cohorts: Cohorts, session: Session, request: Any) -> list[dict[str, An
     typed = field(request, "typed", str)
     if len(typed) > _LONGEST_TYPED:
         raise TermloomError(f"A name may have up to {_LONGEST_TYPED} characters.")
-    return session.suggester.names(typed)
+    return session.suggester.measures(typed) if request.get("measured") else session.suggester.names(typed)
 
 
 def create(cohorts: Cohorts, session: Session, request: Any) -> dict[str, str]:

@@ -9,6 +9,8 @@ import polars as pl
 
 from termloom._concepts import vocabulary
 from termloom._query.cohorts.finder import Finder
+from termloom._query.values import distributions
+from termloom._values import AGE, DOSE, spelling_of
 
 _MOST, _MOST_TERMS = 8, 3
 _ANY_WORD = "pain"
@@ -58,7 +60,7 @@ class Suggester:
             return []
         folded = pl.col("typed").str.to_lowercase()
         is_whole = folded == " ".join(words)
-        begins = pl.all_horizontal(folded.str.contains(rf"(^|\W){pl.escape_regex(word)}") for word in words)
+        begins = _has_words_that_begin(words)
         whole = self._concepts.filter(is_whole).sort("count", descending=True, maintain_order=True)
         is_own_name = pl.col("name").str.to_lowercase() == folded
         partly = self._found.filter(begins).sort(-pl.col("count"), ~is_own_name, maintain_order=True)
@@ -69,3 +71,33 @@ class Suggester:
             rows = near.join(self._concepts, on="typed", how="left", maintain_order="left")
             rows = rows.with_columns(name=pl.coalesce("name", "typed"))
         return rows.unique("name", keep="first", maintain_order=True).to_dicts()
+
+    @cached_property
+    def _measures(self) -> pl.DataFrame:
+        """Each way in which a subject of values may be `typed`, with its commonest unit's figures; commonest first."""
+        table = distributions(self._finder.result).filter(pl.col("name") != AGE)
+        table = table.sort(pl.col("unit").is_null(), -pl.col("values"), "name")
+        table = table.with_columns(pl.sum("values").over("name")).unique("name", keep="first", maintain_order=True)
+        table = table.select("name", "attribute", "unit", "values", "median")
+        others = table.join(self._concepts.select("name", "typed"), on="name", maintain_order="left_right")
+        return pl.concat([table.with_columns(typed="name"), others]).sort(-pl.col("values"), maintain_order=True)
+
+    def measures(self, typed: str) -> list[dict[str, Any]]:
+        """What these notes give values or doses of, with a `summary` of those. With nothing typed, the commonest."""
+        words = typed.lower().split()
+        rows = self._measures.filter(_has_words_that_begin(words))
+        rows = rows.sort(pl.col("typed").str.to_lowercase() != " ".join(words), maintain_order=True)
+        return [
+            {
+                "name": row["name"],
+                "typed": row["typed"],
+                "kind": "dose" if row["attribute"] == DOSE else None,
+                "summary": f"{row['values']:,} found, median {row['median']:g} {spelling_of(row['unit'] or '')}".strip(),
+            }
+            for row in rows.unique("name", keep="first", maintain_order=True).head(_MOST).to_dicts()
+        ]
+
+
+def _has_words_that_begin(words: list[str]) -> pl.Expr:
+    folded = pl.col("typed").str.to_lowercase()
+    return pl.all_horizontal(True, *(folded.str.contains(rf"(^|\W){pl.escape_regex(word)}") for word in words))

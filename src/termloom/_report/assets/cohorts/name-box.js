@@ -44,9 +44,9 @@ export function nameBox(label, unit, choose) {
       {},
       button(content, () => takeName(name)),
     );
-  const suggestion = ({ name, typed, kind, count }) => {
+  const suggestion = ({ name, typed, kind, count, summary }) => {
     const other = typed.toLowerCase() !== name.toLowerCase() && h("span", { class: "muted" }, ` (${typed})`);
-    const size = isKnown(count) ? counted(count, unit) : "as written in the notes";
+    const size = isKnown(count) ? counted(count, unit) : (summary ?? "as written in the notes");
     return offer(name, h("span", {}, name, other, kind && tag(kind)), " ", h("span", { class: "muted" }, size));
   };
   const suggest = async () => {
