@@ -132,7 +132,7 @@ def test_a_measurement_is_offered_and_bounded_and_its_values_are_marked(server):
     cohort.change("/cohorts/save", criteria=[{"role": "all", "stated": {"value": offered["name"]}}])
     assert cohort.left == [15, 3]
     cohort.restate(below=40, unit="%")
-    assert (cohort.left, cohort.shown["flows"][0]["steps"][1]["excluded"][0]) == ([15, 2], ["do not meet it", 1])
+    assert (cohort.left, cohort.shown["flows"][0]["steps"][1]["excluded"][0]) == ([15, 2], ["not meeting it", 1])
     name = cohort.shown["criteria"][0]["name"]
     assert name.endswith("fraction below 40%")
     assert "55%" in cohort.ask("/review/note", condition=name, document_id="silent5")["pieces"][1::2]
@@ -273,6 +273,18 @@ def test_verdicts_survive_a_changed_definition_a_killed_server_and_an_update(ser
     cohort.server.process.send_signal(signal.SIGINT)
     assert cohort.server.process.wait() == 0
     assert "Renamed at the last" in (updated.path / "report" / "index.html").read_text("utf-8")
+
+
+def test_notes_with_no_patients_dates_or_concepts_make_a_cohort_of_notes(serve, tmp_path):
+    run = termloom.fit([note["text"] for note in NOTES], tmp_path / "run", topics=False, glossary="none")
+    cohort = Builder(serve(run.path))
+    assert (cohort.shown["unit"], cohort.left) == ("note", [30, 12])
+    assert cohort.ask("/cohorts/patients", condition="cohort", step=1, start=10)["patients"][1]["total"] == 1
+    assert cohort.server.post("/cohorts/names", typed="blood")[0]["name"] == "high blood pressure"
+    assert len(cohort.queue("Ann")["notes"]) == 30
+    assert "Of 30 notes" in cohort.file("methods.txt")
+    dated = [criterion("asthma", since="2020-01-01")]
+    assert "needs dates" in cohort.ask("/cohorts/save", 400, version=cohort.shown["version"], criteria=dated)["error"]
 
 
 def test_the_report_on_disk_follows_and_one_without_text_has_no_cohort(server, reader, tmp_path):

@@ -100,9 +100,14 @@ def _review(study: Study) -> Iterator[str]:
     )
     yield (
         "Notes were drawn at random for each criterion within strata of termloom's answer: stated, uncertain, denied, "
-        "unflagged but similar to the flagged notes, and other unflagged notes. Accuracy was estimated by note and "
-        "weighted for the sizes of the strata, with 95% intervals simulated from beta distributions."
+        "unflagged but similar to the flagged notes, and other unflagged notes."
     )
+    estimated = study.accuracy.drop_nulls("estimate")
+    if estimated.height:
+        yield (
+            "Accuracy was estimated by note and weighted for the sizes of the strata, with 95% intervals simulated "
+            "from beta distributions."
+        )
     if unsure := given.filter(~pl.col("verdict").is_in(STATUSES)).height:
         yield f'Verdicts of "cannot tell" ({unsure:,}) were left out.'
     if reviewers > 1:
@@ -110,7 +115,6 @@ def _review(study: Study) -> Iterator[str]:
             "A note took the verdict of most of its reviewers. One on which they were split as to its presence was "
             "left out of the estimates, and counted as uncertain."
         )
-    estimated = study.accuracy.drop_nulls("estimate")
     for condition in study.plain:
         yield from _accuracy(described(condition), estimated.filter(condition=condition.name).to_dicts())
     if unknown := [described(one) for one in study.plain if one.name not in estimated["condition"]]:

@@ -145,7 +145,7 @@ def _read_before(sentence: Sentence, piece: Piece, subject: Subject) -> bool:
             and sentence.found[-1].subject.first > sentence.found[-1].piece.first
         ):
             return False  # the subject has a number of its own
-    if sentence.role(subject.stop) == "n" or (piece.first == 0 and sentence.text[piece.end : piece.end + 1] in ".)"):
+    if sentence.role(subject.stop) == "n" or piece.first == 0 and sentence.text[piece.end : piece.end + 1] in ".)":
         return False
     is_graded = piece.second is not None or sentence.text[piece.end - 1] == "+"
     is_cells = (

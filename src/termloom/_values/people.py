@@ -124,10 +124,8 @@ def _is_patients(sentence: Sentence, age: Piece, noun: int | None, is_labelled: 
             sentence.role(age.first - 1) not in "anSo"
             or word in _persons()
             or word in ("his", "her", "'s", "current")
-            or (
-                sentence.text[age.start - 2 : age.start].strip() == ":"
-                and word not in ("gestational", "bone", "maternal")
-            )
+            or sentence.text[age.start - 2 : age.start].strip() == ":"
+            and word not in ("gestational", "bone", "maternal")
         )
     # With no word for a person, "a 3-day-old infarct" is as likely.
     return age.unit == "a" or sentence.role(age.stop) not in "nS"

@@ -66,8 +66,11 @@ def _read_result(sentence: Sentence, piece: Piece, problem_ends: np.ndarray) -> 
         return
     first, stop = name.span(1)
     gap = sentence.roles[stop : piece.first]
-    if sentence.role(stop - 1) == "S" or (
-        sentence.role(first - 1) == "#" and first == stop - 1 and gap.startswith(("(", ","))
+    if (
+        sentence.role(stop - 1) == "S"
+        or sentence.role(first - 1) == "#"
+        and first == stop - 1
+        and gap.startswith(("(", ","))
     ):
         return  # a known subject has turned it down, or the word is a unit that we do not know
     if not is_result:
@@ -76,7 +79,7 @@ def _read_result(sentence: Sentence, piece: Piece, problem_ends: np.ndarray) -> 
             return
         if problem_ends[stop] or sentence.word(piece.first).isalpha() or "@" in gap:
             return
-    elif ("t" in gap and "l" not in gap) or (sentence.role(first - 1) == "p" and unit and not is_concentration(unit)):
+    elif "t" in gap and "l" not in gap or sentence.role(first - 1) == "p" and unit and not is_concentration(unit):
         return
     subject = Subject(first, stop, TEST)
     if is_patients(sentence, subject, piece):

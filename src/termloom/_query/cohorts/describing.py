@@ -18,7 +18,10 @@ def described(condition: Condition, whole: bool = False) -> str:
     if condition.members:
         return condition.name
     limits = [] if condition.historical else ["now"]
-    limits += filter(None, [_period(condition), condition.sections and f"under {listed(condition.sections, 'or')}"])
+    if period := _period(condition):
+        limits.append(period)
+    if condition.sections:
+        limits.append(f"under {listed(condition.sections, 'or')}")
     return _subject(condition, whole) + (f" ({', '.join(limits)})" if limits else "")
 
 
@@ -44,7 +47,7 @@ def _period(condition: Condition) -> str:
 
 def denial(conditions: Sequence[Condition]) -> str:
     """What to say of patients for whom these conditions are absent."""
-    return "do not meet it" if any(one.value or one.members for one in conditions) else "said not to have it"
+    return "not meeting it" if any(one.value or one.members for one in conditions) else "said not to have it"
 
 
 def question(condition: Condition) -> dict[str, str | list[str]]:

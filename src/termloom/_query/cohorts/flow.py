@@ -43,7 +43,7 @@ def flow_of(study: Study, condition: Condition) -> Iterator[Step]:
         best = pl.coalesce(pl.when(statuses.list.contains(one)).then(pl.lit(one)) for one in STATUSES)
         failing, rows = rows.filter(~passes), rows.filter(passes)
         denied = denial([one for one in study.conditions if one.name in members])
-        reasons = {PRESENT: "have it", UNCERTAIN: "uncertain", ABSENT: denied, None: "not stated"}
+        reasons = {PRESENT: "with it", UNCERTAIN: "uncertain", ABSENT: denied, None: "not stated"}
         excluded = {why: failing.filter(best.eq_missing(status))[ids] for status, why in reasons.items()}
         label = f"{'Without' if key == 'none' else 'With'} {listed([labels[name] for name in members], 'or')}"
         yield Step(label, list(members), rows[ids], {why: some for why, some in excluded.items() if len(some)})

@@ -92,7 +92,7 @@ class Suggester:
                 "name": row["name"],
                 "typed": row["typed"],
                 "kind": "dose" if row["attribute"] == DOSE else None,
-                "summary": f"{row['values']:,} found, median {row['median']:g} {spelling_of(row['unit'] or '')}".strip(),
+                "summary": f"{row['values']:,} found, median {row['median']:g} {spelling_of(row['unit'] or '')}",
             }
             for row in rows.unique("name", keep="first", maintain_order=True).head(_MOST).to_dicts()
         ]

@@ -5,7 +5,7 @@ import { refill } from "../focus.js";
 import { counted, whole } from "../format.js";
 import { button, controls, menu, note, textForm } from "../widgets.js";
 import { behindNumber } from "./flow.js";
-import { capitalised, refusalBox } from "./parts.js";
+import { capitalised, cohortWarnings, refusalBox } from "./parts.js";
 import { wordingsPanel } from "./wordings.js";
 
 const CRITERION_ROLES = [
@@ -42,7 +42,7 @@ function valueFields(stated, set) {
     const sexes = ["female", "male"].map((sex) => [sex, capitalised(sex)]);
     return controls(menu("Sex", sexes, stated.is.toLowerCase(), (is) => set({ is })));
   }
-  const unit = typedField("Unit", { type: "text", value: stated.unit, placeholder: "any" }, (unit) => set({ unit }));
+  const unit = typedField("Unit", { type: "text", value: stated.unit, placeholder: "usual" }, (unit) => set({ unit }));
   const bounds = Object.entries(BOUND_PAIRS).map((pair) => boundFields(pair, stated, set));
   return controls(bounds, stated.value !== "age" && h("label", {}, "Unit", unit));
 }
@@ -87,11 +87,14 @@ function criterionCounts(cohort, { name, counts, denial, reviewed }) {
   ];
 }
 
+export const warningsAbout = (cohort, { name }) =>
+  [cohort.error, ...(cohort.warnings ?? [])].filter((text) => text?.startsWith(`[${name}]`));
+
 // `actions` has `change`, `toggle` and `remove`. Each gives a message if it was refused.
 // The card's `show` takes the cohort and the criterion as they are after any change.
 export function criterionCard(cohort, { role, stated }, actions) {
   const [title, counts, names] = [h("h3", { dir: "auto" }), h("p", { class: "tallies" }), h("div")];
-  const problem = refusalBox();
+  const [problem, cautions] = [refusalBox(), h("div", { role: "status" })];
   let [latest, unsaved] = [stated, {}]; // what was refused still shows in its field, and is tried with the next change
   const act = async (done) => {
     const refusal = await done;
@@ -141,6 +144,7 @@ export function criterionCard(cohort, { role, stated }, actions) {
     stated.value && valueFields(stated, set),
     names,
     problem,
+    cautions,
     isJoined
       ? note("This joins other criteria. To change how, edit the cohort's file.")
       : limitFields(cohort, stated, set),
@@ -154,6 +158,7 @@ export function criterionCard(cohort, { role, stated }, actions) {
     card.dataset.role = criterion.role ?? "";
     refill(counts, condition && criterionCounts(now, condition));
     refill(names, chips("Also counted:", "terms", 1), chips("Left out:", "except", 0));
+    fill(cautions, cohortWarnings(warningsAbout(now, criterion)));
     wordings?.show(now.wordings?.filter((row) => row.condition === criterion.name) ?? []);
   };
   return card;

@@ -36,6 +36,7 @@ export function nameBox(label, unit, choose) {
     fill(waiting).removeAttribute("aria-busy");
     problem.show(refusal);
     if (refusal) input.value ||= typed;
+    else if (!input.value) sorts.querySelector("input").click(); // or the next drug would be taken for its dose
   };
   const takeName = (name) => take(sort === "terms" ? { terms: [name] } : { value: name });
   const offer = (name, ...content) =>
@@ -91,11 +92,12 @@ export function nameBox(label, unit, choose) {
     };
     return h("label", {}, h("input", { type: "radio", name: "sort", checked: value === sort, onchange }), title);
   };
+  const sorts = h("div", { class: "controls" }, Object.entries(NAME_SORTS).map(sortChoice));
   return h(
     "div",
     { class: "name-box on-screen", onkeydown },
     h("h2", {}, h("label", { for: input.id }, label)),
-    h("div", { class: "controls" }, Object.entries(NAME_SORTS).map(sortChoice)),
+    sorts,
     input,
     offered,
     problem,

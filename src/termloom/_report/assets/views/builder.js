@@ -2,13 +2,14 @@
 
 import { address, link } from "../address.js";
 import { askAbout, oneAtATime, refusalOf } from "../cohorts/asking.js";
-import { criterionCard } from "../cohorts/criterion.js";
+import { criterionCard, warningsAbout } from "../cohorts/criterion.js";
 import { flowDiagrams } from "../cohorts/flow.js";
 import { nameBox } from "../cohorts/name-box.js";
 import { cohortHeading, cohortWarnings } from "../cohorts/parts.js";
 import { fill, h } from "../dom.js";
 import { announce, editButton } from "../edits/controls.js";
 import { refill } from "../focus.js";
+import { counted } from "../format.js";
 import { button, controls, note, textForm } from "../widgets.js";
 
 function cohortFileActions(name) {
@@ -50,6 +51,7 @@ export async function builderView(name) {
   let cohort = await askAbout("cohorts/show", { name });
   const [list, warnings, diagram] = [h("ul", { class: "criteria" }), h("div", { role: "status" }), h("div")];
   const holder = h("div", { class: "columns building" });
+  const size = h("h2", { "aria-live": "polite" });
   const inTurn = oneAtATime(holder);
   const cards = new Map(); // by the name of each one's criterion
 
@@ -66,7 +68,11 @@ export async function builderView(name) {
       if (!cards.has(criterion.name)) cards.set(criterion.name, list.appendChild(cardOf(criterion)));
       Object.assign(cards.get(criterion.name), { criterion: criterion.name }).show(cohort, criterion);
     }
-    fill(warnings, cohortWarnings([cohort.error, ...(cohort.warnings ?? [])].filter(Boolean)));
+    const onCards = cohort.criteria.flatMap((criterion) => warningsAbout(cohort, criterion));
+    const general = [cohort.error, ...(cohort.warnings ?? [])].filter((text) => text && !onCards.includes(text));
+    fill(warnings, cohortWarnings(general));
+    const [flow, another] = cohort.flows ?? [];
+    size.textContent = flow && !another ? `In the cohort: ${counted(flow.steps.at(-1).left, cohort.unit)}` : "Counts";
     refill(diagram, cohortSoFar(cohort));
   };
   const send = (path, request, card) =>
@@ -120,7 +126,7 @@ export async function builderView(name) {
     fill(
       holder,
       h("div", {}, h("h2", {}, "Criteria"), list, warnings, adding, cohortFileActions(name)),
-      h("div", { class: "so-far" }, h("h2", {}, "Who is left"), diagram),
+      h("div", { class: "so-far" }, size, diagram),
     ),
   ];
 }

@@ -45,7 +45,7 @@ function patientEntry(name, { id, cells, total, sentences }) {
     "section",
     { class: "patient" },
     h("div", { class: "top" }, h("h2", { dir: "auto" }, id), cells.map(cell)),
-    sentences.length < total && note("These are the sentences that decide. ", !option("id") && all),
+    sentences.length < total && note("These are the main sentences. ", !option("id") && all),
     total > 0 ? h("ol", {}, sentences.map(evidenceLine)) : note("No note speaks of these criteria."),
   );
 }
