@@ -63,6 +63,7 @@ LOW_EF = dict.fromkeys(["eligible", "on ramipril", "young", "treated"], "p")
         ({"value": "potassium", "above": 6}, {"troponin": "a"}),
         ({"value": "potassium", "above": 6, "unit": "mEq"}, {"troponin": "p"}),
         ({"value": "zorbaline", "above": 10}, {"denied": "p"}),
+        ({"value": "zorbaline level", "above": 10}, {"denied": "p"}),
     ],
 )  # fmt: skip
 def test_values_are_judged_by_their_bounds(run, condition, expected):

@@ -33,3 +33,15 @@ def test_a_shared_model_has_no_values_and_reads_new_ones(run, tmp_path):
         _ = model.values
     assert not list((tmp_path / "model").rglob("value*"))
     assert model.apply(["LVEF 25%."]).values["name", "number"].rows() == [("ejection fraction", 25)]
+
+
+def test_an_update_has_the_values_of_old_and_new_notes(run):
+    updated = run.update(["Weight 80 kg."])
+    assert updated.values["text"].to_list() == [*run.values["text"], "80 kg"]
+
+
+def test_a_renamed_term_names_its_values():
+    notes = [f"The zorbaline level was {n} pmol/L. We discussed the zorbaline." for n in range(10, 16)]
+    run = terms_run(notes, glossary="clinical", edits={"rename": {"zorbaline": "ZB peptide"}})
+    assert set(run.values["name"]) == {"ZB peptide"}
+    assert run.cohort({"high": {"value": "ZB peptide", "above": 13}}).documents["high"].to_list().count("present") == 2

@@ -43,6 +43,11 @@ def _with_subjects(values: pl.DataFrame, shard: Shard) -> pl.DataFrame:
     )
     written = with_text(places, shard.texts)["text"].str.to_lowercase().str.replace_all(r"\s+", " ")
     values = values.with_columns(subject=written.replace("", None))
+    if "added_spans" in shard:  # the phrases that only an edit made terms
+        place = ["document", "subject_start", "subject_end"]
+        added = shard["added_spans"].select("document", subject_start="start", subject_end="end", added="key")
+        values = values.join(added.unique(place, keep="first"), on=place, how="left", maintain_order="left")
+        values = values.with_columns(key=pl.coalesce("key", "added")).drop("added")
     values = values.join(model.members.select("key", "term_id"), on="key", how="left", maintain_order="left")
     edits = model.key_concepts.select("key", "overruled", own="concept")
     values = values.join(edits, on="key", how="left", maintain_order="left")

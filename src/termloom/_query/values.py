@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -18,6 +19,7 @@ from termloom._values import AGE, DOSE, SEX, VALUE, measured_as
 
 _IS_AMOUNT = pl.col("attribute").is_in([VALUE, DOSE])
 _QUANTILES = {"least": 0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "greatest": 1}
+_MEASURE_WORD = re.compile(r" (level|score|count|concentration|titer|titre|dose)s?$")
 _NEAR, _MOST_SUGGESTED = 0.6, 3
 
 
@@ -43,7 +45,9 @@ def find_measure(result: Result, measure: Measure) -> pl.DataFrame:
     """A measure's values and doses in reading order, with their sentences. Tokens are numbered as for mentions."""
     wanted = pl.col("concept").is_in(measure.concepts)
     if not measure.concepts:
-        wanted = pl.col("term_id").is_in(measure.term_ids) | (pl.col("subject") == measure.written)
+        # The subject of "copeptin level was 12" is copeptin, whichever way it is asked for.
+        written = [measure.written, _MEASURE_WORD.sub("", measure.written)]
+        wanted = pl.col("term_id").is_in(measure.term_ids) | pl.col("subject").is_in(written)
 
     def find(shard: StoredShard) -> pl.DataFrame:
         found = in_context(values_in(shard, _IS_AMOUNT & wanted), shard)
