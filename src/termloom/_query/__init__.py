@@ -14,6 +14,7 @@ from termloom._query.result import Result
 from termloom._query.search import concordance
 from termloom._query.sharing import shareable
 from termloom._query.summary import describe
+from termloom._query.values import distributions
 
 __all__ = [
     "ATTRIBUTES",
@@ -34,6 +35,7 @@ __all__ = [
     "compare",
     "concordance",
     "describe",
+    "distributions",
     "floor_of",
     "keep_marks",
     "read_content",
