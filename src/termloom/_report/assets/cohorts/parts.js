@@ -28,7 +28,7 @@ const inPageWords = (message) =>
     .replace(/(The cohort, )?\[this criterion\]: (.)/, (...found) => found[2].toUpperCase())
     .replace(/(^|\. |The cohort, )\[(.+?)\]/, (_, before, name) => `${before === ". " ? before : ""}“${name}”`)
     .replace(/since is after until/i, "The first date is after the last")
-    .replace("exact = true", "“Only these exact words”")
+    .replace("add a condition with exact = true", "add a criterion with “Only these exact words”")
     .replace(/, as in unit = "(.+?)"/, ": write it under Unit, such as $1")
     .replace(/([Ww]rite) value = /, "$1 ")
     .replace("join two conditions with any", "add two criteria, each “At least one of”")
