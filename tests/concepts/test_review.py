@@ -71,9 +71,10 @@ def test_verdicts_outlast_a_new_definition_and_an_update_but_not_a_new_text_or_q
         "absent",
     ]
     assert "since their notes have changed or gone: 1." in updated.warnings[-1]
-    other = run.cohort({"gout": ["cough"]})
-    assert other.accuracy.is_empty()
-    assert "since it named other things: 100." in other.warnings[-1]
+    for question in ["cough"], {"terms": ["gout"], "historical": False}:
+        other = run.cohort({"gout": question})
+        assert other.accuracy.is_empty()
+        assert "since it asked another question: 100." in other.warnings[-1]
 
 
 def test_two_reviewers_have_a_kappa_and_leave_a_dispute_uncertain(run, tmp_path):

@@ -54,6 +54,19 @@ class Condition:
         """What it asks about, in the user's words."""
         return [self.value] if self.value else self.terms
 
+    @property
+    def questions(self) -> list[str]:
+        """What a reviewer answers for it. To have had a drug is another question than to take it now."""
+        bounds = [f"{key} {bound:g}" for key, bound in sorted(self.bounds.items())]
+        asked = [*bounds, self.unit, self.sex, None if self.historical else "now", *sorted(self.sections)]
+        return [" ".join(filter(None, [subject, *asked])) for subject in self.subjects]
+
+    def covers(self, day: date | None) -> bool:
+        """Whether a note of this date is within `since` and `until`."""
+        if not (self.since or self.until):
+            return True
+        return day is not None and (self.since or day) <= day <= (self.until or day)
+
 
 def parse_conditions(content: Mapping[str, Any] | Sequence[str], source: str) -> list[Condition]:
     """Check a cohort file's content. `source` names it in messages.

@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
     reviewer: str
     verdict: str | None  # present, absent, uncertain or unsure; None withdraws an earlier one
     comment: str
-    about: list[str]  # the names that the condition asked for then
+    about: list[str]  # the condition's questions at that time
     text_digest: int  # of the note as it was read
     blind: bool = False  # it was given in the browser, without sight of any other answer
 

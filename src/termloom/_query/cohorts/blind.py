@@ -72,7 +72,7 @@ def keep_verdict(
         raise TermloomError(f"A comment may have up to {_LONGEST_COMMENT:,} characters.")
     if digest != digest_of(_text_of(result, document_id)):
         raise TermloomError("This note has changed since it was shown. Reload the page, and read it again.")
-    given = Verdict(condition.name, document_id, reviewer, verdict or None, comment, condition.subjects, digest, True)
+    given = Verdict(condition.name, document_id, reviewer, verdict or None, comment, condition.questions, digest, True)
     add_verdicts(result.path, [given])
 
 

@@ -47,7 +47,7 @@ class Study:
         self.finder, self.conditions, self.sample_size = finder, conditions, sample_size
         self.plain = [condition for condition in conditions if not condition.members]
         self.judged, found = finder.evidence(self.plain)
-        self.verdicts, unused = review.verdicts_for(finder.result, self.plain)
+        self.verdicts, unused = review.verdicts_for(finder.result, self.plain, finder.documents)
         self.warnings = gaps(finder.result) + found + unused
 
     def cohort(self) -> Cohort:

@@ -24,7 +24,7 @@ def keep_marks(result: Result, conditions: Sequence[Condition], path: Path) -> l
     ids = _Spellings(name for shard in result.shards for name in shard.ids) if marks else _Spellings([])
     known = {one[:3]: one for one in read_verdicts(result.path)}
     names = _Spellings([*(condition.name for condition in conditions), *(name for name, _, _ in known)])
-    about = {condition.name: condition.subjects for condition in conditions}
+    about = {condition.name: condition.questions for condition in conditions}
     texts = texts_of(result, {ids.of(mark.document_id) for mark in marks})
     new: dict[tuple[str, str, str], Verdict] = {}
     strays, unclear = [], 0

@@ -44,9 +44,11 @@ def digest_of(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
-def verdicts_for(result: Result, conditions: Sequence[Condition]) -> tuple[pl.DataFrame, list[str]]:
-    """The run's verdicts that still hold for these conditions, and warnings about the others."""
-    by_name = {condition.name: set(map(spelling_key, condition.subjects)) for condition in conditions}
+def verdicts_for(
+    result: Result, conditions: Sequence[Condition], documents: pl.DataFrame
+) -> tuple[pl.DataFrame, list[str]]:
+    """The run's verdicts that still hold for these conditions, and warnings. `documents` has each note's `date`."""
+    by_name = {condition.name: set(map(spelling_key, condition.questions)) for condition in conditions}
     kept = [one for one in read_verdicts(result.path) if by_name.get(one.condition)]
     texts, warnings = texts_of(result, {one.document_id for one in kept}), []
 
@@ -56,9 +58,16 @@ def verdicts_for(result: Result, conditions: Sequence[Condition]) -> tuple[pl.Da
     def is_of_same_thing(one: Verdict) -> bool:
         return not (one.about and by_name[one.condition].isdisjoint(map(spelling_key, one.about)))
 
+    reviewed = documents.filter(pl.col("document_id").is_in(list(texts)))
+    dates, named = dict(reviewed["document_id", "date"].rows()), {one.name: one for one in conditions}
+
+    def is_in_time(one: Verdict) -> bool:
+        return named[one.condition].covers(dates[one.document_id])
+
     for holds, why in (
         (is_of_same_note, "their notes have changed or gone"),
-        (is_of_same_thing, "it named other things"),
+        (is_of_same_thing, "it asked another question"),
+        (is_in_time, "their notes are outside its dates"),
     ):
         for name in by_name:
             if count := sum(one.condition == name and not holds(one) for one in kept):
