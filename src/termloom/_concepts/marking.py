@@ -7,12 +7,23 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from termloom._concepts.index import AMBIGUOUS, DENIAL, NONE, NOUN, Index, Wording, turned_round, without_articles
+from termloom._concepts.index import (
+    AMBIGUOUS,
+    DENIAL,
+    NONE,
+    NOUN,
+    Index,
+    Wording,
+    of_same_root,
+    turned_round,
+    without_articles,
+)
 from termloom._concepts.reordering import find_phrases
 from termloom._concepts.vocabulary import Vocabulary, vocabulary
 from termloom._concepts.words import Words
 from termloom._english.lists import word_list
 from termloom._terms.matching import describe_spans, in_reading_order
+from termloom._terms.search import sentences_with
 from termloom._text.spans import Spans, expand
 from termloom._text.tokens import Tokens, count_in, opens_with_digit
 
@@ -45,7 +56,7 @@ def find_concepts(tokens: Tokens) -> pl.DataFrame:
     order = order[~known.are(found.value[order], "exception")]
     use = np.select([hidden, denies, words.among({"no", "without"})[found.first], uses == AMBIGUOUS], [1, 2, 3, 4])
     order = order[~found._replace(value=len(_USES) * found.value + use).where(order).repeated()]
-    described = _described(tokens, words, found.where(order))
+    described = _described(tokens, words.origin, found.where(order))
     keys = known.concepts["concept"].gather(found.value[order])
     return in_reading_order([described.with_columns(keys, _USES.gather(use[order]))])
 
@@ -58,12 +69,16 @@ def find_reordered(tokens: Tokens, phrases: Sequence[str]) -> pl.DataFrame:
         for some in (bases, turned_round(bases))
         if some and len(some) > 1
     ]
-    words, index = Words(tokens, vocabulary()), Index.of(wordings or [Wording(["", ""], 0, NOUN)])
+    longest = (max(wording.words, key=len) for wording in wordings)  # likely the rarest
+    held = sentences_with(tokens, {alike for word in longest for alike in of_same_root(word)})
+    if not len(held):
+        return _described(tokens, held, Spans(held, held, held)).with_columns(key=pl.lit(None, pl.String))
+    words, index = Words(tokens.where(held), vocabulary()), Index.of(wordings)
     found = Spans.joined(find_phrases(words, index))
     found = found.where(~_after_prefix(words)[found.first] & ~_denied_by_prefix(words, found))
     found = found.where(_by_start(found))
     keys = pl.Series("key", phrases, pl.String).gather(index.concepts_at(found.value))
-    return _described(tokens, words, found).with_columns(keys)
+    return _described(tokens, np.where(words.origin == NONE, NONE, held[words.origin]), found).with_columns(keys)
 
 
 def _by_start(spans: Spans) -> np.ndarray:
@@ -71,8 +86,8 @@ def _by_start(spans: Spans) -> np.ndarray:
     return np.argsort((spans.first << 32) - spans.stop, kind="stable")
 
 
-def _described(tokens: Tokens, words: Words, found: Spans) -> pl.DataFrame:
-    origin = words.origin
+def _described(tokens: Tokens, origin: np.ndarray, found: Spans) -> pl.DataFrame:
+    """`origin` has each word's token."""
     partial = (origin[found.first - 1] == origin[found.first]) | (origin[found.stop] == origin[found.stop - 1])
     return describe_spans(tokens, Spans(origin[found.first], origin[found.stop - 1] + 1, found.value), partial)
 

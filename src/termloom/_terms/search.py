@@ -23,7 +23,7 @@ def find_phrases(tokens: Tokens, phrases: pl.DataFrame, hyphenated: Sequence[str
 
     `hyphenated` is as for a `Matcher`.
     """
-    held = _sentences_that_may_hold(tokens, phrases["words"])
+    held = sentences_with(tokens, {phrase.rpartition(" ")[2] for phrase in phrases["words"].to_list()})
     spelled, origin = spelled_out_tokens(tokens.where(held))
     origin = held[origin]
     matcher = Matcher(phrases["words"], phrases["key"], hyphenated=hyphenated)
@@ -39,13 +39,12 @@ def find_phrases(tokens: Tokens, phrases: pl.DataFrame, hyphenated: Sequence[str
     return described.with_columns(key=matcher.keys.gather(spans.value))
 
 
-def _sentences_that_may_hold(tokens: Tokens, phrases: pl.Series) -> np.ndarray:
-    """The indexes of the tokens of the sentences with a phrase's last word, and of those on either side of them."""
-    last_words = {phrase.rpartition(" ")[2] for phrase in phrases.to_list()}
-    by_type = np.fromiter(map(last_words.__contains__, tokens.lemmas), bool, len(tokens.lemmas))
+def sentences_with(tokens: Tokens, bases: set[str]) -> np.ndarray:
+    """The indexes of the tokens of the sentences with one of some bases, and of those on either side of them."""
+    by_type = np.fromiter(map(bases.__contains__, tokens.lemmas), bool, len(tokens.lemmas))
     mark = sense_key("")
     abbreviated = [kind for kind, base in enumerate(tokens.lemmas) if mark in base]
-    by_type[abbreviated] = [not last_words.isdisjoint(spelled_out([tokens.lemmas[kind]])) for kind in abbreviated]
+    by_type[abbreviated] = [not bases.isdisjoint(spelled_out([tokens.lemmas[kind]])) for kind in abbreviated]
     return _sentences_around(tokens, np.flatnonzero(by_type.take(tokens.type)))
 
 
