@@ -1,6 +1,7 @@
 // A concept's page. It has the parts of a term's, for all the concept's wordings and kinds together.
 
 import { address, link } from "../address.js";
+import { cohortOffer } from "../cohorts/offer.js";
 import { allConcepts, documentsWithConcepts, mostMentionedFirst } from "../concepts.js";
 import { allTerms, run } from "../data.js";
 import { h } from "../dom.js";
@@ -10,7 +11,6 @@ import { conceptLink, termLink } from "../links.js";
 import { listing, numberColumn, SHORT_LIST, TERM_COLUMN } from "../lists.js";
 import { mentionsOfConcepts } from "../marks.js";
 import { figures, heading, note, section, sideBySide, tag } from "../widgets.js";
-import { cohortForm } from "./cohort.js";
 import { conceptTree, countedUnit, shareOf } from "./concept-lists.js";
 import { concordance } from "./concordance.js";
 import { conceptValues } from "./values.js";
@@ -76,6 +76,6 @@ export async function conceptView(key) {
       termsSection("Terms under it", "terms-under", "These notes' own terms for a kind of it.", under),
       termsSection("Not counted", "not-counted", "These hold its words, but name another thing.", others),
     ),
-    run.withText && h("div", { class: "on-screen" }, cohortForm({ term: concept.name })),
+    run.withText && h("div", { class: "on-screen" }, cohortOffer(concept.name)),
   ];
 }

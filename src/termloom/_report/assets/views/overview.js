@@ -109,8 +109,8 @@ function nextSteps() {
         : " for any word or phrase.",
     ],
     run.withText && [
-      link(address("cohort"), "Define a cohort"),
-      isServed ? ", and check it against the notes." : " of the patients or documents that you want to study.",
+      link(address("cohorts"), "Define a cohort"),
+      isServed ? ", and check it against the notes." : ", and check it against the notes. That needs termloom serve.",
     ],
     run.newDocuments && [link(address("changes"), "See what is new"), " in the latest documents."],
     run.groups.length > 1 && [link(address("groups"), "Compare"), " groups and periods."],
