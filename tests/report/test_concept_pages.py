@@ -153,10 +153,10 @@ def test_the_overview_draws_specific_concepts_with_a_cohorts_numbers(reader, run
     assert "obstructive lung disease" not in problems
 
 
-def test_a_copy_for_sharing_has_only_common_concepts_and_no_value(reader, run, tmp_path):
+def test_a_copy_for_sharing_has_only_common_concepts_and_no_value(reader, run, page_file, tmp_path):
     shared = run.report(tmp_path, text=False)
-    content = shared.read_text("utf-8").lower()
-    assert [word for word in ("ticagrelor", "vomiting", "essential hypertension", '"counts"') if word in content] == []
+    for secret in ("ticagrelor", "vomiting", "essential hypertension", '"numbers":'):
+        assert [secret in one.read_text("utf-8").lower() for one in (page_file, shared)] == [True, False], secret
     page = reader.open(shared, "concept/warfarin")
     assert int(figures(page)["Patients with it"]) == cohort_counts(run, "warfarin")[0]
     expect(part(page, "Values")).to_have_count(0)

@@ -207,7 +207,7 @@ def test_a_run_without_topics_or_terms_still_has_a_report(reader, tmp_path):
     for view in ("terms", "acronyms", "documents", "document/1", "document/2", "search?q=hello"):
         assert "no such" not in reader.go(view).inner_text("h1")
     tabs = reader.page.locator("nav a").all_inner_texts()
-    assert tabs == ["Overview", "Terms", "Abbreviations", "Documents", "Edits"]
+    assert tabs == ["Overview", "Terms", "Abbreviations", "Documents", "Cohorts", "Edits"]
 
 
 def test_a_large_report_loads_from_its_folder_and_explains_when_that_is_missing(reader, demo, tmp_path, monkeypatch):
