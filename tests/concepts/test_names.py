@@ -44,6 +44,8 @@ insulin | - | She has insulin resistance.
 gout | - | It is pseudo-gout.
 AIDS | - | She walks with two aids.
 fever | absent | He is afebrile.
+allergy | absent | ALLERGIES: She has no known drug allergies.
+allergy | present | ALLERGIES: Latex.
 radiculopathy | present | Several lumbar radiculopathies.
 shortness of breath | present | She is dyspnoeic.
 depression | - | There is a depression of the left frontal bone.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import takewhile
 
 import numpy as np
@@ -89,6 +89,8 @@ def find_scopes(
                 if cue.reach == "threshold":  # its "suggests" is no doubt about this patient
                     setters["uncertain"][scope] = _NO_CUE
                 set_flag(cue.flag, scope, cue.first, cue.stop, cue.reach in _CLOSING)
+    for heading, denial in _denied_allergies(text, sections, in_heading):
+        set_flag("negated", heading, denial, denial + 1)
     setters["historical"][setters["other_person"] != _NO_CUE] = _NO_CUE  # it is the patient's own past that is meant
     if (general := in_leaflets(tokens)).any():
         setters["hypothetical"][general] = len(names)
@@ -116,6 +118,18 @@ def _set_by_section(text: Clauses, sections: pl.DataFrame, in_heading: np.ndarra
             inside[[*backward.phrase_before(text, at, ()), at]] = False
     setter[inside] = np.searchsorted(sections["first"].to_numpy(), np.flatnonzero(inside), "right") - 1
     return setter
+
+
+def _denied_allergies(text: Clauses, sections: pl.DataFrame, in_heading: np.ndarray) -> Iterator[tuple[range, int]]:
+    """Each heading such as that of "ALLERGIES: she has no known allergies", and the word that denies it."""
+    for first in sections.filter(section="allergies")["first"].to_list():
+        stop = first
+        while text.same_document(first, stop) and (in_heading[stop] or not text.words[stop][0].isalnum()):
+            stop += 1
+        opening = text.sentence(stop, stop + 1) if text.same_document(first, stop) else range(0)
+        words = range(stop, min(opening.stop, stop + _LONGEST_OBJECT))
+        if denial := next((at for at in words if text.words[at] in grammar_words("no_allergy")), None):
+            yield range(first, stop), denial
 
 
 def _opening_headings(tokens: Tokens, sections: pl.DataFrame) -> np.ndarray:
