@@ -29,6 +29,8 @@ def test_the_examples_run(name, cli, tmp_path, monkeypatch):
             for line in body.splitlines():
                 done = cli(*shlex.split(line)[1:])
                 assert (done.status, "Warning" in done.err) == (0, False), done.err
+        elif language == "text":  # what the last command printed
+            assert body in done.out
         else:
             save(tmp_path, body)
 
