@@ -19,8 +19,9 @@ CUT = "[...document.querySelectorAll('.scrolls, .drawing')].filter(box => box.sc
 @pytest.fixture
 def views(demo):
     return [
-        *("", "terms", "synonyms", "acronyms", "topics", "groups", "compare", "documents", "cohort", "edits"),
+        *("", "terms", "synonyms", "acronyms", "topics", "groups", "compare", "documents", "cohorts", "edits"),
         term_view(demo, "chest pain"),
+        *("concept/blood_pressure", "concept/heart_failure", "terms?as=concepts", "terms?as=tree&open=antimicrobial"),
         "acronym/PE",
         "topic/2",
         f"group/{demo.groups['value'][0]}",
@@ -206,7 +207,7 @@ def test_a_run_without_topics_or_terms_still_has_a_report(reader, tmp_path):
     for view in ("terms", "acronyms", "documents", "document/1", "document/2", "search?q=hello"):
         assert "no such" not in reader.go(view).inner_text("h1")
     tabs = reader.page.locator("nav a").all_inner_texts()
-    assert tabs == ["Overview", "Terms", "Abbreviations", "Documents", "Edits"]
+    assert tabs == ["Overview", "Terms", "Abbreviations", "Documents", "Cohorts", "Edits"]
 
 
 def test_a_large_report_loads_from_its_folder_and_explains_when_that_is_missing(reader, demo, tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ _TRUE_OR_FALSE = [name for name, kind in ATTRIBUTES.items() if kind == pl.Boolea
 _BIT_NAMES = dict.fromkeys([*FLAGS, "present", "longest", "copied", *_TRUE_OR_FALSE])
 BITS = {name: 1 << place for place, name in enumerate(_BIT_NAMES)}
 POSTED_BITS = BITS["longest"]
+FLAG_BITS = pl.sum_horizontal(pl.col(name).cast(pl.Int32) * bit for name, bit in BITS.items())
 
 
 def key_numbers(model: Model) -> pl.DataFrame:
@@ -36,9 +37,13 @@ def edited_keys(model: Model) -> pl.Series:
 
 def mention_marks(shard: Shard, numbers: pl.DataFrame) -> pl.DataFrame:
     """A shard's spans before any edit, each with its key's `id` and its bits as `flags`."""
-    spans = with_attributes(shard.spans.join(numbers, on="key", maintain_order="left"), shard)
-    spans = spans.with_columns(present=IS_PRESENT, copied=shard.copied(spans))
-    return spans.with_columns(flags=pl.sum_horizontal(pl.col(name).cast(pl.Int32) * bit for name, bit in BITS.items()))
+    spans = shard.spans.join(numbers, on="key", maintain_order="left")
+    return with_bits(spans.with_columns(copied=shard.copied(spans)), shard)
+
+
+def with_bits(spans: pl.DataFrame, shard: Shard) -> pl.DataFrame:
+    """Add the `flags` of spans that say whether they are `longest` and `copied`."""
+    return with_attributes(spans, shard).with_columns(present=IS_PRESENT).with_columns(flags=FLAG_BITS)
 
 
 def edited_marks(shard: Shard, keys: pl.Series, numbers: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
-from termloom._model import ATTRIBUTES, mentions_with_concepts
+from termloom._model import ATTRIBUTES, mentions_with_concepts, values_in
 from termloom._query.concepts import mentioned_concepts
 from termloom._query.topic_edits import shown_shares
+from termloom._settings.cues import FLAGS
 from termloom._store import StoredShard
 from termloom._store.layout import TABLES
 
@@ -46,6 +47,14 @@ def _mentions(shard: StoredShard) -> pl.DataFrame:
     return shard.with_ids(mentions_with_concepts(shard)).select("document_id", OFFSETS, *_MENTION_COLUMNS)
 
 
+def _values(shard: StoredShard) -> pl.DataFrame:
+    subject = pl.col("subject_start", "subject_end").cast(pl.Int64)
+    parsed = "number", "high", "comparator", "unit", "category"
+    return shard.with_ids(values_in(shard)).select(
+        "document_id", OFFSETS, "text", "attribute", "name", subject, *parsed, *FLAGS, "section", "concept", "term_id"
+    )
+
+
 def _document_topics(shard: StoredShard) -> pl.DataFrame:
     return shown_shares(shard["mixtures"], shard.model.parts["names"].read("topic_map")).insert_column(0, shard.ids)
 
@@ -77,12 +86,15 @@ _AS_STORED = """documents hierarchy synonyms vocabulary neighbours topic_terms t
 topic_choice groups group_topics novelty changes""".split()
 PUBLIC_TABLES = {table: _stored(table) for table in _AS_STORED} | {
     "terms": PublicTable("term_counts", _terms),
-    "concepts": PublicTable("concepts", lambda result: mentioned_concepts(result.stored("concepts"))),
+    "concepts": PublicTable(
+        "concepts", lambda result: mentioned_concepts(result.stored("concepts")).drop("denials", "specific")
+    ),
     "variants": PublicTable("variant_counts", _variants),
     "acronyms": PublicTable("acronym_counts", lambda result: _with_terms(result, "acronym_counts", "term_id")),
     "acronym_mentions": _by_document("uses", OFFSETS, "text", "long_form", "source", "confidence"),
     "definitions": _by_document("brackets", "acronym", "long_form"),
     "mentions": PublicTable("spans", _mentions, sharded=True),
+    "values": PublicTable("value_spans", _values, sharded=True),
     "sections": _by_document("headings", OFFSETS, "heading", "section"),
     "topics": PublicTable("topics", _topics),
     "document_topics": PublicTable("mixtures", _document_topics, sharded=True),

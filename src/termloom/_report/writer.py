@@ -18,14 +18,15 @@ from zlib_ng import zlib_ng  # it packs twice as fast as Python's own
 from termloom._corpus.own_outputs import REPORT_DATA, REPORT_PAGE, is_report
 from termloom._disk import check_path_length, make_folder, move, remove, restrict
 from termloom._errors import TermloomError
-from termloom._query import FLOOR, Content, CountedFloor, Result, marks, read_content, shareable
-from termloom._report import catalogue, notes
+from termloom._query import FLOOR, Content, CountedFloor, Finder, Result, marks, read_content, shareable
+from termloom._query.cohorts import saved_outlines
+from termloom._report import catalogue, concepts, notes
 from termloom._report.chunks import Chunk
 from termloom._report.documents import Documents
 from termloom._report.overview import overview
 from termloom._report.page import page
 from termloom._report.topic_words import listed_tokens
-from termloom._store import Scratch, program_digest, write_atomically
+from termloom._store import Scratch, program_digest, saved_cohorts, write_atomically
 
 _LARGEST_SINGLE_FILE = 8_000_000  # characters
 _CHARACTERS_A_WORD, _CHARACTERS_A_TERM = 14, 500  # about, in a report's data
@@ -89,7 +90,7 @@ def _prepare(
     """Write the page into `new`, and any data too, unless `folder` has data to add to. Gives the chunks' versions."""
     numbers = marks.key_numbers(result.model)
     ids = result.model.terms["term_id", "key"].join(numbers, on="key")
-    content = catalogue.with_page_ids(content, ids)
+    content = concepts.with_concept_ids(catalogue.with_page_ids(content, ids), result)
     documents = Documents(result, ids) if with_text else None
     chunks = _chunks(result, content, numbers, documents)
 
@@ -107,6 +108,8 @@ def _prepare(
         contents, versions = held.pop(notes.CONTENTS, contents), dict.fromkeys(sorted(held), "")
     where = {"key": report_key(result, with_text), "folder": data and data.path.name, "versions": versions}
     run = overview(result, content, documents) | json.loads(contents) | where
+    if with_text and saved_cohorts(result.path):
+        run["cohorts"] = saved_outlines(Finder(result))
     write_atomically(new / REPORT_PAGE, page([("run", json.dumps(run)), *sorted(held.items())]).encode())
     return data, versions
 
@@ -148,6 +151,9 @@ def _chunks(result: Result, content: Content, numbers: pl.DataFrame, documents: 
             yield catalogue.token_chunk(content)
             if result.has("groups"):
                 yield from catalogue.group_count_chunks(result, numbers)
+        if content.concepts is not None:
+            yield from concepts.concept_chunks(content.concepts)
+            yield from concepts.edited_concept_chunks(result) if documents else ()
         best = documents.best if documents else None
         yield from catalogue.topic_chunks(content, listed_tokens(result, content), best)
         yield from terms.result()

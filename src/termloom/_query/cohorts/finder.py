@@ -9,11 +9,13 @@ import polars as pl
 
 from termloom._errors import TermloomError
 from termloom._model import IS_NAMED
+from termloom._query.cohorts.bounds import check_measure, judge_values
 from termloom._query.cohorts.judging import judge_mentions, with_reasons
 from termloom._query.cohorts.review import concepts_by_document
 from termloom._query.meanings import Meaning, Meanings
 from termloom._query.result import Result
 from termloom._query.search import DOUBTFUL, find_meanings
+from termloom._query.values import Measure, find_measure, measure_named, nearest_measured
 from termloom._settings.conditions import Condition
 
 _MOST_KEPT = 64  # names
@@ -24,7 +26,7 @@ class Finder:
 
     def __init__(self, result: Result) -> None:
         self.result, self.meanings = result, Meanings(result)
-        self._found: dict[str, pl.DataFrame] = {}  # by a meaning in words
+        self._found: dict[str, pl.DataFrame] = {}  # by a meaning or a measure, in words
 
     @cached_property
     def documents(self) -> pl.DataFrame:
@@ -51,6 +53,15 @@ class Finder:
             self._found = dict(list(found.items())[-_MOST_KEPT:])
         return [found[repr(meaning)] for meaning in meanings]
 
+    def values(self, measure: Measure) -> pl.DataFrame:
+        """A measure's values, with their documents' patients and dates."""
+        found = dict(self._found)
+        if (name := repr(measure)) not in found:
+            rows = find_measure(self.result, measure)
+            found[name] = rows.join(self.documents, on="document_id", maintain_order="left")
+            self._found = dict(list(found.items())[-_MOST_KEPT:])
+        return found[name]
+
     def evidence(self, conditions: Sequence[Condition]) -> tuple[pl.DataFrame, list[str]]:
         """The judged mentions and values of conditions that join no others, and warnings."""
         for condition in conditions:
@@ -60,13 +71,34 @@ class Finder:
         parts, warnings = [], list(self._general_warnings(conditions))
         for condition in conditions:
             if condition.value:
-                raise NotImplementedError
+                judged, about_values = self._value_evidence(condition, condition.value)
+                parts.append(judged)
+                warnings += about_values
+                continue
             own, excepted = map(self.mentions, wanted[condition.name])
             left_out = pl.concat([own[0].clear(), *excepted]).filter(IS_NAMED)
             words = [one for phrase in condition.exceptions for one in self.meanings.of(phrase, exact=True).words[:1]]
             parts.append(judge_mentions(condition, pl.concat(own), left_out, words))
             warnings += self._about_names(condition, wanted[condition.name][0], own)
         return pl.concat(parts, how="diagonal_relaxed"), warnings
+
+    def _value_evidence(self, condition: Condition, name: str) -> tuple[pl.DataFrame, list[str]]:
+        place = f"[{condition.name}]"
+        if not self.result.has("values"):
+            raise TermloomError(f"{place}: this run has no values: {self.result.why_no_concepts}.")
+        measure = measure_named(self.meanings, name)
+        check_measure(condition, measure)
+        judged, warnings = judge_values(condition, measure, self.values(measure))
+        if judged.is_empty():
+            near = nearest_measured(self.result, name) or ([] if measure.concept else self.meanings.nearest(name))
+            near = [one for one in near if one.lower() != measure.written]
+            advice = f" Did you mean {' or '.join(near)}?" if near else ""
+            if not (measure.concept or measure.term_ids):
+                raise TermloomError(
+                    f"{place}: no test, drug or term is called {name}.{advice or ' Check its spelling.'}"
+                )
+            warnings.append(f"{place}: these notes give no value of {name}, so its column is empty.{advice}")
+        return judged, warnings
 
     def _meanings_of(self, condition: Condition) -> tuple[list[Meaning], list[Meaning]]:
         """Those of its terms, and of its exceptions. To except Coumadin from warfarin is to except the word."""

@@ -57,7 +57,8 @@ export class NameSearch {
   }
 
   // The rows that have every word: the `exact` ones have them as typed, and the `similar` ones do not. Within each
-  // grade, the rows with just that name come first, and the others keep their order.
+  // grade, the rows that go by just that name come first, then those that have it too, and the rest keep their order.
+  // `best` is the first row's grade, by which lists can be compared.
   findApart(query) {
     const readings = readingsOf(query);
     if (!readings.length) return { exact: query.trim() ? [] : this.rows, similar: [] };
@@ -76,15 +77,36 @@ export class NameSearch {
     for (const [row, grade] of best) {
       if (grade === INSIDE) continue;
       const names = this.namesOf(this.rows[row]).split("|");
-      if (names.some((name) => Math.abs(name.length - size) <= 4 && isSame(name, grade))) best.set(row, grade - 0.5);
+      const place = names.findIndex((name) => Math.abs(name.length - size) <= 4 && isSame(name, grade));
+      if (place >= 0) best.set(row, grade - (place === 0 ? 0.75 : 0.5));
     }
     const ranked = [...best].sort((a, b) => a[1] - b[1] || a[0] - b[0]);
     const graded = (fits) => ranked.filter(([, grade]) => fits(grade)).map(([row]) => this.rows[row]);
-    return { exact: graded((grade) => grade <= TYPED), similar: graded((grade) => grade > TYPED) };
+    return {
+      exact: graded((grade) => grade <= TYPED),
+      similar: graded((grade) => grade > TYPED),
+      best: ranked[0]?.[1],
+    };
   }
 
   find(query) {
     const { exact, similar } = this.findApart(query);
     return similar.length ? [...exact, ...similar] : exact;
+  }
+}
+
+// For rows with many unlike names: one name must have all the words, and a row ranks as its best name does.
+export class SynonymSearch extends NameSearch {
+  #names = null;
+
+  findApart(query) {
+    if (!query.trim()) return { exact: this.rows, similar: [] };
+    if (!this.#names) {
+      const named = (row) => Array.from(new Set(this.namesOf(row).split("|")), (name) => ({ row, name }));
+      this.#names = new NameSearch(this.rows.flatMap(named), ({ name }) => name, this.looseKey);
+    }
+    const found = this.#names.findApart(query);
+    const [exact, similar] = [found.exact, found.similar].map((names) => new Set(names.map(({ row }) => row)));
+    return { ...found, exact: [...exact], similar: [...similar].filter((row) => !exact.has(row)) };
   }
 }

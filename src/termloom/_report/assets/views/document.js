@@ -4,11 +4,12 @@ import { h } from "../dom.js";
 import { percent, shortened, whole } from "../format.js";
 import { documentAddress, topicLink } from "../links.js";
 import { listing, numberColumn, table, textColumn, topicColumn } from "../lists.js";
-import { mentionsOf, sectionAt, statusOf, topicMix } from "../marks.js";
+import { sectionAt, shownMentions, statusOf, topicMix } from "../marks.js";
 import { documentByNumber, documentNumbers, flagsIn } from "../notes.js";
 import { facts, heading, note, section } from "../widgets.js";
 import { statusWithCue } from "./concordance.js";
 import { textPanel } from "./note-text.js";
+import { valuesInNote } from "./values.js";
 
 function mixSection(mix, indexed) {
   const swatch = (row) => `solid-${mix.indexOf(row) + 1}`;
@@ -24,7 +25,7 @@ function mixSection(mix, indexed) {
 }
 
 function flaggedSection(source) {
-  const flagged = mentionsOf(source).filter((one) => one.flags & run.bits.longest && flagsIn(one.flags).length > 0);
+  const flagged = shownMentions(source, run.bits).filter((one) => flagsIn(one.flags).length > 0);
   const rows = flagged.map((mention) => ({ ...mention, text: source.text.slice(mention.start, mention.end) }));
   const place = (row) => link(documentAddress(source.id, { at: row.start, to: row.end }), row.text);
   const columns = [
@@ -47,6 +48,7 @@ export async function documentView(id) {
   const about = [
     run.topics.length > 0 && mixSection(mix, rows[number]),
     flaggedSection(source),
+    valuesInNote(source),
     metadata.length > 0 && section("Metadata", facts(metadata.map(([name, value]) => [name, shortened(value, 400)]))),
   ];
   return [

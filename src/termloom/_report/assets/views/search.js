@@ -1,4 +1,4 @@
-// What the box in the header finds: terms, abbreviations, topics, the reader's edits, and the notes' own text.
+// What the box in the header finds: concepts, terms, abbreviations, topics, the reader's edits, and the notes' own text.
 
 import { address, link, option } from "../address.js";
 import { allDocuments, lazily, MissingData, run } from "../data.js";
@@ -7,9 +7,10 @@ import { editList } from "../edits/controls.js";
 import { percent } from "../format.js";
 import { documentAddress, groupAddress, senseAddress } from "../links.js";
 import { listing, numberColumn, TERM_COLUMN, textColumn, topicColumn } from "../lists.js";
-import { nameSearch, senseSearch, termSearch } from "../search/catalogue.js";
+import { conceptSearch, nameSearch, senseSearch, termSearch } from "../search/catalogue.js";
 import { textSource } from "../search/text.js";
 import { heading, note, section, sideBySide } from "../widgets.js";
+import { conceptColumns } from "./concept-lists.js";
 import { concordance } from "./concordance.js";
 import { matchingEdits } from "./edits.js";
 import { topicSearch } from "./topics.js";
@@ -17,18 +18,18 @@ import { topicSearch } from "./topics.js";
 const FEW = { step: 5 };
 const groupSearch = lazily(async () => nameSearch(run.groups, (group) => group.value));
 
-function foundSection(title, columns, { exact, similar = [] }) {
+function foundSection(title, columns, { exact, similar = [] }, about = null) {
   const name = title.toLowerCase();
   const lists = [
     exact.length > 0 && listing(name, columns, exact, FEW),
     similar.length > 0 && [h("h3", {}, `Similar ${name}`), listing(`similar-${name}`, columns, similar, FEW)],
   ];
-  return lists.some(Boolean) && section(title, lists);
+  return lists.some(Boolean) && section(title, about, lists);
 }
 
 async function namesFound(query) {
-  const searches = await Promise.all([termSearch(), senseSearch(), topicSearch(), groupSearch()]);
-  const [terms, senses, topics, groups] = searches.map((search) => search.findApart(query));
+  const searches = await Promise.all([conceptSearch(), termSearch(), senseSearch(), topicSearch(), groupSearch()]);
+  const [concepts, terms, senses, topics, groups] = searches.map((search) => search.findApart(query));
   const edits = matchingEdits(query);
   const id = query.trim().toLowerCase();
   const documents = (await allDocuments()).filter((row) => row.id.toLowerCase() === id);
@@ -45,12 +46,18 @@ async function namesFound(query) {
     foundSection("Documents", [named], { exact: documents }),
     edits.length > 0 && section("Your edits", editList(edits)),
   ].filter(Boolean);
-  return sections.length ? sideBySide(sections) : note("No term, abbreviation or topic matches.");
+  const advice =
+    run.withText && note("Open one to read it in every wording. “In the notes”, below, has only your words.");
+  const meant = foundSection("Concepts", await conceptColumns(), concepts, advice);
+  if (!meant && !sections.length) return note("No term, abbreviation or topic matches.");
+  // A concept that only has the words in its name comes after a term that has just that name.
+  return terms.best < concepts.best ? [sideBySide(sections), meant] : [meant, sideBySide(sections)];
 }
 
 export async function searchView() {
   const query = option("q");
-  const about = run.withText ? "terms, abbreviations, topics and the notes' text" : "terms, abbreviations and topics";
+  const listed = `${run.concepts ? "concepts, " : ""}terms, abbreviations`;
+  const about = run.withText ? `${listed}, topics and the notes' text` : `${listed} and topics`;
   if (!query.trim()) return heading("Search", `Type in the box above to find ${about}.`);
 
   const source = run.withText && textSource(query);
