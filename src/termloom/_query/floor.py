@@ -13,7 +13,6 @@ from itertools import accumulate, pairwise
 import numpy as np
 import polars as pl
 
-from termloom._concepts import vocabulary
 from termloom._english.lists import stop_words
 from termloom._english.words import COMMON_WORD, fold, lemma, zipf
 from termloom._errors import TermloomError
@@ -27,7 +26,6 @@ from termloom._text.boilerplate import sentences_with
 from termloom._text.counts import FirstSources
 from termloom._text.tokens import is_word_or_number
 from termloom._text.word_uses import vocabulary_of
-from termloom._topics.subjects import rows_of
 
 FLOOR = 5
 _NOTES_A_PATIENT = 3  # without patients, a word that we do not know needs this many times the floor in notes
@@ -194,17 +192,7 @@ class CountedFloor(Floor):
     def common_concepts(self, concepts: pl.Series) -> np.ndarray:
         if self.keeps_all or concepts.is_null().all():
             return super().common_concepts(concepts)
-        return concepts.is_in(self._subjects.implode()).fill_null(True).to_numpy()
-
-    @cached_property
-    def _subjects(self) -> pl.Series:
-        """The concepts that enough sources have, themselves or through one below."""
-        known, parts = vocabulary(), []
-        for part, sources in zip(self.result.parts("subjects"), self._by_shard, strict=True):
-            own = pl.DataFrame({"row": rows_of(part["concept"]), "source": sources["source"].gather(part["document"])})
-            own = own.drop_nulls().unique()
-            parts.append(own.join(known.ancestry(own["row"].unique()), on="row"))
-        return known.concepts["concept"].gather(self._common(parts, "above")["above"])
+        return concepts.is_in(self.concepts.implode()).fill_null(True).to_numpy()
 
     def boilerplate(self, hashes: np.ndarray) -> np.ndarray:
         if not len(hashes):
@@ -231,6 +219,7 @@ class CountedFloor(Floor):
             (part.with_columns(folded=folded) for part in self._sourced("mentions")), "term_id", "folded"
         )
 
+    @cached_property
     def concepts(self) -> pl.Series:
         """The concepts that enough sources have, apart from those called by a word that these notes use as a name."""
         shards = zip(self.result.shards, self._by_shard, strict=True)

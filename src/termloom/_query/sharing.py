@@ -100,7 +100,7 @@ def _allowed(content: Content, floor: CountedFloor) -> dict[str, pl.DataFrame]:
 
 def _common_concepts(concepts: pl.DataFrame, floor: CountedFloor) -> pl.DataFrame:
     """Their other names are the vocabulary's, and say nothing of the notes. Those that look like a person's go."""
-    kept = floor.concepts().implode()
+    kept = floor.concepts.implode()
     common = concepts.filter(pl.col("concept").is_in(kept))
     names = common["other_names"].explode().drop_nulls().unique()
     plain = names.filter(Floor(floor.result, floor.least).harmless(names)).implode()
