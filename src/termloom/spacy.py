@@ -54,7 +54,10 @@ class _TermMarker:
             else:
                 found = _mentions(self._model, texts)
             for number, doc in enumerate(batch):
-                doc.spans[self._spans_key] = [_span(doc, mention) for mention in found.get(number, [])]
+                mentions = found.get(number, [])
+                doc.spans[self._spans_key] = [_term_span(doc, one) for one in mentions if one["term_id"]]
+                concepts = [_span(doc, one, one["concept"], one["concept"]) for one in mentions if one["concept"]]
+                doc.spans[f"{self._spans_key}_concepts"] = concepts
                 yield doc
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
@@ -87,13 +90,13 @@ class _TermMarker:
 
 
 def _mentions(model: Model, texts: list[str]) -> dict[int, list[dict[str, Any]]]:
-    """By the place of their text, with each one's term."""
-    from termloom._model import Shard, mentions_in
+    """By the place of their text, with each one's term and concept."""
+    from termloom._model import Shard, mentions_with_concepts
 
     shard = Shard(model, texts)
     model.annotate(shard, [step for step in model.steps if step not in ("values", "bags", "vectors", "shares")])
-    mentions = mentions_in(shard).join(
-        model.terms["term_id", "term", "concept_id"], on="term_id", maintain_order="left"
+    mentions = mentions_with_concepts(shard).join(
+        model.terms["term_id", "term", "concept_id"], on="term_id", how="left", maintain_order="left"
     )
     return dict(mentions.rows_by_key("document", named=True))
 
@@ -104,11 +107,15 @@ def _mentions_by_path(path: Path, texts: list[str], tagger: str | None) -> dict[
     return _mentions(model_of(termloom.load(path), tagger), texts)
 
 
-def _span(doc: Doc, mention: dict[str, Any]) -> Any:
+def _term_span(doc: Doc, mention: dict[str, Any]) -> Any:
+    return _span(doc, mention, mention["term"], str(mention["term_id"]))
+
+
+def _span(doc: Doc, mention: dict[str, Any], label: str, span_id: str) -> Any:
     """Where spaCy's tokens are coarser than ours, the span grows to whole tokens."""
     from termloom._model import ATTRIBUTES
 
-    names = {"label": mention["term"], "span_id": str(mention["term_id"]), "kb_id": mention["concept_id"] or ""}
+    names = {"label": label, "span_id": span_id, "kb_id": mention["concept_id"] or ""}
     span: Any = doc.char_span(mention["start"], mention["end"], alignment_mode="expand", **names)
     doc.user_data[_key_of(span)] = {name: mention[name] for name in ATTRIBUTES}
     return span

@@ -33,8 +33,10 @@ def test_the_component_marks_terms_and_travels_with_its_pipeline(demo, tmp_path)
 def test_the_component_agrees_with_the_mentions_table(demo, notes):
     nlp = spacy.blank("en")
     nlp.add_pipe("termloom", config={"run": str(demo.path), "spans_key": "sc"})
-    spans = [span for doc in nlp.pipe(note["text"] for note in notes) for span in doc.spans["sc"]]
-    assert [int(span.id_) for span in spans] == demo.mentions["term_id"].to_list()
+    docs, mentions = list(nlp.pipe(note["text"] for note in notes)), demo.mentions
+    assert [int(span.id_) for doc in docs for span in doc.spans["sc"]] == mentions["term_id"].drop_nulls().to_list()
+    concepts = [(span.label_, span._.negated) for doc in docs for span in doc.spans["sc_concepts"]]
+    assert concepts == mentions.drop_nulls("concept")["concept", "negated"].rows()
 
 
 def test_any_pipeline_can_tag(tmp_path):

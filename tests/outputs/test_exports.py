@@ -46,7 +46,7 @@ def test_formulas_stay_text_in_csv_and_exact_in_parquet(awkward, tmp_path):
 def test_the_workbook_explains_itself_and_holds_no_formula(awkward, tmp_path):
     path = awkward.export(tmp_path, "xlsx") / "termloom.xlsx"
     book = fastexcel.read_excel(path)
-    assert book.sheet_names[:3] == ["about", "terms", "variants"]
+    assert book.sheet_names[:3] == ["about", "terms", "concepts"]
     assert book.load_sheet("documents").to_polars()["document_id"].to_list() == IDS
     assert "hip fracture" in book.load_sheet("variants").to_polars()["term"]
     with zipfile.ZipFile(path) as archive:
@@ -98,7 +98,7 @@ def test_flexiterms_files_and_displacy_renders_them(demo, tmp_path):
     assert len(terminology) == demo.variants.height
     annotations = json.loads((tmp_path / "annotations.json").read_text("utf-8"))
     page = displacy.render(annotations, style="ent", manual=True, jupyter=False)
-    assert page.count("<mark") == demo.mentions["longest"].sum()
+    assert page.count("<mark") == demo.mentions.drop_nulls("term_id")["longest"].sum()
 
 
 def test_a_model_applies_without_the_notes(demo, notes, tmp_path):

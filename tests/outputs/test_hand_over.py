@@ -54,7 +54,7 @@ def test_the_glossary_has_a_readable_row_for_each_term(run, tmp_path):
 def test_skos_is_sound_for_rdflib_and_skosify(run, demo, tmp_path, caplog):
     for one in (demo, run):
         graph = rdflib.Graph().parse(one.export(tmp_path, "skos") / "terms.rdf")
-        assert len(set(graph.subjects(RDF.type, SKOS.Concept))) == one.terms.height
+        assert len(set(graph.subjects(RDF.type, SKOS.Concept))) == one.terms.height + one.concepts.height
         assert not skosify.check.hierarchy_cycles(graph)
         skosify.check.disjoint_relations(graph)
         skosify.check.preflabel_uniqueness(graph, "shortest")
@@ -107,7 +107,7 @@ def test_note_nlp_fits_its_table_and_has_the_flags(run, tmp_path):
 
     columns = "note_nlp_concept_id, term_exists, term_temporal, term_modifiers"
     query = f"SELECT snippet, {columns} FROM note_nlp WHERE term_modifiers NOT LIKE '%Nested=true%'"
-    by_snippet = {row[0]: row[1:] for row in database.execute(query)}
+    by_snippet = {row[0]: (*row[1:-1], row[-1].partition(";Meaning=")[0]) for row in database.execute(query)}
     database.close()
     assert by_snippet["No chest pains."] == (0, "N", "present", "Negation=true")
     assert by_snippet["Her mother has heart failure."] == (316139, "N", "present", "Subject=other;Concept=316139")

@@ -97,7 +97,8 @@ def test_a_rejected_terms_words_leave_the_model(records, tmp_path):
     secrets = ["quixotic", "zebra", "bassoon", "unmatched", '"chest pain"', '"chest_pain"']
     assert leaked(secrets, model_text(tmp_path)) == []
     texts = ["Chest pain and abdominal pain. Bassoon lessons."]
-    assert model.apply(texts).mentions["text"].to_list() == run.apply(texts).mentions["text"].to_list() != []
+    ours, theirs = (one.apply(texts).mentions.drop_nulls("term_id")["text"].to_list() for one in (model, run))
+    assert ours == theirs != []
 
 
 @pytest.mark.parametrize("estimator", [TermVectorizer(floor=13), TopicModel(4, iterations=5, floor=13)], ids=str)

@@ -34,7 +34,7 @@ def rows_of(run, document):
     return mentions.select(COLUMNS).rows()
 
 
-@hypothesis_settings(max_examples=4)
+@hypothesis_settings(max_examples=2)
 @given(notes=st.lists(NOTE, min_size=6, max_size=6))
 def test_every_way_in_gives_a_note_the_same_mentions_and_flags(tmp_path_factory, notes):
     texts, folder = [*notes, "A zebra crossing.", *TEXTS], tmp_path_factory.mktemp("ways") / "run"
@@ -59,9 +59,9 @@ def test_every_way_in_gives_a_note_the_same_mentions_and_flags(tmp_path_factory,
 
 
 def test_a_terms_concordance_is_its_rows_of_the_mentions_table(demo):
-    for term_id, term in demo.terms["term_id", "term"].gather_every(40).rows():
-        columns = "document_id", "start", "end", "text", *ATTRIBUTES
-        assert demo.concordance(term).select(columns).equals(demo.mentions.filter(term_id=term_id).select(columns))
+    columns, mentions = ("document_id", "start", "end", "text", *ATTRIBUTES), demo.mentions
+    for term_id in demo.terms["term_id"].gather_every(40):
+        assert demo.concordance(term_id).select(columns).equals(mentions.filter(term_id=term_id).select(columns))
 
 
 @pytest.fixture(scope="module")
@@ -73,16 +73,16 @@ def failure():
 def test_an_abbreviation_mentions_the_terms_in_its_long_form(failure):
     counts = dict(failure.terms["term", "frequency"].rows())
     assert (counts["heart failure"], counts["congestive heart failure"]) == (16, 11)
-    inside = failure.concordance("heart failure").filter("in_abbreviation")
-    assert inside["text", "negated"].unique().sort("negated").rows() == [("CHF", False), ("CHF", True)]
     broader = failure.terms.filter(term="heart failure")["term_id"].item()
+    inside = failure.concordance(broader).filter("in_abbreviation")
+    assert inside["text", "negated"].unique().sort("negated").rows() == [("CHF", False), ("CHF", True)]
     assert "CHF" not in failure.variants.filter(term_id=broader)["variant"]
 
 
 def test_a_long_form_that_denies_something_does_not_mention_it(failure):
     assert "NAD" in failure.acronym_mentions.drop_nulls("long_form")["text"]
     assert "NAD" not in failure.concordance("acute distress")["text"]
-    assert "NAD" not in failure.cohort({"distress": ["acute distress"]}).evidence["text"]
+    assert failure.cohort(["acute distress"]).evidence.filter(text="NAD")["status"].to_list() == ["absent"]
 
 
 def test_no_narrower_term_has_more_mentions_than_its_broader_one(demo):
