@@ -19,7 +19,8 @@ _SPELLINGS = {
 }
 _ANSWERS = {spelling: answer for answer, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _NEEDED = "condition", "status", "document_id", "correct"
-_OURS = *_NEEDED, "patient_id", "text", "sentence", "section", "cue", "reviewer", "comment", "verdict", "note"
+_SHOWN = "patient_id", "text", "sentence", "section", "cue"
+_OURS = *_NEEDED, *_SHOWN, "reviewer", "comment", "verdict", "question", "note"
 
 
 class Mark(NamedTuple):
@@ -31,6 +32,7 @@ class Mark(NamedTuple):
     reviewer: str
     comment: str  # with the cells of any column that the reviewer added
     verdict: str | None  # the one that the run had when the file was written
+    question: str  # what the condition asked when the file was written
     note: str
 
 
@@ -56,5 +58,5 @@ def read_marks(path: Path) -> Iterator[Mark]:
             status, verdict = row["status"].lower() or None, row["verdict"].lower() or None
             yield Mark(
                 number, row["condition"], status, row["document_id"], _ANSWERS.get(spelling), row["reviewer"], comment,
-                verdict, row["note"],
+                verdict, row["question"], row["note"],
             )  # fmt: skip

@@ -29,16 +29,20 @@ class Verdict(NamedTuple):
     blind: bool = False  # it was given in the browser, without sight of any other answer
 
 
-def read_verdicts(run: Path) -> list[Verdict]:
-    """Each reviewer's latest word on each note and condition."""
+def latest_verdicts(run: Path) -> dict[tuple[str, str, str], Verdict]:
+    """By condition, note and reviewer, the latest word, even if that withdrew a verdict."""
     try:
         lines = (run / VERDICTS).read_bytes().splitlines()
-        latest = {one[:3]: one for one in (Verdict(**json.loads(line)) for line in lines if line.strip())}
+        return {one[:3]: one for one in (Verdict(**json.loads(line)) for line in lines if line.strip())}
     except FileNotFoundError:
-        return []
+        return {}
     except (ValueError, TypeError):
         raise TermloomError(f"{run / VERDICTS} is damaged. Restore it, or move it away to review afresh.") from None
-    return [one for one in latest.values() if one.verdict or one.comment]
+
+
+def read_verdicts(run: Path) -> list[Verdict]:
+    """The verdicts and comments that stand."""
+    return [one for one in latest_verdicts(run).values() if one.verdict or one.comment]
 
 
 def add_verdicts(run: Path, verdicts: Iterable[Verdict]) -> None:
@@ -77,7 +81,7 @@ def save_cohort(run: Path, name: str, conditions: Mapping[str, Any]) -> None:
 
 def carry_on(earlier: Path, run: Path) -> None:
     """Give an update the verdicts and cohorts of the run that it came from, beside any that it has."""
-    own = {one[:3] for one in read_verdicts(run)}
+    own = latest_verdicts(run)
     add_verdicts(run, [one for one in read_verdicts(earlier) if one[:3] not in own])
     for name, path in saved_cohorts(earlier).items():
         if name not in saved_cohorts(run):

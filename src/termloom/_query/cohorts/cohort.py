@@ -124,11 +124,13 @@ class Study:
         rows = rows.join(shown, on=cell, how="left", maintain_order="left")
         rows = rows.join(self.verdicts, on=cell, how="left", maintain_order="left_right")
         texts = review.texts_of(self.finder.result, set(rows["document_id"]))
+        questions = {one.name: review.BETWEEN_QUESTIONS.join(one.questions) for one in self.plain}
         return rows.select(
             "condition", "status", "document_id", "patient_id", "text", "sentence", "section", "cue",
             review.correctness(pl.col("status"), pl.col("verdict")).alias("correct"),
             pl.col("reviewer", "comment").replace("", None),
             "verdict",
+            question=pl.col("condition").replace(questions),
             note=pl.Series([texts[name][:_LONGEST_CELL] for name in rows["document_id"]], dtype=pl.String),
         )  # fmt: skip
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from termloom._corpus.marked_sample import Mark, read_marks
 from termloom._errors import TermloomError
 from termloom._query.cohorts.judging import ABSENT, PRESENT, UNCERTAIN
-from termloom._query.cohorts.review import UNSURE, digest_of, texts_of
+from termloom._query.cohorts.review import BETWEEN_QUESTIONS, UNSURE, digest_of, texts_of
 from termloom._query.result import Result
 from termloom._settings.conditions import Condition
-from termloom._store import Verdict, add_verdicts, read_verdicts
+from termloom._store import Verdict, add_verdicts, latest_verdicts
 
 _COMPARED = 60  # letters and digits from the start of a note
 
@@ -22,7 +22,7 @@ def keep_marks(result: Result, conditions: Sequence[Condition], path: Path) -> l
     """Add to a run what is new in a marked sample, and give any warnings. After a mistake nothing is added."""
     marks = list(read_marks(path))
     ids = _Spellings(name for shard in result.shards for name in shard.ids) if marks else _Spellings([])
-    known = {one[:3]: one for one in read_verdicts(result.path)}
+    known = latest_verdicts(result.path)
     names = _Spellings([*(condition.name for condition in conditions), *(name for name, _, _ in known)])
     about = {condition.name: condition.questions for condition in conditions}
     texts = texts_of(result, {ids.of(mark.document_id) for mark in marks})
@@ -33,15 +33,18 @@ def keep_marks(result: Result, conditions: Sequence[Condition], path: Path) -> l
         if key[1] not in texts or not _opening(texts[key[1]]).startswith(_opening(mark.note)):
             strays.append(mark)
             continue
-        verdict, earlier = _verdict(mark), known.get(key)
         unclear += (mark.status, mark.correct) == (UNCERTAIN, "no")
-        if earlier and verdict == mark.verdict:  # it is as it was written, and may since have changed in the browser
-            verdict = earlier.verdict
-        if key in new and new[key].verdict != verdict:
-            raise TermloomError(f"{path}, row {mark.row}: this note has two verdicts. Name each one's reviewer.")
+        earlier = known.get(key)
         comment = mark.comment.removeprefix("'") or (earlier.comment if earlier else "")
-        if not earlier or (earlier.verdict, earlier.comment) != (verdict, comment):
-            new[key] = Verdict(*key, verdict, comment, about.get(key[0], []), digest_of(texts[key[1]]))
+        if earlier and _verdict(mark) == mark.verdict:  # it is as it was written, and may since have changed elsewhere
+            given = earlier._replace(comment=comment)
+        else:
+            asked = _questions(mark, about.get(key[0], []))
+            given = Verdict(*key, _verdict(mark), comment, asked, digest_of(texts[key[1]]))
+        if key in new and new[key].verdict != given.verdict:
+            raise TermloomError(f"{path}, row {mark.row}: this note has two verdicts. Name each one's reviewer.")
+        if not earlier or given._replace(blind=earlier.blind) != earlier:
+            new[key] = given
     if unkept := [mark for mark in strays if _verdict(mark) != mark.verdict or (mark.comment and not mark.verdict)]:
         raise TermloomError(
             f"{path}, row {unkept[0].row}: this run has no such note, or its text has changed (rows like it: "
@@ -59,6 +62,12 @@ def _verdict(mark: Mark) -> str | None:
     if mark.correct == "no":
         return {PRESENT: ABSENT, UNCERTAIN: UNSURE}.get(mark.status or "", PRESENT)
     return mark.correct
+
+
+def _questions(mark: Mark, current: list[str]) -> list[str]:
+    """What a row's reviewer was asked. The definition may have been changed since the file was written."""
+    written = mark.question.removeprefix("'")
+    return current if written in ("", BETWEEN_QUESTIONS.join(current)) else written.split(BETWEEN_QUESTIONS)
 
 
 def _opening(text: str) -> str:

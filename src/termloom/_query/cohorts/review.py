@@ -22,6 +22,7 @@ from termloom._store import StoredShard, Verdict, read_verdicts
 
 SAMPLED = 20  # notes of each stratum
 UNSURE = "unsure"
+BETWEEN_QUESTIONS = "; "  # in the sample's `question` column
 # The notes that were not flagged are in two strata. Most misses are among the few that are like the flagged ones.
 ALIKE, OTHER = "alike", "other"
 STRATA = *STATUSES, ALIKE, OTHER
