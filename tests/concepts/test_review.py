@@ -77,6 +77,44 @@ def test_verdicts_outlast_a_new_definition_and_an_update_but_not_a_new_text_or_q
         assert "since it asked another question: 100." in other.warnings[-1]
 
 
+NOW = {"gout": {"terms": ["gout"], "historical": False}}
+
+
+def test_marks_answer_the_question_of_their_sample_though_the_definition_has_changed(run, tmp_path):
+    run.cohort(GOUT, tmp_path / "out", sample=100)
+    mark(tmp_path / "out", truthfully)
+    assert run.cohort(NOW, tmp_path / "out").accuracy.is_empty()
+    assert figures(run.cohort(GOUT))["ppv"][0] == 0.75
+
+
+def test_the_same_answer_to_a_new_question_is_kept(run, tmp_path):
+    for question in GOUT, NOW:
+        run.cohort(question, tmp_path / "out", sample=100)
+        mark(tmp_path / "out", truthfully)
+        assert figures(run.cohort(question, tmp_path / "out"))["ppv"] == [0.75, 0.75, 0.75, 40]
+
+
+def test_an_old_sample_does_not_bring_back_a_verdict_that_was_withdrawn(run, tmp_path):
+    run.cohort(GOUT, tmp_path / "old")
+    mark(tmp_path / "old", truthfully)
+    for folder in "old", "new":
+        run.cohort(GOUT, tmp_path / folder)
+    mark(tmp_path / "new", lambda row: "")
+    for folder in "new", "old":
+        assert run.cohort(GOUT, tmp_path / folder).accuracy.is_empty()
+
+
+def test_a_condition_with_dates_is_reviewed_on_the_notes_of_those_dates(tmp_path):
+    notes = [{"id": f"{n:04}", "text": text, "date": f"{2020 + n % 2}-01-01"} for n, text in enumerate(TEXTS)]
+    run = terms_run(notes, out=tmp_path / "run", glossary="clinical", date_column="date")
+    recent = {"gout": {"terms": ["gout"], "since": "2021-01-01"}}
+    assert run.cohort(recent, tmp_path / "out", sample=100).sample.height == 50
+    mark(tmp_path / "out", truthfully)
+    found = run.cohort(recent, tmp_path / "out")
+    assert (figures(found)["sensitivity"], found.warnings) == ([0.8824, 0.8824, 0.8824, 50], [])
+    assert run.cohort({"gout": {"terms": ["gout"], "since": "2030-01-01"}}, tmp_path / "out").sample.is_empty()
+
+
 def test_two_reviewers_have_a_kappa_and_leave_a_dispute_uncertain(run, tmp_path):
     for reviewer, answer in (
         ("A", truthfully),

@@ -61,12 +61,6 @@ class Condition:
         asked = [*bounds, self.unit, self.sex, None if self.historical else "now", *sorted(self.sections)]
         return [" ".join(filter(None, [subject, *asked])) for subject in self.subjects]
 
-    def covers(self, day: date | None) -> bool:
-        """Whether a note of this date is within `since` and `until`."""
-        if not (self.since or self.until):
-            return True
-        return day is not None and (self.since or day) <= day <= (self.until or day)
-
 
 def parse_conditions(content: Mapping[str, Any] | Sequence[str], source: str) -> list[Condition]:
     """Check a cohort file's content. `source` names it in messages.

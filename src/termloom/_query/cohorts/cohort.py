@@ -99,10 +99,12 @@ class Study:
         """By condition, as `stratified` gives them. They go by termloom's own answers, whatever the verdicts."""
         own = cells.as_columns(self.finder.documents.select("document_id"), self._own_cells, self.plain)
         seed, concepts = self.finder.result.settings["seed"], self.finder.concepts_by_document
-        return {
-            name: review.stratified(name, own, self.judged.filter(condition=name)["document_id"], concepts, seed)
-            for name in own.columns[1:]
-        }
+        strata = {}
+        for condition in self.plain:
+            notes = self.finder.documents.select("document_id", "date", status=own[condition.name])
+            mentioning = self.judged.filter(condition=condition.name)["document_id"]
+            strata[condition.name] = review.stratified(condition, notes, mentioning, concepts, seed)
+        return strata
 
     @cached_property
     def drawn(self) -> pl.DataFrame:

@@ -64,6 +64,4 @@ def question(condition: Condition) -> dict[str, str | list[str]]:
         rules.append(f"Do not count {listed(condition.exceptions, 'or')}.")
     if condition.sections:
         rules.append(f"Count only what stands under {listed(condition.sections, 'or')}.")
-    if period := _period(condition):
-        rules.append(f"Answer No unless the note is dated {period}.")
     return {"lead": lead, "subject": _subject(condition, True), "rules": rules}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -58,18 +59,21 @@ def judge_mentions(
     return with_status(condition, found, as_stated)
 
 
+def is_in_period(condition: Condition) -> pl.Expr:
+    """Whether a `date` is within a condition's `since` and `until`. With either of those, a missing date is not."""
+    if not (condition.since or condition.until):
+        return pl.lit(True)
+    return pl.col("date").is_between(condition.since or date.min, condition.until or date.max).fill_null(False)
+
+
 def with_status(condition: Condition, found: pl.DataFrame, as_stated: pl.Expr) -> pl.DataFrame:
     """Add the `status` of rows in reading order, given what each would be with no flag.
 
     A row `speaks` of the patient even if it gives no status since it is past. It has `ended` if it was stopped or quit.
     """
-    speaks = pl.col("counted") & ~pl.col("other_person") & ~pl.col("hypothetical")
+    speaks = pl.col("counted") & ~pl.col("other_person") & ~pl.col("hypothetical") & is_in_period(condition)
     if condition.sections:
         speaks &= pl.col("section").is_in(condition.sections).fill_null(False)
-    if condition.since:
-        speaks &= (pl.col("date") >= condition.since).fill_null(False)
-    if condition.until:
-        speaks &= (pl.col("date") <= condition.until).fill_null(False)
     ending = "|".join(phrases_in(data_file("cues")["grammar"]["ending"]))
     ended = speaks & pl.col("historical") & ~pl.col("negated") & pl.col("cue").str.contains(rf"(?i)\b({ending})\b")
     found = found.with_columns(condition=pl.lit(condition.name), speaks=speaks, ended=ended.fill_null(False))

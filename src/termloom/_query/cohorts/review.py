@@ -14,7 +14,7 @@ import polars as pl
 
 from termloom._model import IS_NAMED
 from termloom._query.cohorts.accuracy import Estimate, Stratum, agreement, estimates
-from termloom._query.cohorts.judging import ABSENT, PRESENT, STATUSES, UNCERTAIN
+from termloom._query.cohorts.judging import ABSENT, PRESENT, STATUSES, UNCERTAIN, is_in_period
 from termloom._query.result import Result
 from termloom._settings.conditions import Condition
 from termloom._settings.edits import spelling_key
@@ -60,10 +60,10 @@ def verdicts_for(
         return not (one.about and by_name[one.condition].isdisjoint(map(spelling_key, one.about)))
 
     reviewed = documents.filter(pl.col("document_id").is_in(list(texts)))
-    dates, named = dict(reviewed["document_id", "date"].rows()), {one.name: one for one in conditions}
+    in_period = {one.name: set(reviewed.filter(is_in_period(one))["document_id"]) for one in conditions}
 
     def is_in_time(one: Verdict) -> bool:
-        return named[one.condition].covers(dates[one.document_id])
+        return one.document_id in in_period[one.condition]
 
     for holds, why in (
         (is_of_same_note, "their notes have changed or gone"),
@@ -98,16 +98,17 @@ def concepts_by_document(result: Result) -> pl.DataFrame:
 
 
 def stratified(
-    name: str, cells: pl.DataFrame, mentioning: pl.Series, concepts: pl.DataFrame, seed: int
+    condition: Condition, cells: pl.DataFrame, mentioning: pl.Series, concepts: pl.DataFrame, seed: int
 ) -> pl.DataFrame:
-    """Every `document_id` with its `status`, its `stratum` and its `place` in that stratum's order of drawing.
+    """Each `document_id` of a condition's dates, with its `status`, `stratum` and `place` in the order of drawing.
 
-    `mentioning` has the ids of the notes with any trace of the condition, even one that does not count.
+    `cells` has every note of the run in order, with its `date` and `status`. `mentioning` has the ids of the notes with
+    any trace of the condition, even one that does not count.
     """
-    notes = cells.select("document_id", status=name).with_row_index("document").cast({"document": pl.Int32})
+    notes = cells.with_row_index("document").cast({"document": pl.Int32}).filter(is_in_period(condition)).drop("date")
     is_alike = pl.col("document_id").is_in(mentioning.implode()) | pl.col("document").is_in(_alike(notes, concepts))
     stratum = pl.coalesce("status", pl.when(is_alike).then(pl.lit(ALIKE)).otherwise(pl.lit(OTHER)))
-    salt = zlib.crc32(f"{seed} {name}".encode())
+    salt = zlib.crc32(f"{seed} {condition.name}".encode())
     digests = np.fromiter((digest_of(one) ^ salt for one in notes["document_id"]), np.uint64, notes.height)
     for _ in range(2):  # ids that differ in one digit have digests that are far from independent
         digests *= np.uint64(0x9E3779B97F4A7C15)
