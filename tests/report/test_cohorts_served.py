@@ -238,6 +238,16 @@ def test_verdicts_on_one_question_are_not_taken_for_another(server):
     assert (cohort.left[-1], cohort.accuracy()["ppv"]["reviewed"]) == (5, "2")
 
 
+def test_a_changed_bound_warns_of_the_verdicts_that_it_sets_aside(server):
+    cohort = Builder(server)
+    cohort.change("/cohorts/save", criteria=[{"role": "all", "stated": {"value": "ejection fraction", "below": 40}}])
+    about = {"condition": cohort.shown["criteria"][0]["name"], "document_id": "silent4"}
+    digest = cohort.ask("/review/note", **about)["digest"]
+    cohort.ask("/review/verdict", **about, digest=digest, reviewer="Ann", verdict="absent", comment="")
+    cohort.restate(below=50)
+    assert any("kept, but not used here" in warning for warning in cohort.shown["warnings"])
+
+
 def test_the_methods_call_a_review_blind_only_if_it_was(server, cli, tmp_path):
     cohort = Builder(server)
     for reviewer in "Ann", "Bo":

@@ -51,9 +51,11 @@ def outline(study: Study, with_accuracy: bool) -> dict[str, Any]:
 def verdicts_set_aside(study: Study) -> Iterator[str]:
     """Warnings of verdicts on the same thing as a criterion that has none, which were given to another question."""
     unreviewed = [one for one in study.plain if one.name not in study.verdicts["condition"]]
-    subjects, names = {one.subjects[0] for one in unreviewed}, {one.name for one in study.conditions}
+    # A question is its subject, followed by any bounds and limits.
+    subjects, names = tuple(f"{one.subjects[0]} " for one in unreviewed), {one.name for one in study.conditions}
     others = (one for one in read_verdicts(study.finder.result.path) if one.condition not in names)
-    for name, count in Counter(one.condition for one in others if subjects.intersection(one.about[:1])).items():
+    alike = (one.condition for one in others if one.about and f"{one.about[0]} ".startswith(subjects))
+    for name, count in Counter(alike).items():
         yield f"Verdicts on “{name}” are kept, but not used here, since they answer another question: {count:,}."
 
 
