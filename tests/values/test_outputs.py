@@ -3,7 +3,7 @@ import pytest
 from helpers import terms_run
 
 import termloom
-from termloom._query import distributions
+from termloom._query.values import measured_subjects
 
 NOTES = [f"Seen in clinic for heart failure, visit {n}. Ejection fraction was {n}.37%." for n in range(20, 41)]
 
@@ -22,8 +22,7 @@ def test_values_are_exported(run, tmp_path):
 
 
 def test_a_distribution_has_the_patients_own_numbers_once(run):
-    table = distributions(run._result).select("name", "unit", "values", "least", "median", "greatest")
-    assert table.rows() == [("ejection fraction", "%", 21, 20.37, 30.37, 40.37)]
+    assert measured_subjects(run._result).rows() == [("ejection fraction", "value", "%", 21, 30.37)]
 
 
 def test_a_shared_model_has_no_values_and_reads_new_ones(run, tmp_path):

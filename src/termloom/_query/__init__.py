@@ -14,7 +14,6 @@ from termloom._query.result import Result
 from termloom._query.search import concordance
 from termloom._query.sharing import shareable
 from termloom._query.summary import describe
-from termloom._query.values import distributions
 
 __all__ = [
     "ATTRIBUTES",
@@ -35,7 +34,6 @@ __all__ = [
     "compare",
     "concordance",
     "describe",
-    "distributions",
     "floor_of",
     "keep_marks",
     "read_content",

@@ -8,7 +8,8 @@ from termloom._concepts import vocabulary
 from termloom._english.lists import data_file
 from termloom._model import IS_PRESENT, Shard, values_in, with_subjects_status
 from termloom._query.marks import FLAG_BITS, flattened
-from termloom._values import DOSE, VALUE, spelling_of
+from termloom._query.values import own_numbers
+from termloom._values import spelling_of
 
 TALLIED_BY = "concept", "key", "attribute", "unit", "number"
 
@@ -42,13 +43,8 @@ def value_marks(values: pl.DataFrame) -> list[pl.DataFrame]:
 
 
 def tally(values: pl.DataFrame, shard: Shard) -> pl.DataFrame:
-    """The `count` of each number, by TALLIED_BY. A range counts as its middle, and a bound ("under 5") not at all.
-
-    Only the measurements and doses that are the patient's own count, in documents that repeat no other.
-    """
-    plain = pl.col("attribute").is_in([VALUE, DOSE]) & pl.col("number").is_not_null() & pl.col("comparator").is_null()
-    own = values.filter(plain, IS_PRESENT, shard.counted[values["document"].to_numpy()])
-    own = own.with_columns(unit=_spelled_units(values), number=pl.mean_horizontal("number", "high"))
+    """The `count` of each of the patients' own numbers, by TALLIED_BY."""
+    own = own_numbers(values, shard).with_columns(unit=_spelled_units(values))
     return own.group_by(TALLIED_BY).agg(count=pl.len())
 
 

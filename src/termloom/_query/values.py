@@ -1,4 +1,4 @@
-"""The values of a run by subject: those that a name means, and how each subject's are distributed."""
+"""The values of a run by subject: those that a name means, and the patients' own numbers."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import polars as pl
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from termloom._model import IS_PRESENT, values_in
+from termloom._model import IS_PRESENT, Shard, values_in
 from termloom._query.meanings import Meanings
 from termloom._query.result import Result
 from termloom._query.search import in_context
@@ -18,7 +18,6 @@ from termloom._store import StoredShard
 from termloom._values import AGE, DOSE, SEX, VALUE, measured_as
 
 _IS_AMOUNT = pl.col("attribute").is_in([VALUE, DOSE])
-_QUANTILES = {"least": 0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "greatest": 1}
 _MEASURE_WORD = re.compile(r" (level|score|count|concentration|titer|titre|dose)s?$")
 _NEAR, _MOST_SUGGESTED = 0.6, 3
 
@@ -65,26 +64,23 @@ def nearest_measured(result: Result, name: str) -> list[str]:
     return list(dict.fromkeys([*(one for one, _, _ in alike), *sharing]))[:_MOST_SUGGESTED]
 
 
-def distributions(result: Result) -> pl.DataFrame:
-    """By `name`, `attribute` and `unit`: how many `values` and `documents` there are, and their five-number summary.
+def own_numbers(values: pl.DataFrame, shard: Shard) -> pl.DataFrame:
+    """The measurements and doses that are the patient's own, in documents that repeat no other.
 
-    Only the patients' own plain numbers count, and a range counts as its middle. The least and the greatest are
-    single patients' values, so this is not for sharing.
+    A range has its middle for its `number`. A bound, such as "under 5", is left out.
     """
+    is_plain = _IS_AMOUNT & pl.col("number").is_not_null() & pl.col("comparator").is_null()
+    own = values.filter(is_plain, IS_PRESENT, shard.counted[values["document"].to_numpy()])
+    return own.with_columns(number=pl.mean_horizontal("number", "high"))
+
+
+def measured_subjects(result: Result) -> pl.DataFrame:
+    """By `name`, `attribute` and `unit`: how many `values` are among `own_numbers`, and their `median`."""
+    result.require("values")
+    subject = "name", "attribute", "unit"
 
     def read(shard: StoredShard) -> pl.DataFrame:
-        values = values_in(shard, _IS_AMOUNT & pl.col("number").is_not_null() & pl.col("comparator").is_null())
-        values = shard.with_ids(values.filter(IS_PRESENT, shard.counted[values["document"].to_numpy()]))
-        middle = pl.mean_horizontal("number", "high")
-        return values.select("name", "attribute", "unit", "concept", "term_id", "document_id", number=middle)
+        return own_numbers(values_in(shard, _IS_AMOUNT), shard).select(*subject, "number")
 
-    result.require("values")
-    subjects = pl.concat(result.map_shards(read)).group_by("name", "attribute", "unit")
-    table = subjects.agg(
-        pl.col("concept").max(),
-        pl.col("term_id").min(),
-        values=pl.len().cast(pl.Int64),
-        documents=pl.col("document_id").n_unique().cast(pl.Int64),
-        **{name: pl.col("number").quantile(share, "linear") for name, share in _QUANTILES.items()},
-    )
-    return table.sort(-pl.col("values"), "name", "attribute", "unit")
+    subjects = pl.concat(result.map_shards(read)).group_by(subject)
+    return subjects.agg(values=pl.len().cast(pl.Int64), median=pl.median("number")).sort(subject)

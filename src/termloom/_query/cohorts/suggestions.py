@@ -9,7 +9,7 @@ import polars as pl
 
 from termloom._concepts import vocabulary
 from termloom._query.cohorts.finder import Finder
-from termloom._query.values import distributions
+from termloom._query.values import measured_subjects
 from termloom._values import AGE, DOSE, spelling_of
 
 _MOST, _MOST_TERMS = 8, 3
@@ -75,10 +75,9 @@ class Suggester:
     @cached_property
     def _measures(self) -> pl.DataFrame:
         """Each way in which a subject of values may be `typed`, with its commonest unit's figures; commonest first."""
-        table = distributions(self._finder.result).filter(pl.col("name") != AGE)
+        table = measured_subjects(self._finder.result).filter(pl.col("name") != AGE)
         table = table.sort(pl.col("unit").is_null(), -pl.col("values"), "name")
         table = table.with_columns(pl.sum("values").over("name")).unique("name", keep="first", maintain_order=True)
-        table = table.select("name", "attribute", "unit", "values", "median")
         others = table.join(self._concepts.select("name", "typed"), on="name", maintain_order="left_right")
         return pl.concat([table.with_columns(typed="name"), others]).sort(-pl.col("values"), maintain_order=True)
 
