@@ -143,7 +143,7 @@ class Run:
         into that folder as CSV files, once any verdicts in its `sample.csv` have been kept in the run.
         """
         if not isinstance(conditions, str | os.PathLike):
-            parsed = parse_conditions(conditions, "The cohort")
+            parsed = parse_conditions(conditions)
         elif Path(conditions).is_file():
             parsed = parse_conditions(read_toml(Path(conditions)), Path(conditions).name)
         else:

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from termloom._query import STATUSES, Study
-from termloom._query.cohorts import described, flow_of, listed, outermost, units_of
+from termloom._query.cohorts import described, flow_of, listed, outermost
 from termloom._settings.conditions import Condition
 from termloom._store import read_verdicts
 
@@ -73,7 +73,6 @@ def _rule(study: Study, condition: Condition) -> str:
 
 
 def _selection(study: Study) -> Iterator[str]:
-    unit, _ = units_of(study)
     last = outermost(study.conditions)
     for condition in (one for one in study.conditions if one.members):
         subject = "We" if last == [condition] else f'The definition of "{condition.name}"'
@@ -81,7 +80,7 @@ def _selection(study: Study) -> Iterator[str]:
     for condition in last:
         first, *steps = flow_of(study, condition)
         left = [f"{len(step.left):,} {step.label[0].lower()}{step.label[1:]}" for step in steps]
-        yield f"Of {_counted(len(first.left), unit)}, there were {'; of these, '.join(left)}."
+        yield f"Of {_counted(len(first.left), study.finder.unit)}, there were {'; of these, '.join(left)}."
 
 
 def _review(study: Study) -> Iterator[str]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from termloom._export.svg import GREY, INK, PALE, Figure
 from termloom._query import Study
-from termloom._query.cohorts import flow_of, outermost, units_of
+from termloom._query.cohorts import flow_of, outermost
 
 _WIDTH, _BOX, _SIDE_BOX = 620, 340, 220
 _LINE, _PADDING, _GAP = 18, 11, 14
@@ -16,8 +16,7 @@ _LETTERS = 42  # in a box's line
 
 def flow_figure(study: Study) -> bytes:
     """A diagram for each of the outermost conditions, one below the other."""
-    unit, _ = units_of(study)
-    figure, conditions, bottom = Figure(f"Selection of {unit}s", _WIDTH), outermost(study.conditions), 0.0
+    figure, conditions, bottom = Figure(f"Selection of {study.finder.unit}s", _WIDTH), outermost(study.conditions), 0.0
     for number, condition in enumerate(conditions):
         if len(conditions) > 1:
             bottom += (3 if number else 1) * _LINE

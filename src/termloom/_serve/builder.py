@@ -10,20 +10,18 @@ from termloom._errors import TermloomError
 from termloom._export import COHORT_FILES
 from termloom._query import STATUSES, Study
 from termloom._query.cohorts import (
-    ROLES,
     Criterion,
     described,
     flow_of,
     outline,
     saved_outlines,
     switched,
-    units_of,
     verdicts_set_aside,
     with_sentences,
 )
 from termloom._serve.cohorts import Cohorts, Session
 from termloom._serve.json_routes import field
-from termloom._settings.conditions import Condition
+from termloom._settings.conditions import ROLES, Condition
 
 _DEFINITION = "definition.toml"
 _LONGEST_TYPED = 200  # characters
@@ -31,8 +29,7 @@ _PATIENTS_A_PAGE, _SENTENCES_IN_LIST, _SENTENCES_OF_ONE = 20, 2, 1000  # sentenc
 
 
 def listing(cohorts: Cohorts, session: Session, request: Any) -> dict[str, Any]:
-    unit = "patient" if session.finder.documents["patient_id"].count() else "note"
-    return {"cohorts": saved_outlines(session.finder, with_accuracy=False), "unit": unit}
+    return {"cohorts": saved_outlines(session.finder, with_accuracy=False), "unit": session.finder.unit}
 
 
 def prepare(cohorts: Cohorts, session: Session, request: Any) -> None:
@@ -57,7 +54,7 @@ def show(cohorts: Cohorts, session: Session, request: Any, study: Study | None =
     summary = session.finder.result.summary
     shown["hasDates"] = bool(summary["corpus"]["date_column"])
     shown["sections"] = summary["rules"]["sections"] or list(summary["text"]["sections"])
-    shown["unit"] = "patient" if session.finder.documents["patient_id"].count() else "note"
+    shown["unit"] = session.finder.unit
     try:
         shown["criteria"] = [one._asdict() for one in cohorts.criteria(name)]
         if shown["criteria"]:
@@ -108,7 +105,7 @@ def delete(cohorts: Cohorts, session: Session, request: Any) -> None:
 def patients(cohorts: Cohorts, session: Session, request: Any) -> dict[str, Any]:
     """A page of those behind a number: of a condition's `status`, of its flow's `step`, or the one with an `id`."""
     study = cohorts.study(session.finder, field(request, "name", str))
-    unit, rows = units_of(study)
+    unit, rows = session.finder.unit, study.units
     if "id" in request:
         title, ids = f"One {unit}", rows.filter(pl.first() == field(request, "id", str)).to_series()
     else:
@@ -120,7 +117,7 @@ def patients(cohorts: Cohorts, session: Session, request: Any) -> dict[str, Any]
 
 
 def _behind(study: Study, condition: Condition, request: Any) -> tuple[str, pl.Series]:
-    rows = units_of(study)[1]
+    rows = study.units
     if "status" in request:
         if (status := request["status"]) not in STATUSES:
             raise TermloomError(f"A status is one of {', '.join(STATUSES)}.")

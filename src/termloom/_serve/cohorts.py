@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
-from termloom._query import SAMPLED, Finder, Study
-from termloom._query.cohorts import SOURCE, Criterion, Suggester, content_of, criteria_of, free_name, renewed
+from termloom._query import Finder, Study
+from termloom._query.cohorts import Criterion, Suggester, content_of, criteria_of, free_name, renewed
 from termloom._report import refresh_cohorts
 from termloom._serve.editor import Editor
 from termloom._settings.conditions import Condition, parse_conditions
@@ -66,16 +66,16 @@ class Cohorts:
 
     def conditions(self, name: str) -> list[Condition]:
         if content := read_toml(self.path(name)):
-            return parse_conditions(content, SOURCE)
+            return parse_conditions(content)
         raise TermloomError("This cohort has no criteria yet.")
 
-    def study(self, finder: Finder, name: str, sample_size: int = SAMPLED) -> Study:
-        return Study(finder, self.conditions(name), sample_size)
+    def study(self, finder: Finder, name: str) -> Study:
+        return Study(finder, self.conditions(name))
 
     def create(self, finder: Finder, criterion: Criterion) -> str:
         """Save a new cohort, and give the name that it takes from its first criterion."""
         content = content_of([criterion], "cohort")
-        finder.evidence(parse_conditions(content, SOURCE)[:1])
+        finder.evidence(parse_conditions(content)[:1])
         words = " ".join(re.findall(r"[^\W_]+", next(iter(content))))[:_LONGEST_MADE_NAME].strip()
         with self._saving:
             name = free_name(f"{words[:1].upper()}{words[1:]} cohort".strip(), saved_cohorts(self._run))
@@ -85,7 +85,7 @@ class Cohorts:
     def trial(self, finder: Finder, name: str, criteria: Sequence[Criterion]) -> Study | None:
         """The study that a cohort would be with these criteria, if it has any. A mistake in one is refused."""
         content = self._content(name, criteria)
-        return Study(finder, parse_conditions(content, SOURCE)) if content else None
+        return Study(finder, parse_conditions(content)) if content else None
 
     def save(self, name: str, version: str, criteria: Sequence[Criterion]) -> None:
         """Replace a cohort's criteria, if its file is still the `version` that they were made from."""

@@ -19,9 +19,9 @@ _NARROWING = "historical", "sections", "since", "until"
 # A condition is of one of these three sorts, each with its keys.
 _OF_TERMS = "terms", "except", "except_wordings", "exact", *_NARROWING
 _OF_VALUE = "value", *BOUNDS, "is", "unit", *_NARROWING
-_COMBINING = "all", "any", "none"
-_KEYS = tuple(dict.fromkeys([*_OF_TERMS, *_OF_VALUE, *_COMBINING]))
-_RESERVED = "document_id", "patient_id", "terms", "except", "historical", "sections"
+ROLES = "all", "any", "none"  # the parts that a member may have in a condition that joins others
+_KEYS = tuple(dict.fromkeys([*_OF_TERMS, *_OF_VALUE, *ROLES]))
+RESERVED_NAMES = "document_id", "patient_id", "terms", "except", "historical", "sections"
 _EXAMPLE = '[diabetes], then terms = ["diabetes"]'
 SEXES = "female", "male"
 
@@ -62,7 +62,7 @@ class Condition:
         return [" ".join(filter(None, [subject, *asked])) for subject in self.subjects]
 
 
-def parse_conditions(content: Mapping[str, Any] | Sequence[str], source: str) -> list[Condition]:
+def parse_conditions(content: Mapping[str, Any] | Sequence[str], source: str = "The cohort") -> list[Condition]:
     """Check a cohort file's content. `source` names it in messages.
 
     A bare list stands for a condition's terms. A list in place of the whole has a condition for each name in it.
@@ -96,11 +96,11 @@ def in_working_order(conditions: Sequence[Condition]) -> list[Condition]:
 def _condition(name: str, stated: Any, source: str) -> Condition:
     place = f"{source}, [{name}]"
     selects_columns = name.startswith("^") or name == "*"  # as Polars would read it, once it names a column
-    if name in _RESERVED or not name.strip() or selects_columns:
+    if name in RESERVED_NAMES or not name.strip() or selects_columns:
         raise TermloomError(f"{source}: a condition cannot be called {name!r}. Write {_EXAMPLE}.")
     if not isinstance(stated, Mapping):
         stated = {"terms": stated}
-    sort = _OF_VALUE if "value" in stated else _COMBINING if stated.keys() & _COMBINING else _OF_TERMS
+    sort = _OF_VALUE if "value" in stated else ROLES if stated.keys() & ROLES else _OF_TERMS
     for key in stated:
         if key not in _KEYS:
             raise TermloomError(f"{place}: there is no {key!r}. There are {', '.join(_KEYS)}.")
@@ -111,8 +111,8 @@ def _condition(name: str, stated: Any, source: str) -> Condition:
     def phrases(key: str) -> list[str]:
         return _phrases(stated.get(key, []), place, key)
 
-    if sort is _COMBINING:
-        if not any(map(phrases, _COMBINING)):
+    if sort is ROLES:
+        if not any(map(phrases, ROLES)):
             raise TermloomError(f'{place}: name the conditions that it joins, as in all = ["one", "another"].')
         return Condition(name, all=phrases("all"), any=phrases("any"), none=phrases("none"))
     narrowing: dict[str, Any] = {

@@ -3,8 +3,6 @@
 from termloom._query.cohorts.blind import keep_verdict, marked_note, notes_to_read, reviewer_named
 from termloom._query.cohorts.cohort import Cohort, Study
 from termloom._query.cohorts.criteria import (
-    ROLES,
-    SOURCE,
     Criterion,
     content_of,
     criteria_of,
@@ -14,7 +12,7 @@ from termloom._query.cohorts.criteria import (
 )
 from termloom._query.cohorts.describing import described, listed, question
 from termloom._query.cohorts.finder import Finder
-from termloom._query.cohorts.flow import flow_of, outermost, units_of
+from termloom._query.cohorts.flow import flow_of, outermost
 from termloom._query.cohorts.judging import STATUSES
 from termloom._query.cohorts.marks import keep_marks
 from termloom._query.cohorts.outline import outline, saved_outlines, verdicts_set_aside
@@ -23,9 +21,7 @@ from termloom._query.cohorts.review import SAMPLED
 from termloom._query.cohorts.suggestions import Suggester
 
 __all__ = [
-    "ROLES",
     "SAMPLED",
-    "SOURCE",
     "STATUSES",
     "Cohort",
     "Criterion",
@@ -49,7 +45,6 @@ __all__ = [
     "reviewer_named",
     "saved_outlines",
     "switched",
-    "units_of",
     "verdicts_set_aside",
     "with_sentences",
 ]

@@ -72,6 +72,11 @@ class Study:
         found = cells.patient_cells(self._cells, self.finder.documents, self.plain)
         return cells.as_columns(patients, found, self.conditions)
 
+    @property
+    def units(self) -> pl.DataFrame:
+        """The table of what the cohort is made of. Its first column has their ids."""
+        return self.patients if self.finder.unit == "patient" else self.documents
+
     @cached_property
     def steps(self) -> pl.DataFrame:
         return cells.steps_table(self.conditions, self.documents, self.patients)

@@ -11,10 +11,8 @@ from typing import Any, NamedTuple
 from termloom._errors import TermloomError
 from termloom._query.cohorts.describing import described
 from termloom._query.cohorts.flow import outermost
-from termloom._settings.conditions import parse_conditions
+from termloom._settings.conditions import RESERVED_NAMES, ROLES, parse_conditions
 
-ROLES = "all", "any", "none"
-SOURCE = "The cohort"  # as messages call a definition
 _LISTS = "terms", "except", "except_wordings", "sections", *ROLES
 _DATES = "since", "until"
 
@@ -27,7 +25,7 @@ class Criterion(NamedTuple):
 
 def criteria_of(content: Mapping[str, Any]) -> tuple[list[Criterion], str]:
     """The criteria of a cohort file, and the name of the condition that joins them."""
-    conditions = parse_conditions(content, SOURCE) if content else []
+    conditions = parse_conditions(content) if content else []
     # A member with two roles cannot be shown as one criterion, so its condition is shown whole.
     joining = [one for one in outermost(conditions) if one.members and len(set(one.members)) == len(one.members)]
     whole = joining[-1].name if joining else free_name("cohort", content)
@@ -58,7 +56,7 @@ def content_of(criteria: Sequence[Criterion], whole: str) -> dict[str, Any]:
             members[role].append(name)
     if any(members.values()):
         content[whole] = {role: names for role, names in members.items() if names}
-    for condition in parse_conditions(content, SOURCE) if content else ():
+    for condition in parse_conditions(content) if content else ():
         content[condition.name] |= {key: getattr(condition, key) for key in _DATES if getattr(condition, key)}
     return content
 
@@ -85,13 +83,13 @@ def _is_plain(criterion: Criterion) -> bool:
 def _name_for(stated: Mapping[str, Any]) -> str:
     """Verdicts go by a condition's name. It spells out the question, so that they are never taken for another's."""
     given = {key: value for key, value in stated.items() if value not in (None, "", [])}
-    [condition] = parse_conditions({"this criterion": given}, SOURCE)
+    [condition] = parse_conditions({"this criterion": given})
     return described(replace(condition, terms=condition.terms[:1])).lstrip("^*'") or "criterion"
 
 
 def free_name(name: str, taken: Collection[str]) -> str:
     """The name, with a number if it is needed to tell it from the others."""
-    used = {one.lower() for one in taken} | {"document_id", "patient_id", "terms", "except", "historical", "sections"}
+    used = {one.lower() for one in taken} | set(RESERVED_NAMES)
     return next(one for n in count(1) if (one := name if n == 1 else f"{name} {n}").lower() not in used)
 
 

@@ -39,11 +39,16 @@ class Finder:
             "document_id", patient_id=patient.cast(pl.String), date=date.cast(pl.Date)
         )
 
+    @property
+    def unit(self) -> str:
+        """What a cohort is made of: patients if the run knows any, or else notes."""
+        return "patient" if self.documents["patient_id"].count() else "note"
+
     @cached_property
     def concepts_by_document(self) -> pl.DataFrame:
         return concepts_by_document(self.result)
 
-    def mentions(self, meanings: Sequence[Meaning]) -> list[pl.DataFrame]:
+    def _mentions(self, meanings: Sequence[Meaning]) -> list[pl.DataFrame]:
         """Each meaning's mentions, with their documents' patients and dates."""
         found = dict(self._found)
         if new := {repr(meaning): meaning for meaning in meanings if repr(meaning) not in found}:
@@ -53,7 +58,7 @@ class Finder:
             self._found = dict(list(found.items())[-_MOST_KEPT:])
         return [found[repr(meaning)] for meaning in meanings]
 
-    def values(self, measure: Measure) -> pl.DataFrame:
+    def _values(self, measure: Measure) -> pl.DataFrame:
         """A measure's values, with their documents' patients and dates."""
         found = dict(self._found)
         if (name := repr(measure)) not in found:
@@ -67,7 +72,7 @@ class Finder:
         for condition in conditions:
             self._check(condition)
         wanted = {one.name: self._meanings_of(one) for one in conditions if one.terms}
-        self.mentions([meaning for own, excepted in wanted.values() for meaning in own + excepted])  # in one pass
+        self._mentions([meaning for own, excepted in wanted.values() for meaning in own + excepted])  # in one pass
         parts, warnings = [], list(self._general_warnings(conditions))
         for condition in conditions:
             if condition.value:
@@ -75,7 +80,7 @@ class Finder:
                 parts.append(judged)
                 warnings += about_values
                 continue
-            own, excepted = map(self.mentions, wanted[condition.name])
+            own, excepted = map(self._mentions, wanted[condition.name])
             left_out = pl.concat([own[0].clear(), *excepted]).filter(IS_NAMED)
             words = [one for phrase in condition.exceptions for one in self.meanings.of(phrase, exact=True).words[:1]]
             parts.append(judge_mentions(condition, pl.concat(own), left_out, words))
@@ -88,7 +93,7 @@ class Finder:
             raise TermloomError(f"{place}: this run has no values: {self.result.why_no_concepts}.")
         measure = measure_named(self.meanings, name)
         check_measure(condition, measure)
-        judged, warnings = judge_values(condition, measure, self.values(measure))
+        judged, warnings = judge_values(condition, measure, self._values(measure))
         if judged.is_empty():
             near = nearest_measured(self.result, name) or ([] if measure.concept else self.meanings.nearest(name))
             near = [one for one in near if one.lower() != measure.written]

@@ -16,14 +16,8 @@ from termloom._settings.conditions import Condition
 
 class Step(NamedTuple):
     label: str
-    members: list[str]  # the conditions that it asks about
     left: pl.Series  # the ids of the patients, or else of the notes
     excluded: dict[str, pl.Series]  # by reason, if it excludes any
-
-
-def units_of(study: Study) -> tuple[str, pl.DataFrame]:
-    """What a cohort is made of, and their table: patients if the run knows any, or else notes."""
-    return ("patient", study.patients) if study.patients.height else ("note", study.documents)
 
 
 def outermost(conditions: Sequence[Condition]) -> list[Condition]:
@@ -34,9 +28,9 @@ def outermost(conditions: Sequence[Condition]) -> list[Condition]:
 
 def flow_of(study: Study, condition: Condition) -> Iterator[Step]:
     """The first step has everyone. The others are those of the table of steps."""
-    unit, rows = units_of(study)
+    unit, rows = study.finder.unit, study.units
     ids, labels = rows.columns[0], {one.name: described(one) for one in study.conditions}
-    yield Step(f"All {unit}s", [], rows[ids], {})
+    yield Step(f"All {unit}s", rows[ids], {})
     joining = condition if condition.members else Condition(condition.name, all=[condition.name])
     for key, members, passes in steps_of(joining):
         statuses = pl.concat_list(members)
@@ -46,4 +40,4 @@ def flow_of(study: Study, condition: Condition) -> Iterator[Step]:
         reasons = {PRESENT: "with it", UNCERTAIN: "uncertain", ABSENT: denied, None: "not stated"}
         excluded = {why: failing.filter(best.eq_missing(status))[ids] for status, why in reasons.items()}
         label = f"{'Without' if key == 'none' else 'With'} {listed([labels[name] for name in members], 'or')}"
-        yield Step(label, list(members), rows[ids], {why: some for why, some in excluded.items() if len(some)})
+        yield Step(label, rows[ids], {why: some for why, some in excluded.items() if len(some)})

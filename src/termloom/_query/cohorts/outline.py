@@ -9,10 +9,9 @@ from typing import Any
 from termloom._corpus.config import read_toml
 from termloom._errors import TermloomError
 from termloom._query.cohorts.cohort import Study
-from termloom._query.cohorts.criteria import SOURCE
 from termloom._query.cohorts.describing import denial, described
 from termloom._query.cohorts.finder import Finder
-from termloom._query.cohorts.flow import flow_of, outermost, units_of
+from termloom._query.cohorts.flow import flow_of, outermost
 from termloom._query.cohorts.judging import STATUSES
 from termloom._query.cohorts.review import settled
 from termloom._settings.conditions import parse_conditions
@@ -21,7 +20,6 @@ from termloom._store import read_verdicts, saved_cohorts
 
 def outline(study: Study, with_accuracy: bool) -> dict[str, Any]:
     """Its `unit`, its `flows` with their steps, its `conditions` with their counts, and its `warnings`."""
-    unit, rows = units_of(study)
     reviewed = settled(study.verdicts)["condition"]
     conditions = [
         {
@@ -29,7 +27,7 @@ def outline(study: Study, with_accuracy: bool) -> dict[str, Any]:
             "label": described(one),
             "denial": denial([one]),
             "joins": one.members,
-            "counts": {status: (rows[one.name] == status).sum() for status in STATUSES},
+            "counts": {status: (study.units[one.name] == status).sum() for status in STATUSES},
             "reviewed": (reviewed == one.name).sum(),
             "accuracy": study.accuracy.filter(condition=one.name).to_dicts() if with_accuracy else [],
         }
@@ -40,12 +38,12 @@ def outline(study: Study, with_accuracy: bool) -> dict[str, Any]:
             "name": one.name,
             "steps": [
                 {"label": label, "left": len(left), "excluded": [(why, len(ids)) for why, ids in excluded.items()]}
-                for label, _, left, excluded in flow_of(study, one)
+                for label, left, excluded in flow_of(study, one)
             ],
         }
         for one in outermost(study.conditions)
     ]
-    return {"unit": unit, "flows": flows, "conditions": conditions, "warnings": study.warnings}
+    return {"unit": study.finder.unit, "flows": flows, "conditions": conditions, "warnings": study.warnings}
 
 
 def verdicts_set_aside(study: Study) -> Iterator[str]:
@@ -65,7 +63,7 @@ def saved_outlines(finder: Finder, with_accuracy: bool = True) -> list[dict[str,
     for name, path in saved_cohorts(finder.result.path).items():
         try:
             content = read_toml(path)
-            found = outline(Study(finder, parse_conditions(content, SOURCE)), with_accuracy) if content else {}
+            found = outline(Study(finder, parse_conditions(content)), with_accuracy) if content else {}
         except TermloomError as error:
             found = {"error": str(error)}
         except Exception as error:  # a fault here must not cost a run its result; its message might quote a note

@@ -10,7 +10,6 @@ import polars as pl
 from termloom._query.cohorts.cells import RANKED
 from termloom._query.cohorts.cohort import Study
 from termloom._query.cohorts.describing import described
-from termloom._query.cohorts.flow import units_of
 from termloom._query.cohorts.review import texts_of
 from termloom._settings.cues import FLAGS
 
@@ -20,8 +19,7 @@ def with_sentences(study: Study, ids: Sequence[str], most: int) -> list[dict[str
 
     For each condition they are the `most` that give the best status, and the latest with any, which decides "now".
     """
-    _, units = units_of(study)
-    unit, labels = units.columns[0], {one.name: described(one) for one in study.plain}
+    unit, labels = study.units.columns[0], {one.name: described(one) for one in study.plain}
     is_wanted = pl.col(unit).is_in(pl.Series(ids, dtype=pl.String).implode())
     rows = study.evidence.filter(is_wanted, pl.col("condition").is_in(list(labels)))
     rows = rows.sort(pl.col("status").is_null(), maintain_order=True)
@@ -52,5 +50,5 @@ def with_sentences(study: Study, ids: Sequence[str], most: int) -> list[dict[str
             "total": own.get(cells[unit], rows.clear()).height,
             "sentences": list(map(sentence, shown.get(cells[unit], rows.clear()).to_dicts())),
         }
-        for cells in units.filter(is_wanted).to_dicts()
+        for cells in study.units.filter(is_wanted).to_dicts()
     ]
