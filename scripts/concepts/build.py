@@ -77,7 +77,7 @@ class Builder:
                     print(f"One wording twice: {text} goes to {owner.name}, and not to {concept.name}")
         for concept in self.concepts:
             self._link(concept)
-            self._add_long_forms(concept)
+            self._check_long_forms(concept)
         for concept in list(self.concepts):
             for text in concept.exceptions:
                 self._add_exception(concept, text)
@@ -89,8 +89,8 @@ class Builder:
             elif not concept.add_parent(parent) and parent is not concept:
                 print(f"A circle, so not linked: {concept.name} under {parent.name}")
 
-    def _add_long_forms(self, concept: Concept) -> None:
-        """The glossary's one sense of a concept's short form is a wording of it."""
+    def _check_long_forms(self, concept: Concept) -> None:
+        """Point out a short form whose one sense in the glossary is no wording of any concept."""
         for short_form in concept.short_forms:
             long_forms = self.readings.long_forms.get(short_form, [])
             if not any(map(self.owner, long_forms)) and len(long_forms) == 1:

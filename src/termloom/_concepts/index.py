@@ -115,11 +115,7 @@ class Index(NamedTuple):
         return np.where(rows == NONE, NONE, self.rows["concept"][rows]).astype(np.int64)
 
     def rows_of(self, wordings: Sequence[Wording]) -> np.ndarray:
-        return self.find(keys_of(wordings))
-
-
-def keys_of(wordings: Sequence[Wording]) -> np.ndarray:
-    return _states_of(wordings)[-1]
+        return self.find(_states_of(wordings)[-1])
 
 
 def _states_of(wordings: Sequence[Wording]) -> list[np.ndarray]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,7 @@ from termloom._query.counts import count_patients
 from termloom._text.counts import add_up
 
 LIST_MARK = "; "  # between the keys in `broader`
+_Key = TypeVar("_Key", str, int)
 
 
 class ConceptCounts(NamedTuple):
@@ -84,17 +85,19 @@ class ConceptTree:
         self._links = concepts.select("concept", broader_keys()).explode("broader", empty_as_null=False)
 
     def with_narrower(self, keys: Sequence[str]) -> list[str]:
-        return self._reached(keys, "broader", "concept")
+        return sorted(reached(keys, self._links["broader", "concept"]))
 
     def with_broader(self, keys: Sequence[str]) -> list[str]:
-        return self._reached(keys, "concept", "broader")
+        return sorted(reached(keys, self._links["concept", "broader"]))
 
-    def _reached(self, keys: Sequence[str], source: str, target: str) -> list[str]:
-        found, newest = set(keys), set(keys)
-        while newest:
-            newest = set(self._links.filter(pl.col(source).is_in(newest))[target]) - found
-            found |= newest
-        return sorted(found)
+
+def reached(starts: Iterable[_Key], links: pl.DataFrame) -> set[_Key]:
+    """The starts, and all that they lead to in any number of steps. A link leads from its first column to its last."""
+    found, newest = set[_Key](), set(starts)
+    while newest:
+        found |= newest
+        newest = set(links.filter(pl.first().is_in(newest)).to_series(-1)) - found
+    return found
 
 
 def mentioned_concepts(concepts: pl.DataFrame) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 
 from termloom._concepts import vocabulary
 from termloom._errors import TermloomError
-from termloom._query.concepts import ConceptTree
+from termloom._query.concepts import ConceptTree, reached
 from termloom._query.lookup import TermLookup
 from termloom._query.result import Result
 from termloom._settings.edits import spelling_key
@@ -54,7 +54,8 @@ class Meanings:
                 return meaning
             # "Blood loss" names a test only before a number, and elsewhere it still means what it says.
             return replace(meaning, words=own, any_order=True) if kind == "test" else replace(meaning, doubtful=own)
-        variants = self.words_of_terms(self._with_narrower(self.terms_of(phrase)))
+        narrower = self._result.table("hierarchy").filter(relation="head")["broader_id", "term_id"]
+        variants = self.words_of_terms(reached(self.terms_of(phrase), narrower))
         return Meaning(words=list(dict.fromkeys(own + variants)), any_order=self.has_concepts)
 
     def _concept(self, phrase: str) -> str | None:
@@ -117,11 +118,3 @@ class Meanings:
                 f"In these notes {phrase} means {' or '.join(long_forms)}. Write the one that you mean."
             )
         return long_forms
-
-    def _with_narrower(self, ids: set[int]) -> set[int]:
-        kinds_of = self._result.table("hierarchy").filter(relation="head")
-        found, newest = set(ids), ids
-        while newest:
-            newest = set(kinds_of.filter(pl.col("broader_id").is_in(newest))["term_id"]) - found
-            found |= newest
-        return found
