@@ -14,10 +14,10 @@ from termloom._query.cohorts.describing import described, listed, question
 from termloom._query.cohorts.finder import Finder
 from termloom._query.cohorts.flow import flow_of, outermost
 from termloom._query.cohorts.judging import STATUSES
-from termloom._query.cohorts.marks import keep_marks
+from termloom._query.cohorts.marked_sample import keep_marks
 from termloom._query.cohorts.outline import outline, saved_outlines, verdicts_set_aside
 from termloom._query.cohorts.patients import with_sentences
-from termloom._query.cohorts.review import SAMPLED
+from termloom._query.cohorts.sampling import SAMPLED
 from termloom._query.cohorts.suggestions import Suggester
 
 __all__ = [

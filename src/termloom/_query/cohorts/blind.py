@@ -12,7 +12,7 @@ from termloom._errors import TermloomError
 from termloom._query.cohorts.cohort import Study
 from termloom._query.cohorts.finder import Finder
 from termloom._query.cohorts.judging import STATUSES
-from termloom._query.cohorts.review import UNSURE, digest_of, texts_of
+from termloom._query.cohorts.verdicts import UNSURE, digest_of, texts_of
 from termloom._query.result import Result
 from termloom._settings.conditions import Condition
 from termloom._store import Verdict, add_verdicts, read_verdicts

@@ -9,9 +9,10 @@ from functools import cached_property
 import polars as pl
 
 from termloom._model import ATTRIBUTES
-from termloom._query.cohorts import cells, review
+from termloom._query.cohorts import cells, sampling
 from termloom._query.cohorts.accuracy import Estimate
 from termloom._query.cohorts.finder import Finder
+from termloom._query.cohorts.verdicts import BETWEEN_QUESTIONS, correctness, settled, texts_of, verdicts_for
 from termloom._query.cohorts.wordings import likely_misses, wordings_table
 from termloom._query.summary import gaps
 from termloom._query.tables import OFFSETS
@@ -43,11 +44,11 @@ class Cohort:
 class Study:
     """The answers to some conditions, each worked out when it is first asked for."""
 
-    def __init__(self, finder: Finder, conditions: Sequence[Condition], sample_size: int = review.SAMPLED) -> None:
+    def __init__(self, finder: Finder, conditions: Sequence[Condition], sample_size: int = sampling.SAMPLED) -> None:
         self.finder, self.conditions, self.sample_size = finder, conditions, sample_size
         self.plain = [condition for condition in conditions if not condition.members]
         self.judged, found = finder.evidence(self.plain)
-        self.verdicts, unused = review.verdicts_for(finder.result, self.plain, finder.documents)
+        self.verdicts, unused = verdicts_for(finder.result, self.plain, finder.documents)
         self.warnings = gaps(finder.result) + found + unused
 
     def cohort(self) -> Cohort:
@@ -60,7 +61,7 @@ class Study:
 
     @cached_property
     def _cells(self) -> pl.DataFrame:
-        return cells.with_verdicts(self._own_cells, review.settled(self.verdicts))
+        return cells.with_verdicts(self._own_cells, settled(self.verdicts))
 
     @cached_property
     def documents(self) -> pl.DataFrame:
@@ -108,7 +109,7 @@ class Study:
         for condition in self.plain:
             notes = self.finder.documents.select("document_id", "date", status=own[condition.name])
             mentioning = self.judged.filter(condition=condition.name)["document_id"]
-            strata[condition.name] = review.stratified(condition, notes, mentioning, concepts, seed)
+            strata[condition.name] = sampling.stratified(condition, notes, mentioning, concepts, seed)
         return strata
 
     @cached_property
@@ -130,11 +131,11 @@ class Study:
         shown = cells.deciding(self.judged).select(*cell, "text", "sentence", "section", "cue")
         rows = rows.join(shown, on=cell, how="left", maintain_order="left")
         rows = rows.join(self.verdicts, on=cell, how="left", maintain_order="left_right")
-        texts = review.texts_of(self.finder.result, set(rows["document_id"]))
-        questions = {one.name: review.BETWEEN_QUESTIONS.join(one.questions) for one in self.plain}
+        texts = texts_of(self.finder.result, set(rows["document_id"]))
+        questions = {one.name: BETWEEN_QUESTIONS.join(one.questions) for one in self.plain}
         return rows.select(
             "condition", "status", "document_id", "patient_id", "text", "sentence", "section", "cue",
-            review.correctness(pl.col("status"), pl.col("verdict")).alias("correct"),
+            correctness(pl.col("status"), pl.col("verdict")).alias("correct"),
             pl.col("reviewer", "comment").replace("", None),
             "verdict",
             question=pl.col("condition").replace(questions),
@@ -147,7 +148,7 @@ class Study:
         rows = [
             (name, *estimate)
             for (name,), verdicts in self.verdicts.drop_nulls("verdict").group_by("condition", maintain_order=True)
-            for estimate in review.accuracy_of(self.strata[name], verdicts, self.sample_size)
+            for estimate in sampling.accuracy_of(self.strata[name], verdicts, self.sample_size)
         ]
         kinds = pl.String, pl.String, pl.Float64, pl.Float64, pl.Float64, pl.Int64
         return pl.DataFrame(rows, dict(zip(("condition", *Estimate._fields), kinds, strict=True)), orient="row")

@@ -11,7 +11,7 @@ from termloom._errors import TermloomError
 from termloom._model import IS_NAMED
 from termloom._query.cohorts.bounds import check_measure, judge_values
 from termloom._query.cohorts.judging import judge_mentions, with_reasons
-from termloom._query.cohorts.review import concepts_by_document
+from termloom._query.cohorts.sampling import concepts_by_document
 from termloom._query.meanings import Meaning, Meanings
 from termloom._query.result import Result
 from termloom._query.search import DOUBTFUL, find_meanings

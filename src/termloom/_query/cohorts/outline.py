@@ -13,7 +13,7 @@ from termloom._query.cohorts.describing import denial, described
 from termloom._query.cohorts.finder import Finder
 from termloom._query.cohorts.flow import flow_of, outermost
 from termloom._query.cohorts.judging import STATUSES
-from termloom._query.cohorts.review import settled
+from termloom._query.cohorts.verdicts import settled
 from termloom._settings.conditions import parse_conditions
 from termloom._store import read_verdicts, saved_cohorts
 

@@ -10,7 +10,7 @@ import polars as pl
 from termloom._query.cohorts.cells import RANKED
 from termloom._query.cohorts.cohort import Study
 from termloom._query.cohorts.describing import described
-from termloom._query.cohorts.review import texts_of
+from termloom._query.cohorts.verdicts import texts_of
 from termloom._settings.cues import FLAGS
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from termloom._corpus.marked_sample import Mark, read_marks
 from termloom._errors import TermloomError
 from termloom._query.cohorts.judging import ABSENT, PRESENT, UNCERTAIN
-from termloom._query.cohorts.review import BETWEEN_QUESTIONS, UNSURE, digest_of, texts_of
+from termloom._query.cohorts.verdicts import BETWEEN_QUESTIONS, UNSURE, digest_of, texts_of
 from termloom._query.result import Result
 from termloom._settings.conditions import Condition
 from termloom._store import Verdict, add_verdicts, latest_verdicts
