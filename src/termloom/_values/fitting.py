@@ -39,7 +39,7 @@ def _readings(sentence: Sentence, subject: Subject, piece: Piece) -> list[Readin
     if unit and is_count(unit):
         return []
     if piece.second:
-        return _with_slash(sentence, subject, piece, *piece.second)
+        return _with_slash(subject, piece, *piece.second)
     if concept == "pain_score" and (subject.is_implied or unit):
         return []
     if concept != "blood_pressure" and parts_of(concept):  # one number, of either part
@@ -52,7 +52,7 @@ def _readings(sentence: Sentence, subject: Subject, piece: Piece) -> list[Readin
     return [(concept, value)] if (value := _in_usual_unit(_signed(sentence, subject, piece), concept)) else []
 
 
-def _with_slash(sentence: Sentence, subject: Subject, piece: Piece, second: float, top: float | None) -> list[Reading]:
+def _with_slash(subject: Subject, piece: Piece, second: float, top: float | None) -> list[Reading]:
     concept, number = subject.concept, piece.number or 0
     if parts := parts_of("blood_pressure" if concept in _BLOOD_PRESSURES else concept):
         values = piece, replace(piece, number=second, high=top)

@@ -29,7 +29,7 @@ def kinds_of(phrases: Sequence[str], contexts: Contexts) -> pl.Series:
     lists = known_kinds()
     split = [phrase.split(" ") for phrase in phrases]
     heads = list(map(_head_word, split))
-    guesses = _guessed(sorted({head for head in heads if head not in lists.heads}), lists, contexts)
+    guesses = _guessed(sorted({head for head in heads if head not in lists.heads}), contexts)
     kinds = (
         _kind(phrase, words, head, lists, guesses) for phrase, words, head in zip(phrases, split, heads, strict=True)
     )
@@ -56,7 +56,7 @@ def _head_word(words: Sequence[str]) -> str:
     return words[at]
 
 
-def _guessed(words: list[str], lists: Lists, contexts: Contexts) -> dict[str, str]:
+def _guessed(words: list[str], contexts: Contexts) -> dict[str, str]:
     """The class of each unlisted head word whose letters and contexts make it sure enough."""
     words = [word for word in words if len(word) >= _SHORTEST and word.isalpha()]
     evidence, share_as_head = contexts.of(words)
