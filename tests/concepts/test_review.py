@@ -115,6 +115,18 @@ def test_a_condition_with_dates_is_reviewed_on_the_notes_of_those_dates(tmp_path
     assert run.cohort({"gout": {"terms": ["gout"], "since": "2030-01-01"}}, tmp_path / "out").sample.is_empty()
 
 
+def test_a_verdict_that_undoes_an_added_name_or_an_exception_is_warned_of(tmp_path):
+    notes = [{"id": "1", "text": "She has type 1 diabetes."}, {"id": "2", "text": "He takes apixaban."}]
+    run, first = terms_run(notes, out=tmp_path / "run", glossary="clinical"), {"dm": ["diabetes"], "ac": ["warfarin"]}
+    run.cohort(first, tmp_path / "out")
+    mark(tmp_path / "out", lambda row: "yes")
+    assert not any("review them again" in one for one in run.cohort(first, tmp_path / "out").warnings)
+    changed = {"dm": {"terms": ["diabetes"], "except": ["type 1 diabetes"]}, "ac": ["warfarin", "apixaban"]}
+    added, excepted = run.cohort(changed).warnings[-2:]
+    assert added.startswith("[ac]: notes that a no from before names were added keeps out: 1.")
+    assert excepted.startswith("[dm]: notes that a yes keeps in, despite your exceptions: 1.")
+
+
 def test_two_reviewers_have_a_kappa_and_leave_a_dispute_uncertain(run, tmp_path):
     for reviewer, answer in (
         ("A", truthfully),

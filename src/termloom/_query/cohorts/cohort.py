@@ -12,7 +12,14 @@ from termloom._model import ATTRIBUTES
 from termloom._query.cohorts import cells, sampling
 from termloom._query.cohorts.accuracy import Estimate
 from termloom._query.cohorts.finder import Finder
-from termloom._query.cohorts.verdicts import BETWEEN_QUESTIONS, correctness, settled, texts_of, verdicts_for
+from termloom._query.cohorts.verdicts import (
+    BETWEEN_QUESTIONS,
+    correctness,
+    perhaps_outdated,
+    settled,
+    texts_of,
+    verdicts_for,
+)
 from termloom._query.cohorts.wordings import likely_misses, wordings_table
 from termloom._query.summary import gaps
 from termloom._query.tables import OFFSETS
@@ -50,6 +57,8 @@ class Study:
         self.judged, found = finder.evidence(self.plain)
         self.verdicts, unused = verdicts_for(finder.result, self.plain, finder.documents)
         self.warnings = gaps(finder.result) + found + unused
+        if self.verdicts.height:
+            self.warnings += perhaps_outdated(self.verdicts, self.judged)
 
     def cohort(self) -> Cohort:
         tables = self.documents, self.patients, self.evidence, self.wordings, self.sample

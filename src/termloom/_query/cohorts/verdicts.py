@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import polars as pl
 
-from termloom._query.cohorts.judging import ABSENT, PRESENT, STATUSES, UNCERTAIN, is_in_period
+from termloom._query.cohorts.judging import ABSENT, EXCEPTED, PRESENT, STATUSES, UNCERTAIN, is_in_period
 from termloom._query.result import Result
 from termloom._settings.conditions import Condition
 from termloom._settings.edits import spelling_key
@@ -15,7 +15,10 @@ from termloom._store import StoredShard, Verdict, read_verdicts
 
 UNSURE = "unsure"
 BETWEEN_QUESTIONS = "; "  # in the sample's `question` column
-_VERDICTS = dict.fromkeys(("condition", "document_id", "reviewer", "verdict", "comment"), pl.String)
+_VERDICTS = pl.Schema(
+    dict.fromkeys(("condition", "document_id", "reviewer", "verdict", "comment"), pl.String())
+    | {"asked_less": pl.Boolean()}  # the condition has gained a name since
+)
 
 
 def texts_of(result: Result, ids: Collection[str]) -> dict[str, str]:
@@ -62,7 +65,28 @@ def verdicts_for(
             if count := sum(one.condition == name and not holds(one) for one in kept):
                 warnings.append(f"[{name}]: verdicts that are kept but not used, since {why}: {count:,}.")
         kept = list(filter(holds, kept))
-    return pl.DataFrame([one[:5] for one in kept], _VERDICTS, orient="row"), warnings
+
+    def asked_less(one: Verdict) -> bool:
+        return bool(one.about) and not by_name[one.condition] <= set(map(spelling_key, one.about))
+
+    return pl.DataFrame([(*one[:5], asked_less(one)) for one in kept], _VERDICTS, orient="row"), warnings
+
+
+def perhaps_outdated(verdicts: pl.DataFrame, judged: pl.DataFrame) -> Iterator[str]:
+    """Warnings of verdicts that undo a change to a condition: a name that was added, or an exception.
+
+    Only the user knows whether such a change mended a wording or asks about something else, so the verdicts still hold.
+    """
+    notes = judged.group_by("condition", "document_id").agg(
+        is_found=(pl.col("status") == PRESENT).any(), is_excepted=(pl.col("reason") == EXCEPTED).any()
+    )
+    both = verdicts.join(notes, on=["condition", "document_id"])
+    for rows, what in (
+        (both.filter("asked_less", "is_found", verdict=ABSENT), "a no from before names were added keeps out"),
+        (both.filter("is_excepted", ~pl.col("is_found"), verdict=PRESENT), "a yes keeps in, despite your exceptions"),
+    ):
+        for name, count in rows.group_by("condition").agg(pl.n_unique("document_id")).sort("condition").rows():
+            yield f"[{name}]: notes that {what}: {count:,}. If it now asks about something else, review them again."
 
 
 def settled(verdicts: pl.DataFrame) -> pl.DataFrame:
