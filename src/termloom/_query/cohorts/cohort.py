@@ -9,9 +9,17 @@ from functools import cached_property
 import polars as pl
 
 from termloom._model import ATTRIBUTES
-from termloom._query.cohorts import cells, review
+from termloom._query.cohorts import cells, sampling
 from termloom._query.cohorts.accuracy import Estimate
 from termloom._query.cohorts.finder import Finder
+from termloom._query.cohorts.verdicts import (
+    BETWEEN_QUESTIONS,
+    correctness,
+    perhaps_outdated,
+    settled,
+    texts_of,
+    verdicts_for,
+)
 from termloom._query.cohorts.wordings import likely_misses, wordings_table
 from termloom._query.summary import gaps
 from termloom._query.tables import OFFSETS
@@ -43,12 +51,14 @@ class Cohort:
 class Study:
     """The answers to some conditions, each worked out when it is first asked for."""
 
-    def __init__(self, finder: Finder, conditions: Sequence[Condition], sample_size: int = review.SAMPLED) -> None:
+    def __init__(self, finder: Finder, conditions: Sequence[Condition], sample_size: int = sampling.SAMPLED) -> None:
         self.finder, self.conditions, self.sample_size = finder, conditions, sample_size
         self.plain = [condition for condition in conditions if not condition.members]
         self.judged, found = finder.evidence(self.plain)
-        self.verdicts, unused = review.verdicts_for(finder.result, self.plain, finder.documents)
+        self.verdicts, unused = verdicts_for(finder.result, self.plain, finder.documents)
         self.warnings = gaps(finder.result) + found + unused
+        if self.verdicts.height:
+            self.warnings += perhaps_outdated(self.verdicts, self.judged)
 
     def cohort(self) -> Cohort:
         tables = self.documents, self.patients, self.evidence, self.wordings, self.sample
@@ -60,7 +70,7 @@ class Study:
 
     @cached_property
     def _cells(self) -> pl.DataFrame:
-        return cells.with_verdicts(self._own_cells, review.settled(self.verdicts))
+        return cells.with_verdicts(self._own_cells, settled(self.verdicts))
 
     @cached_property
     def documents(self) -> pl.DataFrame:
@@ -71,6 +81,11 @@ class Study:
         patients = self.finder.documents.select("patient_id").drop_nulls().unique(maintain_order=True)
         found = cells.patient_cells(self._cells, self.finder.documents, self.plain)
         return cells.as_columns(patients, found, self.conditions)
+
+    @property
+    def units(self) -> pl.DataFrame:
+        """The table of what the cohort is made of. Its first column has their ids."""
+        return self.patients if self.finder.unit == "patient" else self.documents
 
     @cached_property
     def steps(self) -> pl.DataFrame:
@@ -99,10 +114,12 @@ class Study:
         """By condition, as `stratified` gives them. They go by termloom's own answers, whatever the verdicts."""
         own = cells.as_columns(self.finder.documents.select("document_id"), self._own_cells, self.plain)
         seed, concepts = self.finder.result.settings["seed"], self.finder.concepts_by_document
-        return {
-            name: review.stratified(name, own, self.judged.filter(condition=name)["document_id"], concepts, seed)
-            for name in own.columns[1:]
-        }
+        strata = {}
+        for condition in self.plain:
+            notes = self.finder.documents.select("document_id", "date", status=own[condition.name])
+            mentioning = self.judged.filter(condition=condition.name)["document_id"]
+            strata[condition.name] = sampling.stratified(condition, notes, mentioning, concepts, seed)
+        return strata
 
     @cached_property
     def drawn(self) -> pl.DataFrame:
@@ -123,12 +140,14 @@ class Study:
         shown = cells.deciding(self.judged).select(*cell, "text", "sentence", "section", "cue")
         rows = rows.join(shown, on=cell, how="left", maintain_order="left")
         rows = rows.join(self.verdicts, on=cell, how="left", maintain_order="left_right")
-        texts = review.texts_of(self.finder.result, set(rows["document_id"]))
+        texts = texts_of(self.finder.result, set(rows["document_id"]))
+        questions = {one.name: BETWEEN_QUESTIONS.join(one.questions) for one in self.plain}
         return rows.select(
             "condition", "status", "document_id", "patient_id", "text", "sentence", "section", "cue",
-            review.correctness(pl.col("status"), pl.col("verdict")).alias("correct"),
+            correctness(pl.col("status"), pl.col("verdict")).alias("correct"),
             pl.col("reviewer", "comment").replace("", None),
             "verdict",
+            question=pl.col("condition").replace(questions),
             note=pl.Series([texts[name][:_LONGEST_CELL] for name in rows["document_id"]], dtype=pl.String),
         )  # fmt: skip
 
@@ -138,7 +157,7 @@ class Study:
         rows = [
             (name, *estimate)
             for (name,), verdicts in self.verdicts.drop_nulls("verdict").group_by("condition", maintain_order=True)
-            for estimate in review.accuracy_of(self.strata[name], verdicts, self.sample_size)
+            for estimate in sampling.accuracy_of(self.strata[name], verdicts, self.sample_size)
         ]
         kinds = pl.String, pl.String, pl.Float64, pl.Float64, pl.Float64, pl.Int64
         return pl.DataFrame(rows, dict(zip(("condition", *Estimate._fields), kinds, strict=True)), orient="row")
