@@ -68,6 +68,18 @@ def small(tmp_path, write):
     return termloom.fit(notes, tmp_path / "small", topics=False).path
 
 
+def test_an_edit_that_met_another_writer_takes_effect_once_that_is_done(serve, small):
+    server = serve(small)
+    with writing(small):
+        server.edit({"kind": "reject", "value": "chest pain"})
+        assert "Another termloom is writing" in server.when_idle()["error"]
+    for _ in range(200):
+        if "error" not in server.when_idle():
+            break
+        time.sleep(0.1)
+    assert "chest pain" not in termloom.load(small).terms["term"]
+
+
 def test_a_killed_server_loses_no_edit_and_a_rerun_does_not_drop_it_silently(serve, small, write, refused):
     server = serve(small)
     assert "Another termloom is serving" in refused("serve", small, "--no-browser")

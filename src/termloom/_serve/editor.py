@@ -15,7 +15,7 @@ from termloom._query import Result
 from termloom._report import report_key
 from termloom._serve.changes import with_changes
 from termloom._settings.edits import changes_between, parse_edits, with_changes_made
-from termloom._store import save_live_edits
+from termloom._store import Busy, save_live_edits
 from termloom._store.layout import LIVE_EDITS, MANIFEST
 
 _LOOK_AGAIN = 1  # seconds; the edits file or the run may be changed from outside
@@ -45,6 +45,7 @@ class Editor:
         self._opened: tuple[bytes, Result] | None = None  # the run, after the manifest that it was opened from
         self._progress = _STARTING
         self._failure: _Failure | None = None
+        self._was_busy = False  # the last failure was only that another process was writing
         self._worker = threading.Thread(target=self._keep_up, daemon=True)
 
     def start(self, when_idle: Callable[[], None]) -> None:
@@ -104,6 +105,8 @@ class Editor:
             if wanted == result.edits or self._error(result, wanted):
                 self._when_idle()
                 self._wake.wait(_LOOK_AGAIN)
+                if self._was_busy:  # the other writer may be done by now
+                    self._failure, self._was_busy = None, False
                 continue
             with suppress(_Stopped, TermloomError, OSError):
                 self._apply(result, wanted)
@@ -130,6 +133,7 @@ class Editor:
         except _Stopped:
             raise
         except Exception as error:
+            self._was_busy = isinstance(error, Busy)
             return explained(error)
         finally:
             self._progress = _STARTING

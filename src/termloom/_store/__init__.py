@@ -1,7 +1,7 @@
 """The run folder: its format, atomic writes, and reuse of finished stages."""
 
 from termloom._disk import write_atomically
-from termloom._store.folder import RunFolder, being_read, model_key, program_digest, save_live_edits, writing
+from termloom._store.folder import Busy, RunFolder, being_read, model_key, program_digest, save_live_edits, writing
 from termloom._store.layout import empty
 from termloom._store.reviews import (
     Verdict,
@@ -19,6 +19,7 @@ from termloom._store.shards import Shards, StoredShard, forget_reopened
 from termloom._store.stage import Stage, damaged
 
 __all__ = [
+    "Busy",
     "RunFolder",
     "SavedRun",
     "Scratch",

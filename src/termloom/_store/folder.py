@@ -39,6 +39,10 @@ from termloom._store.stage import Stage
 _LIBRARIES = "termloom numpy scipy numba polars gensim simplemma pystemmer rapidfuzz".split()
 
 
+class Busy(TermloomError):
+    """Another process is writing to a run."""
+
+
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
@@ -189,7 +193,7 @@ def writing(path: Path, private: bool = True) -> Iterator[RunFolder]:
     try:
         lock.acquire()
     except filelock.Timeout:
-        raise TermloomError(f"Another termloom is writing to {path}. Wait for it, or give -o another folder.") from None
+        raise Busy(f"Another termloom is writing to {path}. Wait for it, or give -o another folder.") from None
     try:
         make_folder(path / STAGES, private)
         if private:
