@@ -97,7 +97,10 @@ class StartPage(Server):
         page.get_by_role("checkbox", name=file.name).check()
         page.get_by_role("button", name=f"Use {file.name}").click()
         for label, column in columns.items():
-            page.get_by_label(label, exact=True).select_option(column)
+            if label == "Date":
+                page.get_by_role("button", name=f"Use {column}").click()
+            else:
+                page.get_by_label(label, exact=True).select_option(column)
             expect(page.get_by_role("columnheader", name=column).locator(".tag")).to_have_text(label)
         page.get_by_label("Name of the run").fill(name)
         page.get_by_role("button", name="Start the run").click()

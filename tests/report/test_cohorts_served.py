@@ -18,7 +18,7 @@ TEXTS = {
     "yes": "Seen in clinic, visit {}. 🙂 She has hypertension and asthma. She takes warfarin.",
     "worded": "Seen in clinic, visit {}. He has high blood pressure. Warfarin was stopped.",
     "denied": "Seen in clinic, visit {}. No hypertension. He has asthma.",
-    "other": "Seen in clinic, visit {}. She has pulmonary hypertension.",
+    "other": "Seen in clinic, visit {}. She has pulmonary hypertension. BP 120/80. Later BP was 90.",
     "silent": "Seen in clinic, visit {0}. He has a cough. The ejection fraction is {0}5%.",
 }
 NOTES = [
@@ -136,6 +136,12 @@ def test_a_measurement_is_offered_and_bounded_and_its_values_are_marked(server):
     name = cohort.shown["criteria"][0]["name"]
     assert name.endswith("fraction below 40%")
     assert "55%" in cohort.ask("/review/note", condition=name, document_id="silent5")["pieces"][1::2]
+
+
+def test_a_pair_of_numbers_is_offered_as_its_parts(server):
+    for typed in "blood pressure", "BP":
+        offered = server.post("/cohorts/names", typed=typed, measured=True)
+        assert {one["name"] for one in offered} == {"systolic blood pressure", "diastolic blood pressure"}
 
 
 def test_a_wording_is_switched_off_and_on_and_back(server):

@@ -13,7 +13,7 @@ import termloom
 FILLER = "The weather was discussed at some length.\n" * 60
 SAYINGS = {
     "She has asthma and takes warfarin.": "y",
-    "He has asthma.": "y",
+    "He has asthma. He is 70 years old. BMI 34.": "y",
     "No asthma. She has a cough.": "n",
     "He has had wheezy attacks since childhood.": "y",  # which termloom misses
 }
@@ -37,6 +37,18 @@ def test_a_spreadsheet_becomes_a_cohort_whose_accuracy_is_known(reader, tmp_path
         page.get_by_role("link", name="Find who has asthma").click()
         left = page.locator(".flow .kept b").last
         expect(left).to_have_text("6 patients")
+
+        for typed, title, count in [
+            ("BMI > 30", "Body mass index above 30", 3),
+            ("bmi at most 33.5 kg/m2", "Body mass index at most 33.5 kg/m2", 0),
+            ("age>=70", "Age at least 70", 3),
+        ]:
+            page.get_by_label("Add a criterion").fill(typed)
+            page.keyboard.press("Enter")
+            expect(page.locator(".criterion h3").last).to_have_text(title)
+            expect(left).to_have_text(f"{count} patients")
+            page.get_by_role("button", name=f"Remove {title}").click()
+            expect(left).to_have_text("6 patients")
 
         page.get_by_label("Add a criterion").fill("warfarin")
         page.keyboard.press("Enter")
@@ -73,6 +85,9 @@ def test_a_spreadsheet_becomes_a_cohort_whose_accuracy_is_known(reader, tmp_path
         page.get_by_role("link", name="See the accuracy", exact=True).click()
         expect(page.get_by_role("row", name="Sensitivity")).to_contain_text("67%")
         check_screen()
+        page.get_by_role("button", name="Continue as Ann: warfarin").click()
+        expect(page.get_by_text("0 answered by Ann")).to_be_visible()
+        page.go_back()
 
         page.get_by_role("link", name="Next: take it away").click()
         expect(page.locator(".prose")).to_contain_text("One reviewer read 12 notes")
@@ -82,4 +97,10 @@ def test_a_spreadsheet_becomes_a_cohort_whose_accuracy_is_known(reader, tmp_path
         assert figures == {"ppv": 1, "npv": 0.5, "sensitivity": 0.6667, "specificity": 1}
         assert pl.read_csv(reader.download("Download sample.csv"))["comment"].drop_nulls().to_list() == ["any note"]
         assert (pl.read_csv(reader.download("Download patients.csv"))["cohort"] == "present").sum() == 6
+
+        reader.go("search?q=p10")
+        page.locator("main tbody a").first.click()
+        expect(page.locator("main")).to_contain_text("Document 11 of 12, of patient P10, dated 2024-03-01")
+        page.get_by_role("link", name="P10").click()
+        expect(page.locator("main tbody tr")).to_have_count(1)
         page.close()

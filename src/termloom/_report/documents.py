@@ -61,7 +61,8 @@ class Documents:
 
     def _index(self, shard: StoredShard, start: int) -> pl.DataFrame:
         corpus, rows = self._result.summary["corpus"], shard["documents"]
-        roles = {role: rows[name] for role in ("group", "date", "precision") if (name := corpus[f"{role}_column"])}
+        columns = {role: corpus[f"{role}_column"] for role in ("patient", "group", "date", "precision")}
+        roles = {role: rows[name] for role, name in columns.items() if name}
         if self._result.has("novelty"):  # an update's earlier shards have no rows
             novelty = shard["novelty"]["novelty"]
             if len(novelty):  # only the documents that the summary counts as unusual keep their score

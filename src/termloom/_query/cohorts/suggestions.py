@@ -10,7 +10,7 @@ import polars as pl
 from termloom._concepts import vocabulary
 from termloom._query.cohorts.finder import Finder
 from termloom._query.values import distributions
-from termloom._values import AGE, DOSE, spelling_of
+from termloom._values import AGE, DOSE, parts_of, spelling_of
 
 _MOST, _MOST_TERMS = 8, 3
 _ANY_WORD = "pain"
@@ -76,6 +76,8 @@ class Suggester:
     def _measures(self) -> pl.DataFrame:
         """Each way in which a subject of values may be `typed`, with its commonest unit's figures; commonest first."""
         table = distributions(self._finder.result).filter(pl.col("name") != AGE)
+        # A pair of numbers takes no bound, so only its parts are offered.
+        table = table.filter(pl.Series([not parts_of(concept) for concept in table["concept"]], dtype=pl.Boolean))
         table = table.sort(pl.col("unit").is_null(), -pl.col("values"), "name")
         table = table.with_columns(pl.sum("values").over("name")).unique("name", keep="first", maintain_order=True)
         table = table.select("name", "attribute", "unit", "values", "median")

@@ -5,12 +5,17 @@ import { counted, isKnown } from "../format.js";
 import { button, tag } from "../widgets.js";
 import { askAbout, refusalOf } from "./asking.js";
 import { refusalBox } from "./parts.js";
+import { typedBound } from "./typed-bound.js";
 
 const NAME_PAUSE = 120; // milliseconds
 const NAME_SORTS = {
-  terms: ["Problem, drug or procedure", "Type a name, such as diabetes or warfarin"],
+  terms: ["Problem, drug or procedure", "Type a name, such as diabetes, statin or BMI > 30"],
   value: ["Measurement or dose", "Type what is measured, such as ejection fraction"],
 };
+
+// The server does not offer age, which has a button of its own.
+const measuresNamed = (typed) =>
+  /^aged?$/i.test(typed) ? [{ name: "age", typed: "age" }] : askAbout("cohorts/names", { typed, measured: true });
 
 // `choose` gets a condition as a cohort file states it, and gives a message if it was refused.
 export function nameBox(label, unit, choose) {
@@ -38,27 +43,36 @@ export function nameBox(label, unit, choose) {
     if (refusal) input.value ||= typed;
     else if (!input.value) sorts.querySelector("input").click(); // or the next drug would be taken for its dose
   };
-  const takeName = (name) => take(sort === "terms" ? { terms: [name] } : { value: name });
-  const offer = (name, ...content) =>
+  const named = (name) => (sort === "terms" ? { terms: [name] } : { value: name });
+  const offer = (stated, ...content) =>
     h(
       "li",
       {},
-      button(content, () => takeName(name)),
+      button(content, () => take(stated)),
     );
-  const suggestion = ({ name, typed, kind, count, summary }) => {
+  const suggestion = ({ name, typed, kind, count, summary }, limit) => {
     const other = typed.toLowerCase() !== name.toLowerCase() && h("span", { class: "muted" }, ` (${typed})`);
     const size = isKnown(count) ? counted(count, unit) : (summary ?? "as written in the notes");
-    return offer(name, h("span", {}, name, other, kind && tag(kind)), " ", h("span", { class: "muted" }, size));
+    const title = h("span", {}, name, other, limit && ` ${limit.words}`, kind && tag(kind));
+    const stated = limit ? { value: name, ...limit.bound } : named(name);
+    return offer(stated, title, " ", h("span", { class: "muted" }, size));
   };
   const suggest = async () => {
     const [typed, number] = [input.value.trim(), ++asked];
-    let names = [];
+    const limit = typedBound(typed);
+    let [names, measures] = [[], []];
     const refusal = await refusalOf(async () => {
       names = await askAbout("cohorts/names", { typed, measured: sort === "value" });
+      if (limit) measures = await measuresNamed(limit.measured);
     });
     if (number !== asked) return;
     const isOffered = names.some((one) => one.typed.toLowerCase() === typed.toLowerCase());
-    fill(offered, names.map(suggestion), typed && !isOffered && offer(typed, `Search for “${typed}” as typed`));
+    fill(
+      offered,
+      measures.map((one) => suggestion(one, limit)),
+      names.map((one) => suggestion(one, null)),
+      typed && !isOffered && offer(named(typed), `Search for “${typed}” as typed`),
+    );
     offered.removeAttribute("aria-busy");
     problem.show(refusal);
   };

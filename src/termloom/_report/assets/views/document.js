@@ -1,4 +1,4 @@
-import { link } from "../address.js";
+import { address, link } from "../address.js";
 import { allDocuments, run } from "../data.js";
 import { h } from "../dom.js";
 import { percent, shortened, whole } from "../format.js";
@@ -45,6 +45,8 @@ export async function documentView(id) {
   const step = (row, text) => row && link(documentAddress(row.id), text);
   const steps = h("span", { class: "steps" }, step(rows[number - 1], "Previous"), step(rows[number + 1], "Next"));
   const repeat = source.repeats && `. It repeats ${source.repeats}`;
+  const { patient, date } = rows[number];
+  const whose = patient && [", of patient ", link(address("documents", null, { q: patient }), patient)];
   const about = [
     run.topics.length > 0 && mixSection(mix, rows[number]),
     flaggedSection(source),
@@ -52,7 +54,14 @@ export async function documentView(id) {
     metadata.length > 0 && section("Metadata", facts(metadata.map(([name, value]) => [name, shortened(value, 400)]))),
   ];
   return [
-    heading(source.id, `Document ${whole(number + 1)} of ${whole(run.documents)}`, repeat, steps),
+    heading(
+      source.id,
+      `Document ${whole(number + 1)} of ${whole(run.documents)}`,
+      whose,
+      date && `, dated ${date}`,
+      repeat,
+      steps,
+    ),
     h(
       "div",
       { class: "columns reading" },

@@ -22,6 +22,7 @@ export function documentColumns(first) {
   ];
   return [
     { ...textColumn("Document", "id"), cell: name },
+    "patient" in first && textColumn("Patient", "patient", "optional"),
     "group" in first && { title: "Group", value: (row) => run.groups[row.group]?.value },
     "date" in first && textColumn("Date", "date", "unbroken optional"),
     run.topics.length > 0 && { ...topicColumn("Main topic", "topic"), cell: mainTopic },
@@ -33,9 +34,8 @@ export async function documentsView() {
   const [rows, list] = [await allDocuments(), h("div")];
   const update = () => {
     const [query, topic, groups] = [option("q").trim().toLowerCase(), Number(option("topic")), chosenGroups()];
-    const found = rows.filter(
-      (row) => row.id.toLowerCase().includes(query) && (!topic || row.topic === topic) && belongsTo(row, groups),
-    );
+    const isNamed = (row) => [row.id, row.patient].some((id) => id?.toLowerCase().includes(query));
+    const found = rows.filter((row) => isNamed(row) && (!topic || row.topic === topic) && belongsTo(row, groups));
     refill(list, listing("documents", documentColumns(rows[0] ?? {}), found, { empty: "No document matches." }));
   };
   const topics = run.topics.map(({ topic_id: id }) => [id, shortened(`${id}. ${topicName(id)}`, 30)]);

@@ -6,17 +6,18 @@ import { askAbout } from "../cohorts/asking.js";
 import { capitalised, cohortHeading, cohortWarnings } from "../cohorts/parts.js";
 import { h } from "../dom.js";
 import { counted, whole } from "../format.js";
-import { note, section } from "../widgets.js";
+import { button, note, section } from "../widgets.js";
 
 export async function reviewView(name) {
   const cohort = await askAbout("review/progress", { name });
   // The name is asked for each time, so that a second reviewer at this computer is not taken for the first.
   const reviewer = h("input", { type: "text", required: true, maxlength: 60, pattern: ".*\\S.*", autocomplete: "off" });
+  const known = [...new Set(cohort.conditions.flatMap((one) => one.reviewers.map(([who]) => who)))].filter(Boolean);
   const criterion = (condition) => {
-    const begin = () => {
-      if (!reviewer.reportValidity()) return;
-      location.hash = address("review-notes", name, { condition: condition.name, by: reviewer.value.trim() });
-    };
+    const readAs = (by) => location.assign(address("review-notes", name, { condition: condition.name, by }));
+    const begin = () => reviewer.reportValidity() && readAs(reviewer.value.trim());
+    const resume = (who) =>
+      button(`Continue as ${who}`, () => readAs(who), { "aria-label": `Continue as ${who}: ${condition.label}` });
     const read = condition.reviewers.map(
       ([who, count]) => `${who || "A reviewer with no name"} has read ${whole(count)}.`,
     );
@@ -24,7 +25,12 @@ export async function reviewView(name) {
     return section(
       capitalised(condition.label),
       h("p", {}, `The sample has ${counted(condition.sample, "note")}. `, read.join(" ")),
-      h("p", { class: "on-screen" }, h("button", { ...attributes, onclick: begin }, "Read the notes")),
+      h(
+        "p",
+        { class: "controls on-screen" },
+        h("button", { ...attributes, onclick: begin }, "Read the notes"),
+        known.map(resume),
+      ),
       accuracyTable(condition),
     );
   };

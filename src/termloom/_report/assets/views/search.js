@@ -5,13 +5,14 @@ import { allDocuments, lazily, MissingData, run } from "../data.js";
 import { fill, h, pause } from "../dom.js";
 import { editList } from "../edits/controls.js";
 import { percent } from "../format.js";
-import { documentAddress, groupAddress, senseAddress } from "../links.js";
+import { groupAddress, senseAddress } from "../links.js";
 import { listing, numberColumn, TERM_COLUMN, textColumn, topicColumn } from "../lists.js";
 import { conceptSearch, nameSearch, senseSearch, termSearch } from "../search/catalogue.js";
 import { textSource } from "../search/text.js";
 import { heading, note, section, sideBySide } from "../widgets.js";
 import { conceptColumns } from "./concept-lists.js";
 import { concordance } from "./concordance.js";
+import { documentColumns } from "./documents.js";
 import { matchingEdits } from "./edits.js";
 import { topicSearch } from "./topics.js";
 
@@ -32,18 +33,19 @@ async function namesFound(query) {
   const [concepts, terms, senses, topics, groups] = searches.map((search) => search.findApart(query));
   const edits = matchingEdits(query);
   const id = query.trim().toLowerCase();
-  const documents = (await allDocuments()).filter((row) => row.id.toLowerCase() === id);
+  const documents = (await allDocuments()).filter((row) =>
+    [row.id, row.patient].some((one) => one?.toLowerCase() === id),
+  );
   const acronym = { ...textColumn("Abbreviation", "acronym"), cell: (row) => link(senseAddress(row), row.acronym) };
   const sense = { title: "Sense", value: (row) => row.long_form ?? "unresolved" };
   const group = { ...textColumn("Group", "value"), cell: (row) => link(groupAddress(row), row.value) };
-  const named = { ...textColumn("Document", "id"), cell: (row) => link(documentAddress(row.id), row.id) };
   const mentions = numberColumn("Mentions", "frequency");
   const sections = [
     foundSection("Terms", [TERM_COLUMN, mentions, numberColumn("Documents", "document_frequency")], terms),
     foundSection("Abbreviations", [acronym, sense, numberColumn("Uses", "frequency")], senses),
     foundSection("Topics", [topicColumn(), numberColumn("Share of text", "share", percent)], topics),
     foundSection("Groups", [group, numberColumn("Documents", "documents")], groups),
-    foundSection("Documents", [named], { exact: documents }),
+    foundSection("Documents", documentColumns(documents[0] ?? {}), { exact: documents }),
     edits.length > 0 && section("Your edits", editList(edits)),
   ].filter(Boolean);
   const advice =

@@ -12,6 +12,7 @@ const DATE_ORDERS = [
   ["month-first", "Month first: 03/31/2024"],
   ["year-first", "Year first: 24/03/31"],
 ];
+const DATE_LIKE = /^\d{1,4}([-/. ])(\d\d?|[a-z]{3,9})\1\d{1,4}([ T]\d\d?:\S+( [ap]m)?)?$/i;
 const RARE = ["date_order", "id_column", "encoding"];
 
 const field = (label, control, ...below) =>
@@ -45,7 +46,7 @@ function fields(preview, used, found, set) {
   const usual = preview.columns.length > 0 && [
     preview.is_table && field(LABELS.text_column, textMenu(0), note("The words of each note.")),
     columnField("patient_column", "None", "Whose note it is, to count patients."),
-    columnField("date_column", "None", "When it was written, to compare periods."),
+    columnField("date_column", "None", "When it was written, for periods and date limits."),
     columnField("group_by", "None", "What to compare by, such as ward."),
   ];
   const rare = [
@@ -60,6 +61,18 @@ function fields(preview, used, found, set) {
     usual && h("div", { class: "fields" }, usual),
     h("details", { open }, h("summary", {}, "More options"), h("div", { class: "fields" }, rare)),
   ];
+}
+
+// A date is never taken unasked, since it may be one of birth. But a run without one cannot be given it later.
+function dateOffer(preview, used, set) {
+  const isDated = (column) => {
+    const cells = preview.rows.map((row) => row.cells[column]).filter(Boolean);
+    return cells.length > 0 && cells.every((cell) => DATE_LIKE.test(cell));
+  };
+  const columns = used.date_column ? [] : preview.columns.filter(isDated);
+  const offer = (column) => button(`Use ${shortened(column, 60)}`, () => set("date_column", column));
+  const why = "No date is chosen, so a cohort cannot be limited by dates. Is this when each note was written?";
+  return columns.length > 0 && h("div", { class: "notice small" }, h("p", {}, why), controls(columns.map(offer)));
 }
 
 function amount({ rows, count, is_whole, problem }) {
@@ -92,7 +105,7 @@ export async function columnsView() {
     }
     const used = { text_column: [], ...found, ...draft.settings };
     if (draft.name === null) name.value = preview.name;
-    refill(choices, fields(preview, used, found, set));
+    refill(choices, fields(preview, used, found, set), dateOffer(preview, used, set));
     const hasField = (setting) => choices.querySelector(`[aria-label="${LABELS[setting]}"]`);
     fill(alert, preview.problem && problem(preview.problem, hasField));
     const warnings = preview.warnings.map((text) => h("div", { class: "notice small" }, text));
