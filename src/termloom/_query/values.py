@@ -75,12 +75,12 @@ def own_numbers(values: pl.DataFrame, shard: Shard) -> pl.DataFrame:
 
 
 def measured_subjects(result: Result) -> pl.DataFrame:
-    """By `name`, `attribute` and `unit`: how many `values` are among `own_numbers`, and their `median`."""
+    """By `name`, `attribute` and `unit`: how many `values` are among `own_numbers`, their `median` and `concept`."""
     result.require("values")
     subject = "name", "attribute", "unit"
 
     def read(shard: StoredShard) -> pl.DataFrame:
-        return own_numbers(values_in(shard, _IS_AMOUNT), shard).select(*subject, "number")
+        return own_numbers(values_in(shard, _IS_AMOUNT), shard).select(*subject, "number", "concept")
 
     subjects = pl.concat(result.map_shards(read)).group_by(subject)
-    return subjects.agg(values=pl.len().cast(pl.Int64), median=pl.median("number")).sort(subject)
+    return subjects.agg(pl.min("concept"), values=pl.len().cast(pl.Int64), median=pl.median("number")).sort(subject)
