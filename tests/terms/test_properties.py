@@ -25,12 +25,9 @@ def test_offsets_slice_the_original_and_counts_agree(tmp_path_factory, texts, pr
     for document, start, end, text in run.mentions["document_id", "start", "end", "text"].rows():
         assert texts[int(document) - 1][start:end] == text
 
-    distinct = run.mentions.join(run.documents.filter(pl.col("duplicate_of").is_null()), on="document_id")
-    counted = (
-        distinct.drop_nulls("term_id")
-        .group_by("term_id")
-        .agg(pl.len(), pl.col("document_id").n_unique(), pl.col("negated").sum())
-    )
+    of_terms = run.mentions.drop_nulls("term_id")
+    distinct = of_terms.join(run.documents.filter(pl.col("duplicate_of").is_null()), on="document_id")
+    counted = distinct.group_by("term_id").agg(pl.len(), pl.col("document_id").n_unique(), pl.col("negated").sum())
     assert set(counted.rows()) == set(
         run.terms["term_id", "frequency", "document_frequency", "negated_frequency"].rows()
     )

@@ -165,7 +165,7 @@ def test_themes_and_hidden_topics_outlast_an_update(old, new, write, cli, tmp_pa
     done = cli("update", run.path, write_lines(tmp_path / "new.jsonl", new), "-o", tmp_path / "next")
     assert "new topic" in done.out
     after = termloom.load(tmp_path / "next")
-    assert after.topics["label"].head(4).equals(run.topics["label"])
+    assert after.topics["title"].head(4).equals(run.topics["title"])
     assert after.warnings == []
 
 
