@@ -22,7 +22,9 @@ def test_values_are_exported(run, tmp_path):
 
 
 def test_a_distribution_has_the_patients_own_numbers_once(run):
-    assert measured_subjects(run._result).rows() == [("ejection fraction", "value", "%", "ejection_fraction", 21, 30.37)]
+    assert measured_subjects(run._result).rows() == [
+        ("ejection fraction", "value", "%", "ejection_fraction", 21, 30.37)
+    ]
 
 
 def test_a_shared_model_has_no_values_and_reads_new_ones(run, tmp_path):

@@ -57,7 +57,7 @@ class Features:
         known = np.flatnonzero(rows.is_not_null())
         places = rows.drop_nulls().to_numpy(), known
         chosen = csr_array((np.ones(len(known), np.float32), places), (bags.subjects.size, len(rows)))
-        return log_tf_idf((with_broader(bags.subjects) @ chosen).sorted_indices(), self.concept_weights)
+        return log_tf_idf((with_broader(bags.subjects.counts) @ chosen).sorted_indices(), self.concept_weights)
 
     def meaning(self, vectors: np.ndarray) -> np.ndarray:
         """The encoder's vectors without what all documents share, in rows of unit length."""
@@ -76,7 +76,7 @@ def _weighed_concepts(bags: Bags) -> tuple[pl.Series, np.ndarray]:
     """The keys of the concepts that several documents have, and the weight of each."""
     if bags.subjects is None:
         return pl.Series(dtype=pl.String), np.zeros(0, np.float32)
-    spread = np.bincount(with_broader(bags.subjects).indices)
+    spread = np.bincount(with_broader(bags.subjects.counts).indices)
     rows = np.flatnonzero(spread >= _FEWEST_WITH_SUBJECT)
     concepts = vocabulary().concepts[rows]
     by_kind = concepts["kind"].replace_strict(_KIND_WEIGHTS, default=_OTHER_KINDS, return_dtype=pl.Float64).to_numpy()

@@ -31,10 +31,10 @@ def subject_bags(subjects: pl.DataFrame, documents: int) -> Bags | None:
     return Bags(known["row"].to_numpy().astype(np.int32), bounds, len(vocabulary().kinds))
 
 
-def with_broader(subjects: Bags) -> csr_array:
-    """Documents by the vocabulary's rows: how often each has a concept, or one below it."""
+def with_broader(counts: csr_array) -> csr_array:
+    """Documents by the vocabulary's rows, with each concept's `counts` added to those of all above it."""
     from scipy.sparse import csr_array
 
-    pairs = vocabulary().ancestry(pl.Series(np.flatnonzero(subjects.frequency)))
+    pairs = vocabulary().ancestry(pl.Series(np.flatnonzero(np.bincount(counts.indices))))
     places = pairs["row"].to_numpy(), pairs["above"].to_numpy()
-    return subjects.counts @ csr_array((np.ones(pairs.height, np.float32), places), (subjects.size, subjects.size))
+    return counts @ csr_array((np.ones(pairs.height, np.float32), places), (counts.shape[1], counts.shape[1]))

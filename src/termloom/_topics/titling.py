@@ -28,14 +28,17 @@ _TYPICAL = 3  # the power of its share by which a document stands for a topic
 _WIDELY = 1.3
 # A document is wholly about a concept, or a token, that makes up this share of its own.
 _ABOUT_CONCEPT, _ABOUT_TOKEN = 0.1, 0.015
+_OPENING_CONCEPTS, _OPENING_TOKENS = 8, 25  # a mention this far into its document weighs half as much as the first
 _EXCLUSIVITY = 0.5
 _LEAST_COVERAGE = 0.4  # of a title with a concept; one that fits less is likely to be a wrong name
 _LEAST_PART = 0.22  # the coverage of each of two concepts
 _DONE_IN_MOST = 0.6  # the coverage of surgery, say, in a topic that is surgery of some part
 _MERITS = {"problem": 1.0, "procedure": 1.0, "test": 0.85, "drug": 0.8, "phrase": 0.75, "word": 0.5}
-_OTHER_KIND, _UNLISTED, _NO_NOUN, _PAIR, _OF_PART = 0.6, 0.8, 0.3, 0.78, 0.8  # merits too
+_OTHER_KIND, _UNLISTED, _NO_NOUN, _PAIR, _OF_PART = 0.42, 0.8, 0.3, 0.75, 0.8  # merits too
 _DEEPER, _DEEPEST = 1.02, 8  # the merit of each concept above a candidate, up to so many
-_LEAST_SCORE = 0.25  # of a title with a concept
+_LEAST_SCORE = 0.2  # of a title with a concept
+_BESIDE_CONCEPTS, _VAGUE = 0.7, 0.8  # the merit of a token where there are concepts, and of a concept such as pain
+_DENIED = 0.7  # and of a denied finding
 _LONGEST_PAIR = 38  # letters
 _PAIRING = {"problem", "procedure"}, {"test"}, {"drug"}, {"anatomy"}, {"phrase", "word"}  # kinds that "and" may join
 _STEM = 5  # letters
@@ -139,16 +142,17 @@ def _of_parts(acts: list[_Fit], fits: list[_Fit], typical: np.ndarray) -> Iterat
 
 def _candidates(bags: Bags, items: pl.DataFrame, tokens: np.ndarray) -> tuple[list[_Candidate], csr_array]:
     """The `tokens` and then the concepts; and those by documents, from 0 to 1 as the document is about each."""
-    candidates = []
-    for token, term, is_noun in items[tokens]["token", "term", "noun"].rows():
+    candidates, beside = [], 1 if bags.subjects is None else _BESIDE_CONCEPTS
+    for token, term, is_noun, is_denied in items[tokens]["token", "term", "noun", "negated"].rows():
         kind = "phrase" if "_" in token else "word"
-        candidates.append(_Candidate(None, token, term, kind, _MERITS[kind] * (1 if is_noun else _NO_NOUN), None))
-    about = [_about(bags.counts[:, tokens], bags.lengths * _ABOUT_TOKEN)]
+        merit = beside * _MERITS[kind] * (1 if is_noun else _NO_NOUN) * (_DENIED if is_denied else 1)
+        candidates.append(_Candidate(None, token, term, kind, merit, None))
+    about = [_about(_emphasis(bags, _OPENING_TOKENS)[:, tokens], _ABOUT_TOKEN)]
     if bags.subjects is not None:
-        counts = with_broader(bags.subjects)
-        rows = np.flatnonzero(np.bincount(counts.indices) > 1)
+        emphasis = with_broader(_emphasis(bags.subjects, _OPENING_CONCEPTS))
+        rows = np.flatnonzero(np.bincount(emphasis.indices) > 1)
         candidates += _concepts(pl.Series("row", rows, pl.UInt32))
-        about.append(_about(counts[:, rows], bags.subjects.lengths * _ABOUT_CONCEPT))
+        about.append(_about(emphasis[:, rows], _ABOUT_CONCEPT))
     return candidates, hstack(about, format="csr").T.tocsr()
 
 
@@ -159,12 +163,20 @@ def _concepts(rows: pl.Series) -> list[_Candidate]:
     merit = pl.col("kind").replace_strict(_MERITS, default=_OTHER_KIND, return_dtype=pl.Float64)
     merit *= pl.when("listed").then(1).otherwise(_UNLISTED)  # an ontology's own names are often no clinician's
     merit *= _DEEPER ** (pl.col("lineage").list.len().clip(None, _DEEPEST).cast(pl.Int64) - 3)
+    merit *= pl.when(pl.col("concept").is_in(word_list("topics.vague_concepts"))).then(_VAGUE).otherwise(1)
     merit *= ~pl.col("concept").is_in(word_list("topics.filing_concepts"))
     described = table.select("concept", pl.lit(None), "name", "kind", merit.alias("merit"), "lineage")
     return [_Candidate(*row) for row in described.rows()]
 
 
-def _about(counts: csr_array, enough: np.ndarray) -> csr_array:
-    """Each count as a share of what is `enough` in its document, and 1 at most."""
-    shares = np.minimum(counts.data / np.repeat(enough, np.diff(counts.indptr)), 1).astype(np.float32)
-    return csr_array((shares, counts.indices, counts.indptr), counts.shape)
+def _emphasis(bags: Bags, opening: int) -> csr_array:
+    """Each token's share of its document. Those in its `opening` weigh most, since a text states its subject first."""
+    document = bags.document
+    weights = opening / (opening + np.arange(len(document)) - bags.bounds[document])
+    weights /= np.bincount(document, weights)[document]
+    return csr_array((weights.astype(np.float32), (document, bags.tokens)), (len(bags), bags.size))
+
+
+def _about(emphasis: csr_array, enough: float) -> csr_array:
+    """Each share as a part of what is `enough`, and 1 at most."""
+    return (emphasis / np.float32(enough)).minimum(1)
