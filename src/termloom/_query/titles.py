@@ -12,8 +12,6 @@ from termloom._query.topic_edits import renumbered
 from termloom._settings.edits import spelling_key
 
 _LASTING = 0.7  # of the best choice's score, for an earlier title to stay
-# Where concepts title the other topics, tokens that score less than this are stock words of notes on many subjects.
-_MIXED = 0.1
 
 
 def worded_choices(choices: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
@@ -32,10 +30,8 @@ def worded_choices(choices: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
         second = headings.get(row["and_concept"]) if row["and_concept"] else names.get(row["and_token"])
         if first and (second or not (row["and_concept"] or row["and_token"])):
             joint = " of the " if row["and_concept"] in parts and row["concept"] not in parts else " and "
-            words = list(filter(None, (first, second)))
-            is_mixed = headings and row["score"] < _MIXED
-            title = f"Mixed: {', '.join(words)}" if is_mixed else _capitalised(joint.join(words))
-            rows.append((row["topic_id"], row["score"], title))
+            title = _capitalised(joint.join(filter(None, (first, second))))
+            rows.append((row["topic_id"], row["score"], f"{title}, among others" if row["among_others"] else title))
     return pl.DataFrame(rows, schema={"topic_id": pl.Int64, "score": pl.Float64, "title": pl.String}, orient="row")
 
 

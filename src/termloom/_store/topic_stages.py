@@ -111,10 +111,12 @@ TOPICS = StageLayout(
             {"from_encoder": FLAG, "concept": TEXT, "scale": pl.Float32(), "weights": pl.List(pl.Float32())},
             leaves=leaving(concept="concept", plain="from_encoder scale weights"),
         ),
-        # What each topic could be called, best first: a concept or a token, perhaps with another beside it.
+        # What each topic could be called: a concept or a token, perhaps with another beside it. A concept is one
+        # `among_others` if it covers only the topic's typical documents.
         "title_choices": Table(
-            {"topic_id": COUNT, "score": REAL} | dict.fromkeys(("concept", "token", "and_concept", "and_token"), TEXT),
-            leaves=leaving(concept="concept and_concept", token="token and_token", plain="topic_id score"),
+            {"topic_id": COUNT, "score": REAL, "among_others": FLAG}
+            | dict.fromkeys(("concept", "token", "and_concept", "and_token"), TEXT),
+            leaves=leaving(concept="concept and_concept", token="token and_token", plain="topic_id score among_others"),
         ),
         # The encoder's vector of a fixed sentence, if it read the documents.
         "probe": Table({"value": pl.Float32()}, leaves=leaving(plain="value")),
