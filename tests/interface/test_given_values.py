@@ -28,9 +28,9 @@ PAIRS = [("chest pain", "R07"), ("sudden collapse", "R55")]
     ids=["dict", "pairs", "pandas", "polars"],
 )
 def test_a_lexicon_in_any_shape(lexicon):
-    assert (
-        terms_run(TEXTS, lexicon=lexicon).terms.filter("in_lexicon")["term", "concept_id"].sort("term").rows() == PAIRS
-    )
+    run = terms_run(TEXTS, lexicon=lexicon)
+    assert run.terms.filter("in_lexicon")["term", "concept_id"].sort("term").rows() == PAIRS
+    assert not any("Skipped" in warning for warning in run.warnings)
 
 
 def test_a_list_is_of_phrases_unless_it_is_of_paths(write):

@@ -77,7 +77,7 @@ def _table_writer(*columns: str) -> Callable[[Any, Path], None]:
             # A row that starts with # would be a comment, and "#NOF" is a fracture. So a row starts with its number,
             # or with a space where the reader may have to go by the order of the columns.
             numbered = columns[0] in header
-            writer.writerow(["row", *header] if numbered else header)
+            writer.writerow(["", *header] if numbered else header)
             for number, row in enumerate(rows, 1):
                 cells = [as_text(row.get(name)) or "" for name in header]
                 if numbered:

@@ -14,6 +14,8 @@ from termloom._lazy import lazy
 from termloom._terms.matching import in_reading_order
 from termloom._text.copies import in_passages
 from termloom._text.sections import only_sections
+from termloom._text.sentences import sentences_around
+from termloom._text.spans import Spans
 from termloom._text.tokens import BOILERPLATE, Tokens
 
 if TYPE_CHECKING:
@@ -65,6 +67,15 @@ class Shard:
     def tokens(self) -> Tokens:
         """The tokens of the chosen sections, in which a resolved abbreviation is one token with its sense's key."""
         return only_sections(integrate(self.spelled, self["uses"]), self.model.rules["sections"])
+
+    def tokens_near(self, places: pl.DataFrame) -> Tokens:
+        """Of those, the sentences around some rows with a `document` and a `start`. It is far quicker than all."""
+        held = sentences_around(self.tagged, self.tagged.at(places))
+        uses = Spans.of(self["uses"])
+        first, stop = np.searchsorted(held, [uses.first, uses.stop])
+        near = self["uses"].with_columns(first=first, stop=stop).filter(stop - first == uses.stop - uses.first)
+        spelled = self.model.with_bases(self.tagged.where(held).without_unused_types())
+        return only_sections(integrate(spelled, near), self.model.rules["sections"])
 
     @property
     def spans(self) -> pl.DataFrame:

@@ -33,6 +33,7 @@ def with_levels(concepts: pl.DataFrame) -> pl.DataFrame:
     return rows.select(*concepts.columns, specific=(pl.col("frequency") > 0) & (pl.col("alone") >= needed))
 
 
+@cache
 def _numbers_of_kinds() -> pl.DataFrame:
     """By `row`, how many of our own concepts lie below it. Mondo's rare subtypes do not make a disease a broad one."""
     known = vocabulary()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import polars as pl
 from rapidfuzz import process
@@ -18,6 +18,7 @@ from termloom._settings.edits import spelling_key
 from termloom._store import empty
 
 _NEAR_TERM, _MOST_SUGGESTED = 0.75, 3
+_MOST_KEPT = 1024  # meanings; a cohort asks for each several times
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,13 @@ class Meanings:
         self._result, self._terms = result, result.model.terms
         self.lookup = TermLookup.of(result.model, result.stages["markup"])
         self.has_concepts = result.has("concepts")
+        self.of = lru_cache(_MOST_KEPT)(self._meaning)
 
     @cached_property
     def tree(self) -> ConceptTree:
         return ConceptTree(self._result.stored("concepts") if self.has_concepts else empty("concepts"))
 
-    def of(self, phrase: str, exact: bool = False) -> Meaning:
+    def _meaning(self, phrase: str, exact: bool = False) -> Meaning:
         """With `exact`, a phrase means its own words alone, in the singular or plural and abbreviated or not."""
         phrases = [phrase, *self._long_form(phrase)]
         own = [words for words in dict.fromkeys(map(self.lookup.words, phrases)) if words]

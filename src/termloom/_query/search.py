@@ -108,7 +108,8 @@ def _described(spans: pl.DataFrame, shard: StoredShard) -> pl.DataFrame:
 
     flags = [name for name, kind in ATTRIBUTES.items() if kind == pl.Boolean and name != "in_abbreviation"]
     found = found.filter(is_longest(IS_NAMED, *flags) & (IS_NAMED | is_longest()))
-    found = in_context(with_text(found, shard.texts).with_columns(wordings_of(shard.tokens, found)), shard)
+    wordings = wordings_of(shard.tokens_near(found), found)
+    found = in_context(with_text(found, shard.texts).with_columns(wordings), shard)
     return found.with_columns(pl.col("first", "stop").cast(pl.Int64) + (shard.number << 32)).select(
         sorted(found.columns)
     )

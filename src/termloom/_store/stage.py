@@ -126,6 +126,8 @@ class Stage:
         steps = (pl.col(name) - pl.col(name).shift(fill_value=0) for name in TABLES[table].stepwise)
         frame.with_columns(steps).write_parquet(buffer, compression_level=3, statistics=False)
         write_atomically(self.path / table_file(table, shard), buffer.getbuffer())
+        if shard is None:
+            self._parsed[table] = frame.rechunk()
         return frame
 
     def take(self, table: str, shard: int, other: Stage) -> None:
@@ -143,7 +145,7 @@ class Stage:
         shutil.copyfile(self.record_path, target.record_path)
 
     def read(self, table: str, shard: int | None = None) -> pl.DataFrame:
-        """A finished stage parses each of its whole tables once. It still checks the file each time."""
+        """A whole table is parsed at most once, if it is finished or was written here. Its file is checked each time."""
         content = self.content(table_file(table, shard))
         if table in self._parsed:
             return self._parsed[table].clone()

@@ -12,6 +12,7 @@ from termloom._abbreviations.names import sense_key, spelled_out
 from termloom._english.lists import stop_words
 from termloom._terms.matching import Matcher, describe_spans, is_ruled_out
 from termloom._text import tags
+from termloom._text.sentences import sentences_around
 from termloom._text.spans import Spans, expand
 from termloom._text.tokens import ABBREVIATION, HEADING, JOINED, SENTENCE_START, Tokens
 
@@ -45,15 +46,7 @@ def sentences_with(tokens: Tokens, bases: set[str]) -> np.ndarray:
     mark = sense_key("")
     abbreviated = [kind for kind, base in enumerate(tokens.lemmas) if mark in base]
     by_type[abbreviated] = [not bases.isdisjoint(spelled_out([tokens.lemmas[kind]])) for kind in abbreviated]
-    return _sentences_around(tokens, np.flatnonzero(by_type.take(tokens.type)))
-
-
-def _sentences_around(tokens: Tokens, places: np.ndarray) -> np.ndarray:
-    firsts = np.flatnonzero(tokens.flagged(SENTENCE_START) | tokens.opens_document)
-    hits = np.searchsorted(firsts, places, "right") - 1
-    chosen = np.zeros(len(firsts), bool)
-    chosen[np.clip([hits - 1, hits, hits + 1], 0, len(firsts) - 1)] = True
-    return expand(firsts[chosen], np.diff(firsts, append=len(tokens))[chosen])[1]
+    return sentences_around(tokens, np.flatnonzero(by_type.take(tokens.type)))
 
 
 def spelled_out_types(tokens: Tokens) -> tuple[list[str], np.ndarray, np.ndarray]:
@@ -82,12 +75,14 @@ def spelled_out_tokens(tokens: Tokens) -> tuple[Tokens, np.ndarray]:
 
 
 def wordings_of(tokens: Tokens, spans: pl.DataFrame) -> pl.Series:
-    """The noun phrase that each span stands in, as bases: "pulmonary hypertension" for "hypertension"."""
-    found = Spans.of(spans)
-    held = _sentences_around(tokens, found.first)
-    spelled, origin = spelled_out_tokens(tokens.where(held))
-    origin = held[origin]
-    found = found._replace(first=np.searchsorted(origin, found.first), stop=np.searchsorted(origin, found.stop))
+    """The noun phrase that each span stands in, as bases: "pulmonary hypertension" for "hypertension".
+
+    The `tokens` need only be those of the spans' sentences.
+    """
+    spelled, origin = spelled_out_tokens(tokens)
+    found, opening = Spans.of(spans), tokens.at(spans)
+    bounds = np.searchsorted(origin, [opening, opening + found.stop - found.first])
+    found = found._replace(first=bounds[0], stop=bounds[1])
     noun = spelled.tagged(*tags.NOUNS, tags.FW)
     label = spelled.tagged(tags.CD) & spelled.before(noun)  # "type 2"
     usable = ~spelled.among(stop_words()) | spelled.flagged(ABBREVIATION)

@@ -131,6 +131,16 @@ class Tokens:
             chosen = np.flatnonzero(chosen)
         return replace(self, **{name: getattr(self, name).take(chosen) for name in _ARRAYS})
 
+    def at(self, places: pl.DataFrame) -> np.ndarray:
+        """For each row with a `document` and a `start`, the index of the token that it is in."""
+        wanted = places["document"].to_numpy().astype(np.int64) << 32 | places["start"].to_numpy()
+        return np.searchsorted(self.document.astype(np.int64) << 32 | self.start, wanted, "right") - 1
+
+    def without_unused_types(self) -> Self:
+        used, types = np.unique(self.type, return_inverse=True)
+        texts, lemmas = ([by_type[kind] for kind in used.tolist()] for by_type in (self.texts, self.lemmas))
+        return replace(self, type=types.astype(np.int32), texts=texts, lemmas=lemmas)
+
     def with_flag(self, flag: int, chosen: np.ndarray) -> Self:
         flagged = replace(self, flags=self.flags | (chosen * np.uint8(flag)))
         vars(flagged).update({name: vars(self)[name] for name in _OF_PLACES if name in vars(self)})
