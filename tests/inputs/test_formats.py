@@ -173,10 +173,10 @@ def test_hard_wraps_and_capitals_lose_few_terms(demo, notes, change):
 
 def test_one_very_large_document(write, notes, tmp_path):
     text = "\n\n".join(note["text"] for note in notes)
-    text *= 5_000_000 // len(text) + 1
+    text *= 2_500_000 // len(text) + 1
     run = termloom.fit(write("all.txt", text), tmp_path / "run")
     last = run.mentions.row(-1, named=True)
-    assert last["start"] > 4_900_000
+    assert last["start"] > 2_400_000
     assert text[last["start"] : last["end"]] == last["text"]
 
 

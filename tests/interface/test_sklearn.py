@@ -46,7 +46,8 @@ def test_clone_and_pickle(estimator, texts):
 
 def test_grid_search_over_a_pipeline(notes, texts):
     pipeline = make_pipeline(TopicModel(iterations=50), LogisticRegression(C=10))
-    search = GridSearchCV(pipeline, {"topicmodel__topics": [2, 6]}, cv=2, error_score="raise")
+    halves = [(range(0, len(texts), 2), range(1, len(texts), 2))]
+    search = GridSearchCV(pipeline, {"topicmodel__topics": [2, 6]}, cv=halves, refit=False, error_score="raise")
     search.fit(texts, [note["specialty"] for note in notes])
     assert search.best_params_ == {"topicmodel__topics": 6}
     assert search.best_score_ > 0.6

@@ -25,14 +25,7 @@ def shards_done(client):
     return client.run(lambda dask_worker: dask_worker.state.executed_count)
 
 
-def test_tables_are_those_of_a_local_run(client, large_input, large_run, small_shards):
-    run = termloom.fit(large_input, scheduler=client.scheduler.address, **SETTINGS)
-    assert differences(run, large_run) == []
-    assert min(shards_done(client).values()) > 0
-    assert differences(run.apply(DEMO, scheduler=client), large_run.apply(DEMO)) == []
-
-
-def test_a_worker_may_die_mid_run(client, large_input, large_run, small_shards, tmp_path):
+def test_tables_are_those_of_a_local_run_though_a_worker_dies(client, large_input, large_run, small_shards, tmp_path):
     victim = psutil.Process(next(iter(client.cluster.workers.values())).pid)
 
     def kill_once_tagging_is_under_way():
@@ -41,9 +34,11 @@ def test_a_worker_may_die_mid_run(client, large_input, large_run, small_shards, 
         victim.kill()
 
     threading.Thread(target=kill_once_tagging_is_under_way, daemon=True).start()
-    run = termloom.fit(large_input, tmp_path / "run", scheduler=client, **SETTINGS)
+    run = termloom.fit(large_input, tmp_path / "run", scheduler=client.scheduler.address, **SETTINGS)
     assert not victim.is_running()
     assert differences(run, large_run) == []
+    assert min(shards_done(client).values()) > 0
+    assert differences(run.apply(DEMO, scheduler=client), large_run.apply(DEMO)) == []
 
 
 def test_a_version_mismatch_is_named(client, monkeypatch):

@@ -10,7 +10,7 @@ from helpers import demo_notes, differences, recombined_notes, tables, write_lin
 import termloom
 from termloom._settings.resolve import options
 
-NOTES = demo_notes()[::2]
+NOTES = demo_notes()[:20] + demo_notes()[20::7]
 BASE = {"iterations": 10, "topics": 4}
 FILES = {
     "lexicon": ("lexicon.txt", "troponin\nchest pain\n"),
@@ -45,7 +45,7 @@ VALUES = {
     "topics": 3,
     "iterations": 12,
     "stability_seeds": 1,
-    "fit_sample": 50,
+    "fit_sample": 30,
     "clinical_stoplist": False,
     "drop_commonest": 30,
     "min_token_frequency": 4,

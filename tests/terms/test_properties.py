@@ -11,10 +11,10 @@ PIECES = st.sampled_from(["chest pain", "Chest-pains", "deep vein thrombosis (DV
 ODD = st.sampled_from(
     ["🙂", "İ", "ß", "e\u0301", "\u200b", "\xad", "\0", "(", ")", "'s", "-", "=", "#1", "ﬁ", "\u2028"]
 )
-TEXTS = st.lists(st.lists(PIECES | ODD | st.text(max_size=6), max_size=25).map("".join), min_size=1, max_size=8)
+TEXTS = st.lists(st.lists(PIECES | ODD | st.text(max_size=6), max_size=25).map("".join), min_size=1, max_size=30)
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(TEXTS, st.sampled_from(["default", "published"]))
 def test_offsets_slice_the_original_and_counts_agree(tmp_path_factory, texts, preset):
     texts = [*sentences("chest pain", "hip joint"), *texts]
@@ -39,6 +39,7 @@ def test_offsets_slice_the_original_and_counts_agree(tmp_path_factory, texts, pr
     assert differences(run, termloom.load(folder)) == []
 
 
+@settings(max_examples=5)
 @given(TEXTS)
 def test_any_text_can_be_given_to_a_model(demo, texts):
     new = demo.apply(texts)

@@ -10,7 +10,7 @@ import termloom
 
 QUICK = {"iterations": 60}
 MEASLES = [
-    f"{who} with high fever, cough and conjunctivitis. Koplik spots, and a rash on the {where}. Measles; isolated."
+    f"{who} with measles: high fever, cough and conjunctivitis. Koplik spots, and a rash on the {where}. Isolated."
     for who in ("Unvaccinated child", "Returned traveller", "Infant")
     for where in ("face", "trunk", "neck")
 ]

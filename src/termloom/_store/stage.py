@@ -145,7 +145,7 @@ class Stage:
         shutil.copyfile(self.record_path, target.record_path)
 
     def read(self, table: str, shard: int | None = None) -> pl.DataFrame:
-        """A whole table is parsed at most once, if it is finished or was written here. Its file is checked each time."""
+        """A whole table that is finished, or was written here, is kept once parsed. Its file is checked each time."""
         content = self.content(table_file(table, shard))
         if table in self._parsed:
             return self._parsed[table].clone()

@@ -1,7 +1,7 @@
-"""What the second release saved keeps opening. The fixtures were made by that release, and are never made again.
+"""What each release since the first saved keeps opening. A release made its own fixtures, which are never made again.
 
 `run` was fitted with edits, themes, cues, a lexicon and an abbreviation list. `updated` is that run with four more
-notes, and `model` is its export with a floor.
+notes, and `model` is its export with a floor. From format 3 on, both runs have a saved cohort and its verdicts.
 """
 
 import json
@@ -21,20 +21,29 @@ from termloom._pipeline import revise
 from termloom._settings.edits import Edits
 from termloom._store.layout import FORMAT
 
-SAVED = Path(__file__).parent / "format-2"
-EXPECTED = json.loads((SAVED / "expected.json").read_text("utf-8"))
+WITH_COHORTS = pytest.mark.parametrize("saved", [3], indirect=True)
 FLAGS = "negated", "uncertain", "other_person", "hypothetical", "historical"
 
 
+@pytest.fixture(params=[2, 3])
+def saved(request):
+    return Path(__file__).parent / f"format-{request.param}"
+
+
 @pytest.fixture
-def opened(tmp_path):
-    return lambda name: termloom.load(shutil.copytree(SAVED / name, tmp_path / name))
+def expected(saved):
+    return json.loads((saved / "expected.json").read_text("utf-8"))
+
+
+@pytest.fixture
+def opened(saved, tmp_path):
+    return lambda name: termloom.load(shutil.copytree(saved / name, tmp_path / name))
 
 
 @pytest.mark.parametrize("name", ["run", "updated"])
-def test_a_run_opens_whole(opened, name):
+def test_a_run_opens_whole(opened, expected, name):
     found = tables(opened(name))
-    for table, (height, first) in EXPECTED["rows"][name].items():
+    for table, (height, first) in expected["rows"][name].items():
         columns = first[0] if first else []
         assert found[table].height == height, table
         assert json.loads(found[table].head(1).select(*columns).write_json()) == first, table
@@ -54,14 +63,14 @@ def test_a_run_gives_a_cohort(opened):
 
 
 @pytest.mark.parametrize("name", ["run", "model"])
-def test_a_model_finds_what_it_did(opened, name):
-    new = opened(name).apply(EXPECTED["texts"])
+def test_a_model_finds_what_it_did(opened, expected, name):
+    new = opened(name).apply(expected["texts"])
     mentions = new.mentions.join(new.terms, on="term_id", maintain_order="left")
     columns = "document_id", "text", "key", "term", "concept_id", *FLAGS
-    assert list(map(list, mentions.select(columns).rows())) == EXPECTED[name]["mentions"]
+    assert list(map(list, mentions.select(columns).rows())) == expected[name]["mentions"]
     assert new.acronym_mentions.filter(text="CCU")["long_form"].item() == "cardiac care unit"
-    assert new.topics["label"].to_list() == EXPECTED[name]["labels"]
-    assert np.allclose(shares(new), EXPECTED[name]["shares"], atol=1e-4)
+    assert new.topics["label"].to_list() == expected[name]["labels"]
+    assert np.allclose(shares(new), expected[name]["shares"], atol=1e-4)
 
 
 def test_a_run_can_be_updated_with_its_edits_lists_and_themes(opened):
@@ -73,19 +82,31 @@ def test_a_run_can_be_updated_with_its_edits_lists_and_themes(opened):
     assert "Heart" in run.topics["label"]
 
 
-def test_an_edits_file_still_applies():
+def test_an_edits_file_still_applies(saved):
     notes = demo_notes()[::2]
-    run = termloom.fit(notes, topics=False, edits=SAVED / "edits.toml")
+    run = termloom.fit(notes, topics=False, edits=saved / "edits.toml")
     assert "thoracic pain" in run.terms["term"]
     assert "blood pressure" not in run.terms["term"]
 
 
-def test_pickled_estimators_transform_as_they_did():
-    vectorizer, model = pickle.loads((SAVED / "estimators.pickle").read_bytes())
-    assert vectorizer.transform(EXPECTED["texts"]).toarray().tolist() == EXPECTED["counts"]
-    assert np.allclose(model.transform(EXPECTED["texts"]), EXPECTED["estimated_shares"], atol=1e-4)
+def test_pickled_estimators_transform_as_they_did(saved, expected):
+    vectorizer, model = pickle.loads((saved / "estimators.pickle").read_bytes())
+    assert vectorizer.transform(expected["texts"]).toarray().tolist() == expected["counts"]
+    assert np.allclose(model.transform(expected["texts"]), expected["estimated_shares"], atol=1e-4)
 
 
+@WITH_COHORTS
+@pytest.mark.parametrize("name", ["run", "updated"])
+def test_a_saved_cohort_keeps_its_patients_verdicts_and_accuracy(opened, expected, name):
+    run = opened(name)
+    cohort = run.cohort(run.path / "cohorts" / "study.toml")
+    verdicts = cohort.sample.drop_nulls("correct").sort("condition", "document_id")
+    assert cohort.patients.to_dicts() == expected["cohorts"][name]["patients"]
+    assert verdicts["condition", "document_id", "correct"].to_dicts() == expected["cohorts"][name]["verdicts"]
+    assert cohort.accuracy["condition", "measure", "estimate"].to_dicts() == expected["cohorts"][name]["accuracy"]
+
+
+@pytest.mark.parametrize("saved", [2], indirect=True)  # later formats derive these tables as they are read
 @pytest.mark.parametrize("name", ["run", "updated"])
 def test_a_run_gives_every_row_that_it_saved(opened, name):
     run = opened(name)
