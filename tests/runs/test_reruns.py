@@ -65,7 +65,7 @@ EDITS = [
     'split = ["AF"]',
     'acronyms = {AF = "amniotic fluid"}',
     'senses = [{acronym = "AF", was = "atrial fibrillation", means = "atrial flutter"}]',
-    'topics = [{name = "Heart", tokens = ["chest pain", "troponin", "atrial fibrillation"]}]',
+    'topics = [{name = "Heart", tokens = ["chest pain"], documents = ["card-01", "card-02"]}]',
 ]
 # These cannot change a result by themselves, or need a model from elsewhere.
 UNTRIED = {"workers", "scheduler", "encoding", "date_order", "spacy", "encoder"}

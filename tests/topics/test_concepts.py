@@ -10,9 +10,9 @@ import termloom
 
 QUICK = {"iterations": 60}
 MEASLES = [
-    f"{who} with measles: high fever, cough and conjunctivitis. Koplik spots, and a rash on the {where}. Isolated."
+    f"{who} has measles, with high fever and {sign}. A blotchy rash began on the {where}. Measles notified; isolated."
     for who in ("Unvaccinated child", "Returned traveller", "Infant")
-    for where in ("face", "trunk", "neck")
+    for sign, where in (("cough", "face"), ("conjunctivitis", "trunk"), ("Koplik spots", "neck"))
 ]
 
 

@@ -50,8 +50,10 @@ LOW_EF = dict.fromkeys(["eligible", "on ramipril", "young", "treated"], "p")
         ({"value": "diastolic blood pressure", "at_least": 90}, {"eligible": "a", "on ramipril": "p"}),
         ({"value": "blood pressure"}, {"eligible": "p", "on ramipril": "p"}),
         # The bound shows its own unit, and 100.4 °F is just 38 °C.
-        ({"value": "temperature", "at_least": 38}, {"infant": "p", "celsius": "a", "denied": "a"}),
-        ({"value": "temperature", "above": 100.4}, {"infant": "a", "celsius": "a", "denied": "a"}),
+        ({"value": "temperature", "at_least": 38}, {"infant": "p", "celsius": "a"}),
+        ({"value": "temperature", "above": 100.4}, {"infant": "a", "celsius": "a"}),
+        # "No fever over 102" leaves room for one of 101, but not for one of 103.
+        ({"value": "temperature", "above": 103}, {"infant": "a", "celsius": "a", "denied": "a"}),
         ({"value": "temperature", "below": 36}, {"infant": "a", "celsius": "a"}),
         # 60 is under 100 kg in any unit, and 180 may not be.
         ({"value": "weight", "above": 100, "unit": "kg"}, {"young": "p", "treated": "a", "early": "a"}),

@@ -29,7 +29,7 @@ from termloom._values import (
     usual_units,
 )
 
-_QUANTITY = "number", "high", "comparator", "unit", "concept", "category"
+_QUANTITY = "number", "high", "comparator", "unit", "concept", "category", "negated"
 _VERDICT = pl.Schema({"as_stated": pl.String(), "reason": pl.String(), "is_assumed": pl.Boolean()})
 
 # An end of an interval: its number, and then 1 or -1 if it lies just above or just below that.
@@ -77,7 +77,7 @@ def judge_values(condition: Condition, measure: Measure, found: pl.DataFrame) ->
     is_beside = pl.col("negated") & (pl.col("as_stated") == ABSENT)
     found = found.with_columns(
         counted=pl.col("counted") & ~is_beside,
-        reason=pl.when(is_beside).then(pl.lit("denies a value that is outside the bounds")).otherwise("reason"),
+        reason=pl.when(is_beside).then(pl.lit("denies a value, but not all that is within the bounds")).otherwise("reason"),
     )
     judged = with_status(condition, found, pl.col("as_stated"))
     return judged, [f"[{condition.name}]: {warning}" for warning in _warnings(condition, measure, unit, judged)]
@@ -122,6 +122,7 @@ def _verdict(
     unit: str | None,
     concept: str | None,
     category: str | None,
+    negated: bool,
 ) -> Verdict:
     """Of one quantity. `wanted` is the unit of the bounds, and `written` has those of all the subject's values."""
     if condition.sex:
@@ -131,7 +132,7 @@ def _verdict(
     if number is None:
         return Verdict(None, "not compared: it is no one number")
     if not unit and not wanted:
-        return Verdict(_status(condition, number, high, comparator), "compared as written")
+        return Verdict(_status(condition, number, high, comparator, negated), "compared as written")
     if not wanted:
         return Verdict(None, "not compared: it is a count of doses")
 
@@ -141,7 +142,7 @@ def _verdict(
     statuses = set()
     for one in [unit] if unit else usual or amounts or [wanted]:
         low, top = (converted(end, one, wanted, concept) for end in (number, number if high is None else high))
-        statuses.add(None if low is None else _status(condition, low, top, comparator))
+        statuses.add(None if low is None else _status(condition, low, top, comparator, negated))
     if len(statuses) == 1 and None not in statuses:
         return Verdict(statuses.pop(), f"compared in {spelling_of(wanted)}", not unit and not usual)
     if unit:
@@ -149,13 +150,18 @@ def _verdict(
     return Verdict(None, "not compared: it has no unit, and could be in several")
 
 
-def _status(condition: Condition, number: float, high: float | None, comparator: str | None) -> str:
-    """Present if all that a value allows is within the bounds, and absent if none of it is."""
+def _status(condition: Condition, number: float, high: float | None, comparator: str | None, negated: bool) -> str:
+    """Present if all that a value allows is within the bounds, and absent if none of it is.
+
+    A denial such as "no fever over 102" bears on the bounds only if it denies all that they allow.
+    """
     bounds, top = condition.bounds, number if high is None else high
     least: End = max((bounds.get("above", -math.inf), 1), (bounds.get("at_least", -math.inf), 0))
     most: End = min((bounds.get("below", math.inf), -1), (bounds.get("at_most", math.inf), 0))
     lowest: End = (-math.inf, 1) if comparator in ("<", "<=") else (number, int(comparator == ">"))
     highest: End = (math.inf, -1) if comparator in (">", ">=") else (top, -int(comparator == "<"))
+    if negated and comparator:
+        return PRESENT if lowest <= least and most <= highest else ABSENT
     if least <= lowest and highest <= most:
         return PRESENT
     return ABSENT if highest < least or most < lowest else UNCERTAIN
