@@ -21,7 +21,7 @@ from lists import LISTS, Concept, read_lists
 from readings import Reading, Readings
 from sources import read_mesh, read_mondo
 
-from termloom._concepts.index import DENIAL, NOUN, Index, Wording
+from termloom._concepts.index import DENIAL, NOUN, VERBAL, Index, Wording
 from termloom._concepts.vocabulary import CONCEPT_KINDS, TABLES
 from termloom._english.words import fold
 from termloom._text.hashing import hash_strings
@@ -37,6 +37,8 @@ _HIDDEN_KINDS = {
     "other": {"test", "drug", "procedure"},
     "exception": set(),
 }
+
+_LEVELS, _COPULAS = ("elevated", "raised", "high", "low"), ("is", "was", "are", "were", "remains", "remained")
 
 
 class Builder:
@@ -81,6 +83,29 @@ class Builder:
         for concept in list(self.concepts):
             for text in concept.exceptions:
                 self._add_exception(concept, text)
+
+    def add_statements(self) -> None:
+        """Where a test's level names a problem, so does a statement of it: "low sodium" and "the sodium was low"."""
+        for concept in [one for one in self.concepts if one.kind == "problem"]:
+            for text, use in concept.wordings:
+                level, _, test = text.partition(" ")
+                if use != NOUN or level not in _LEVELS or not self._is_test(test):
+                    continue
+                stated = [f"{test} {copula} {level}" for copula in _COPULAS]
+                stated += [f"{test} {level}"] * (level == "elevated")
+                self.readings.add([*stated, *(f"{one} normal" for one in stated)])
+                # One high reading is no hypertension.
+                owner = self.owner(f"elevated {test}") if level == "high" else None
+                for statement in stated:
+                    for reading in self.readings.all_of(statement, VERBAL):
+                        self.claims.setdefault(reading, (owner or concept, VERBAL))
+                    if level in ("high", "low"):
+                        self._add_exception(owner or concept, f"{statement} normal")
+
+    def _is_test(self, text: str) -> bool:
+        self.readings.add([text, f"elevated {text}"])
+        owners = map(self.owner, [text, *self.readings.long_forms.get(text, ())])
+        return any(owner and owner.kind == "test" for owner in owners)
 
     def _link(self, concept: Concept) -> None:
         for name in concept.parent_names:
@@ -243,6 +268,7 @@ def main(wheel: str, mesh: str) -> None:
     )
     builder.add_lists(listed)
     builder.add_mondo(diseases)
+    builder.add_statements()
     builder.add_mesh(headings)
     builder.write()
 

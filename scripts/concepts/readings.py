@@ -24,8 +24,13 @@ class Readings:
         for entry in glossary():
             if entry.wordings and entry.type not in ("unit", "other"):
                 self.long_forms[entry.short_form].append(entry.wordings[0])
-        distinct = list({*texts, *(one for some in self.long_forms.values() for one in some)})
-        self._words = dict(zip(distinct, words_of(distinct), strict=True))
+        self._words: dict[str, list[str]] = {}
+        self.add([*texts, *(one for some in self.long_forms.values() for one in some)])
+
+    def add(self, texts: Iterable[str]) -> None:
+        """Cut some texts into words, which is quickest for many at once. The other methods need that done."""
+        distinct = list(set(texts))
+        self._words.update(zip(distinct, words_of(distinct), strict=True))
 
     def bases(self, text: str) -> list[str]:
         return _SPELLER.bases(map(lemma, self._words[text]))

@@ -9,6 +9,15 @@ heart attack | present | Admitted with an NSTEMI.
 myocardial infarction | present | Two heart attacks before the age of fifty.
 anaemia | present | He is anemic.
 syncope | present | She fainted in church.
+hyponatremia | present | Her sodium was low.
+hyponatremia | - | Her sodium was low normal.
+tachycardia | present | Heart rate elevated, and dizzy.
+hypertension | - | His blood pressure was high in the ambulance.
+death | present | He was admitted with possible sepsis and died the next day.
+death | present | Death occurred overnight, from complications of an infection.
+death | present | She was given comfort care and expired at noon.
+death | - | The vaccine had expired.
+stroke | uncertain | He wasn't sure if it was a stroke.
 syncope | - | The pulses are faint.
 fever | present | chills, fever up to 39
 beta blocker | present | Takes Toprol each morning.

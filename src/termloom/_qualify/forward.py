@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from termloom._qualify import grammar as g
 from termloom._qualify.grammar import FURTHEST, Clauses
+from termloom._text import tags
 from termloom._text.cues import Cue, grammar_words
 
 _LONGEST_LEAD = _LONGEST_PLAIN_ITEM = 10  # tokens
@@ -222,6 +223,8 @@ def _is_next_item(text: Clauses, joint: int, last_or: int, needs_or: bool) -> bo
     if joint < last_or:
         return True
     if (needs_or and text.roles[joint] == g.COMMA) or text.roles[at] == g.DEFINITE:
+        return False
+    if text.tokens.tag[at] == tags.VBD and text.role(at + 1) not in g.NOUNS:  # "possible sepsis and died that night"
         return False
     while (role := text.role(at)) not in (g.COMMA, g.END, g.PREPOSITION, g.OF) and at < joint + FURTHEST:
         if role == g.AND and text.role(at + 1) == g.VERB:  # "denies fever and [chills] and reports pain"

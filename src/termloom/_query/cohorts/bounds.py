@@ -77,7 +77,9 @@ def judge_values(condition: Condition, measure: Measure, found: pl.DataFrame) ->
     is_beside = pl.col("negated") & (pl.col("as_stated") == ABSENT)
     found = found.with_columns(
         counted=pl.col("counted") & ~is_beside,
-        reason=pl.when(is_beside).then(pl.lit("denies a value, but not all that is within the bounds")).otherwise("reason"),
+        reason=pl.when(is_beside)
+        .then(pl.lit("denies less than the bounds allow"))
+        .otherwise("reason"),
     )
     judged = with_status(condition, found, pl.col("as_stated"))
     return judged, [f"[{condition.name}]: {warning}" for warning in _warnings(condition, measure, unit, judged)]
