@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from termloom._query import Result
+from termloom._query.cohorts import listed
 from termloom._query.groups import NO_VALUE
 from termloom._query.periods import dated_periods, stray_periods
 from termloom._settings.resolve import Option, options
@@ -72,10 +73,6 @@ def methods(result: Result, groups: pl.DataFrame) -> tuple[str, list[str]]:
     return " ".join(sentence for part in parts for sentence in part), references
 
 
-def _listed(items: list[str]) -> str:
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
-
-
 def _documents(result: Result) -> Iterator[str]:
     summary = result.summary
     documents, words = summary["corpus"]["distinct"], summary["text"]["words"]
@@ -86,7 +83,7 @@ def _documents(result: Result) -> Iterator[str]:
         having, read = map(sum, zip(*result.map_shards(_size_of_sections, sections), strict=True))
         yield f"The corpus had {documents:,} distinct documents{patients}."
         yield (
-            f"We analysed only the {_listed(sections)} sections, which {having:,} of the documents had "
+            f"We analysed only the {listed(sections)} sections, which {having:,} of the documents had "
             f"({read:,} words), with {program}."
         )
     else:
@@ -107,13 +104,13 @@ def _dates(result: Result, groups: pl.DataFrame) -> Iterator[str]:
     exceptions = []
     if strays:
         count = periods.filter(pl.col("value").is_in(strays))["documents"].sum()
-        exceptions.append(f"{count:,} from {_listed(strays)}")
+        exceptions.append(f"{count:,} from {listed(strays)}")
     if undated := groups.filter(by="period", value=NO_VALUE)["documents"].sum():
         exceptions.append(f"{undated:,} with no date")
     if groups.filter(by="period").height < result.table("groups").filter(by="period").height:
         exceptions.append("any in periods that this copy withholds")
     span = first if first == last else f"{first} to {last}"
-    yield f"The documents dated from {span}" + (f", apart from {_listed(exceptions)}." if exceptions else ".")
+    yield f"The documents dated from {span}" + (f", apart from {listed(exceptions)}." if exceptions else ".")
 
 
 def _left_out(result: Result) -> Iterator[str]:
@@ -135,7 +132,7 @@ def _left_out(result: Result) -> Iterator[str]:
 def _comparisons(result: Result, groups: pl.DataFrame) -> Iterator[str]:
     if groups.is_empty():
         return
-    compared = _listed([f"{by}s" for by in groups["by"].unique().sort()])
+    compared = listed([f"{by}s" for by in groups["by"].unique().sort()])
     if "topics" in result.summary:
         clustered = result.summary["counts"]["patients"]
         errors = "allowed for clustering by patient" if clustered else "took the documents as independent"
@@ -252,7 +249,7 @@ def _options(result: Result) -> Iterator[str]:
             usual = option.spec.published
         if value != usual and value != []:
             given.append(_as_typed(option, value))
-    yield f"Settings were the defaults, apart from {_listed(given)}." if given else "All settings were the defaults."
+    yield f"Settings were the defaults, apart from {listed(given)}." if given else "All settings were the defaults."
 
 
 def _as_typed(option: Option, value: Any) -> str:

@@ -77,9 +77,7 @@ def judge_values(condition: Condition, measure: Measure, found: pl.DataFrame) ->
     is_beside = pl.col("negated") & (pl.col("as_stated") == ABSENT)
     found = found.with_columns(
         counted=pl.col("counted") & ~is_beside,
-        reason=pl.when(is_beside)
-        .then(pl.lit("denies less than the bounds allow"))
-        .otherwise("reason"),
+        reason=pl.when(is_beside).then(pl.lit("denies less than the bounds allow")).otherwise("reason"),
     )
     judged = with_status(condition, found, pl.col("as_stated"))
     return judged, [f"[{condition.name}]: {warning}" for warning in _warnings(condition, measure, unit, judged)]
