@@ -16,6 +16,7 @@ hypertension | - | His blood pressure was high in the ambulance.
 death | present | He was admitted with possible sepsis and died the next day.
 death | present | Death occurred overnight, from complications of an infection.
 death | present | She was given comfort care and expired at noon.
+hypertension | - | A hypertensive response to exercise.
 death | - | The vaccine had expired.
 stroke | uncertain | He wasn't sure if it was a stroke.
 syncope | - | The pulses are faint.

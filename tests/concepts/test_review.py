@@ -41,6 +41,12 @@ def figures(found):
     return {measure: rest for _, measure, *rest in found.accuracy.rows()}
 
 
+def test_marks_under_a_name_that_no_condition_has_are_not_ignored_silently(run, tmp_path):
+    run.cohort(GOUT, tmp_path / "out", sample=1)
+    mark(tmp_path / "out", truthfully, condition="gout.")
+    assert "no condition has their name: 3." in run.cohort(GOUT, tmp_path / "out").warnings[0]
+
+
 def test_a_full_review_gives_the_true_figures_and_overrules_the_cells(run, tmp_path):
     run.cohort(GOUT, tmp_path / "out", sample=100)
     mark(tmp_path / "out", truthfully, encoding="utf-16", delimiter=";", remark="seen")

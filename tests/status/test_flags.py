@@ -81,6 +81,10 @@ FH: {aortic dissection:O}\\nShe has {night sweats:}.
 The risks, such as a {lung abscess:H}, were set out.
 We discussed bleeding, infection and {aortic dissection:H}.
 We discussed her {skin rash:}.
+He has a {skin rash:} as well as a baby aspirin.
+Tylenol 500 mg p.r.n. {Night sweats:} were noted.
+He used to be on {oral steroids:P}.
+She may benefit from {oral steroids:H}.
 Ring the ward for fever or {night sweats:H}.
 Return in two weeks for {ankle oedema:}.
 If her {skin rash:} spreads or {night sweats:H} start, stop it.

@@ -29,6 +29,8 @@ MEASUREMENTS = {
     "He had an elevated white count of 17.2.": ["white blood cell count = 17.2 10*3/uL"],
     "Weight 7 pounds 4 ounces.": ["weight = 7.25 [lb_av]"],
     "Height 5 feet 4 inches.": ["height = 64 [in_i]"],
+    "Pulse sitting: 74.": ["heart rate = 74 /min"],
+    "On p.r.n. labetalol for a systolic pressure greater than 200.": ["labetalol frequency as needed"],
     "Weight 180.": ["weight = 180"],
     "Chest pain 7/10.": ["pain score = 7"],
     "Muscle strength 4+/5.": ["muscle strength = 4"],

@@ -19,7 +19,7 @@ PATIENT_NAMES = (
         for number in ("id", "identifier", "key", "number", "num", "nbr", "no", "code", "ref", "uuid", "mrn", "mrnid")
     ),
     *"mrn medicalrecordnumber medicalrecordno medrecno empi usubjid patientdurablekey".split(),
-    *"nhsnumber nhsno chinumber hospitalnumber hospitalno patient participant".split(),
+    *"nhsnumber nhsno chinumber hospitalnumber hospitalno hospno patient participant".split(),
 )
 # What databases, spreadsheets and statistics programs write for an id or a date that they lack.
 NO_VALUE = r"#?n/?a|<na>|[(<\[]?null[)>\]]?|none|nan|nat|unknown|[-.?]|\\n"

@@ -247,8 +247,12 @@ def _next_phrase(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
 
 
 def _indication(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:
-    """As in "p.r.n. [pain or fever]", but not "Tylenol p.r.n., asthma"."""
-    return [] if text.role(cue.stop) in (g.COMMA, g.AND) else forward.listed_phrases(text, cue, rivals)
+    """As in "p.r.n. [pain or fever]", but not "Tylenol p.r.n., asthma", nor "p.r.n. Temperature was 101"."""
+    if text.role(cue.stop) in (g.COMMA, g.AND):
+        return []
+    scope = forward.listed_phrases(text, cue, rivals)
+    is_new_sentence = scope and text.is_capitalised(scope[0]) and text.role(scope[-1] + 1) == g.VERB
+    return [] if is_new_sentence else scope
 
 
 def _listed_phrases(text: Clauses, cue: Cue, rivals: Collection[int]) -> list[int]:

@@ -20,6 +20,7 @@ def is_result(sentence: Sentence, subject: Subject, piece: Piece) -> bool:
     gap = sentence.roles[subject.stop : piece.first]
     return not (
         ("g" in sentence.roles and _is_target(sentence, subject, piece))
+        or (piece.comparator is not None and _is_trigger(sentence, subject))
         or ("r" in gap and _is_reference(gap, piece))
         or (piece.is_bound and _BEFORE_STANDARD.search(sentence.roles, 0, subject.first) is not None)
         or (piece.is_bound and _is_stock(sentence, gap, piece))
@@ -39,6 +40,12 @@ def _is_target(sentence: Sentence, subject: Subject, piece: Piece) -> bool:
     before = sentence.roles[: subject.first]
     is_near = _AFTER_GOAL.search(before[-_GOAL_REACH:]) or (piece.is_bound and sentence.role(piece.stop) == "g")
     return bool(is_near or ("g" in before and piece.comparator))
+
+
+def _is_trigger(sentence: Sentence, subject: Subject) -> bool:
+    """ "Labetalol p.r.n. for [a systolic pressure over 200]" says when to give the drug."""
+    before = sentence.roles[: subject.first].rstrip("a")
+    return "D" in before and sentence.word(len(before) - 1) == "for"
 
 
 def _is_reference(gap: str, piece: Piece) -> bool:

@@ -51,8 +51,13 @@ def keep_marks(result: Result, conditions: Sequence[Condition], path: Path) -> l
             f"{len(unkept):,}). Give the run that the file came from, or clear those rows' marks."
         )
     add_verdicts(result.path, new.values())
-    advice = "which does not say what they are, so they count as unsure"
-    return [f'Uncertain notes marked "no", {advice}: {unclear:,}. Write present or absent there.'] if unclear else []
+    warnings = []
+    if unclear:
+        advice = "which does not say what they are, so they count as unsure"
+        warnings.append(f'Uncertain notes marked "no", {advice}: {unclear:,}. Write present or absent there.')
+    if unasked := sum(one.condition not in about for one in new.values()):
+        warnings.append(f"New marks that are kept but not used, since no condition has their name: {unasked:,}.")
+    return warnings
 
 
 def _verdict(mark: Mark) -> str | None:

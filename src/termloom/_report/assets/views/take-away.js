@@ -15,11 +15,17 @@ const FILES_FOR_PAPER = [
 ];
 const FILES_OF_PATIENTS = [
   ["patients.csv", "The patients", "A row for each patient, in the cohort or not, and a column for each criterion"],
-  ["cohort.csv", "The notes", "A row for each note, in the cohort or not, and a column for each criterion"],
+  ["cohort.csv", "The notes", "A row for each note, and a column for each criterion"],
   ["evidence.csv", "The evidence", "Every sentence that was found, with its date and how it was read"],
   ["wordings.csv", "The wordings", "What was counted, left out and perhaps missed, with examples"],
   ["sample.csv", "The review", "The sample with its verdicts and comments. It shows termloom's answers."],
 ];
+
+function whichRows(column, unit) {
+  const rows = `whose column “${column}” says “present”`;
+  if (unit !== "patient") return `The cohort is the rows of cohort.csv ${rows}.`;
+  return `The cohort is the rows of patients.csv ${rows}. In cohort.csv each note is judged alone, without its patient's other notes.`;
+}
 
 export async function takeAwayView(name) {
   const contentOf = async (file) => (await askAbout("cohorts/file", { name, file })).content;
@@ -51,7 +57,7 @@ export async function takeAwayView(name) {
           "For analysis",
           note("These hold ids or the notes' words. Keep them as you keep the notes."),
           files(FILES_OF_PATIENTS.filter(([file]) => cohort.unit === "patient" || file !== "patients.csv")),
-          chosen && note(`The cohort is the rows whose column “${chosen}” says “present”.`),
+          chosen && note(whichRows(chosen, cohort.unit)),
         ),
       ),
     ),
