@@ -2,11 +2,16 @@
 
 import json
 
+import numpy as np
 import polars as pl
 import pytest
 from helpers import ROOT, shares
 
 import termloom
+from termloom._query.titles import worded_choices
+from termloom._topics.bags import Bags
+from termloom._topics.subjects import subject_bags
+from termloom._topics.titling import title_choices
 
 QUICK = {"iterations": 60}
 MEASLES = [
@@ -133,3 +138,15 @@ def test_a_topic_shows_one_form_of_a_word_in_its_right_spelling():
 def test_short_notes_get_fewer_topics_than_long_ones(saved, notes):
     short = termloom.fit([" ".join(note["text"].split()[4:16]) for note in notes], **QUICK)
     assert 2 <= short.topics.height < saved.topics.height
+
+
+def test_a_topic_of_stock_words_takes_the_subject_of_its_best_documents():
+    first = np.array([0.9] * 15 + [0.3] * 985)
+    subjects = subject_bags(pl.DataFrame({"concept": "glaucoma", "document": range(15)}), 1000)
+    bags = Bags.from_lists(pl.Series([[0] * (at % 20 == 0) + [1] for at in range(1000)]), 2, subjects)
+    items = pl.DataFrame({"token": ["detail", "coat"], "term": ["detail", "coat"], "noun": True, "negated": False})
+    choices = title_choices(
+        np.stack([first, 1 - first], axis=1), bags, items, [(np.array([at]), None) for at in (0, 1)]
+    )
+    best = worded_choices(choices, items).sort("score").group_by("topic_id").last().sort("topic_id")
+    assert best["title"].to_list() == ["Glaucoma, among others", "Coat"]

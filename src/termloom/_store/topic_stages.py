@@ -112,7 +112,7 @@ TOPICS = StageLayout(
             leaves=leaving(concept="concept", plain="from_encoder scale weights"),
         ),
         # What each topic could be called: a concept or a token, perhaps with another beside it. A concept is one
-        # `among_others` if it covers only the topic's typical documents.
+        # `among_others` if it covers only the topic's best documents.
         "title_choices": Table(
             {"topic_id": COUNT, "score": REAL, "among_others": FLAG}
             | dict.fromkeys(("concept", "token", "and_concept", "and_token"), TEXT),

@@ -37,9 +37,8 @@ _MERITS = {"problem": 1.0, "procedure": 1.0, "test": 0.85, "drug": 0.8, "phrase"
 _OTHER_KIND, _UNLISTED, _NO_NOUN, _PAIR, _OF_PART = 0.42, 0.8, 0.3, 0.75, 0.8  # merits too
 _DEEPER, _DEEPEST = 1.02, 8  # the merit of each concept above a candidate, up to so many
 _LEAST_SCORE = 0.2  # of a title with a concept
-# Tokens that score less than this are stock words of notes on many subjects. A concept that covers so much of such a
-# topic's typical documents, though not of the rest, comes before them.
-_STOCK_WORDS, _AMONG_OTHERS = 0.1, 0.6
+_STOCK_WORDS = 0.1  # tokens that score less than this are the common wording of notes on many subjects
+_BEST_DOCUMENTS, _LEAST_OF_BEST, _RARITY = 15, 0.35, 0.3  # their number, their subject's score, and a power
 _BESIDE_CONCEPTS, _VAGUE = 0.7, 0.8  # the merit of a token where there are concepts, and of a concept such as pain
 _DENIED = 0.7  # and of a denied finding
 _LONGEST_PAIR = 38  # letters
@@ -77,11 +76,10 @@ def title_choices(shares: np.ndarray, bags: Bags, items: pl.DataFrame, ranked: R
     belonging = np.minimum(shares / np.quantile(shares, 1 - 0.1 / shares.shape[1], axis=0), 1).astype(np.float32)
     typical = (shares / shares.max(axis=0)) ** _TYPICAL
     typical = np.stack([typical / typical.sum(axis=0), _WIDELY * shares / shares.sum(axis=0)]).astype(np.float32)
-    of_typical = about @ typical[0]
-    coverage = np.minimum(of_typical, about @ typical[1])
+    coverage = np.minimum(about @ typical[0], about @ typical[1])
     exclusivity = ((about @ belonging) / (about.sum(axis=1)[:, None] + 1)) ** _EXCLUSIVITY
-    worth = np.array([candidate.merit for candidate in candidates])[:, None] * exclusivity
-    scores, partly = worth * coverage, (worth * of_typical * (of_typical >= _AMONG_OTHERS))[len(tokens) :]
+    scores = np.array([candidate.merit for candidate in candidates])[:, None] * coverage * exclusivity
+    subjects = _subjects_of_best(shares, candidates, about)
     acts = [at for at, candidate in enumerate(candidates) if candidate.concept in word_list("topics.done_to_parts")]
 
     def fits(places: np.ndarray | list[int], topic: int) -> list[_Fit]:
@@ -101,12 +99,20 @@ def title_choices(shares: np.ndarray, bags: Bags, items: pl.DataFrame, ranked: R
         for score, one, other in _best([*_best(by_concept)[:_KEPT], *_best(list(by_token))[:_KEPT]]):
             second = (other.concept, other.token) if other else (None, None)
             rows.append((topic + 1, round(float(score), 4), False, one.concept, one.token, *second))
-        if partly[:, topic].any():
-            concept = candidates[len(tokens) + partly[:, topic].argmax()].concept
-            rows.append((topic + 1, _STOCK_WORDS, True, concept, None, None, None))
+        if subjects[topic]:
+            rows.append((topic + 1, _STOCK_WORDS, True, subjects[topic], None, None, None))
     names = dict.fromkeys(("concept", "token", "and_concept", "and_token"), pl.String)
     schema = {"topic_id": pl.Int64, "score": pl.Float64, "among_others": pl.Boolean} | names
     return pl.DataFrame(rows, schema, orient="row")
+
+
+def _subjects_of_best(shares: np.ndarray, candidates: list[_Candidate], about: csr_array) -> list[str | None]:
+    """For each topic, the concept that its best documents share, if they do. It comes before stock words."""
+    is_best = np.zeros(shares.shape, np.float32)
+    np.put_along_axis(is_best, np.argsort(-shares, axis=0, kind="stable")[:_BEST_DOCUMENTS], 1, axis=0)
+    merits = np.array([one.merit * (one.concept is not None) for one in candidates])
+    scores = (merits * (1 - about.mean(axis=1) ** _RARITY))[:, None] * (about @ is_best) / _BEST_DOCUMENTS
+    return [candidates[some.argmax()].concept if some.max() >= _LEAST_OF_BEST else None for some in scores.T]
 
 
 def _best(choices: list[_Choice]) -> list[_Choice]:
