@@ -115,7 +115,7 @@ def _span(doc: Doc, mention: dict[str, Any], label: str, span_id: str) -> Any:
     """Where spaCy's tokens are coarser than ours, the span grows to whole tokens."""
     from termloom._model import ATTRIBUTES
 
-    names = {"label": label, "span_id": span_id, "kb_id": mention["concept_id"] or ""}
+    names: dict[str, Any] = {"label": label, "span_id": span_id, "kb_id": mention["concept_id"] or ""}
     span: Any = doc.char_span(mention["start"], mention["end"], alignment_mode="expand", **names)
     doc.user_data[_key_of(span)] = {name: mention[name] for name in ATTRIBUTES}
     return span
