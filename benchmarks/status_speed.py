@@ -1,4 +1,4 @@
-"""The flags' speed beside medspaCy's, on one core, for the same notes.
+"""The time from text to flagged mentions beside medspaCy's, on one core, for the same notes.
 
 termloom marks all of a run's terms. medspaCy is given only the commonest problems among them.
 """
@@ -27,13 +27,10 @@ texts, findings = json.load(sys.stdin)
 nlp = medspacy.load()
 nlp.add_pipe("medspacy_sectionizer")
 nlp.get_pipe("medspacy_target_matcher").add([TargetRule(finding, "PROBLEM") for finding in findings])
-seconds = dict.fromkeys(["tokenizer", *nlp.pipe_names], 0.0)
-for doc in texts:
-    for name, component in [("tokenizer", nlp.make_doc), *nlp.pipeline]:
-        start = time.perf_counter()
-        doc = component(doc)
-        seconds[name] += time.perf_counter() - start
-print(json.dumps(seconds))
+start = time.perf_counter()
+for text in texts:
+    nlp(text)
+print(time.perf_counter() - start)
 """
 
 
@@ -46,13 +43,8 @@ def main(corpus: Path, python: str, scratch: Path) -> None:
     done = subprocess.run(
         [python, "-c", MEDSPACY], input=json.dumps([texts, problems]), stdout=subprocess.PIPE, text=True, check=True
     )
-    theirs = json.loads(done.stdout.splitlines()[-1])
-    jobs = {
-        "The flags alone": (ours.stages["Reading status"], theirs["medspacy_context"]),
-        "From text to flagged mentions": (ours.seconds, sum(theirs.values())),
-    }
-    rows = [(job, mine, other, other / mine) for job, (mine, other) in jobs.items()]
-    print_table(["Job", "termloom, seconds", "medspaCy, seconds", "Ratio"], rows, 1)
+    theirs = float(done.stdout.splitlines()[-1])
+    print_table(["termloom, seconds", "medspaCy, seconds", "Ratio"], [(ours.seconds, theirs, theirs / ours.seconds)], 1)
 
 
 if __name__ == "__main__":
