@@ -147,8 +147,7 @@ def _embed(model: Model, shard: Shard) -> Tables:
 def _prose(shard: Shard) -> list[str]:
     """Each document's text in the chosen sections, without its links, markup and the like."""
     tokens, kept = shard.tagged, shard.prose
-    owners = tokens.document.astype(np.int64) << 32
-    number = np.searchsorted(owners | tokens.start, kept.document.astype(np.int64) << 32 | kept.start)
+    number = tokens.at(pl.DataFrame({"document": kept.document, "start": kept.start}))
     first, last = kept.runs(np.diff(number, prepend=-1) > 1)
     stretches: list[list[str]] = [[] for _ in shard.texts]
     for at in np.unique(first):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import polars as pl
 from rapidfuzz import process
@@ -37,14 +37,20 @@ class Meanings:
         self._result, self._terms = result, result.model.terms
         self.lookup = TermLookup.of(result.model, result.stages["markup"])
         self.has_concepts = result.has("concepts")
-        self.of = lru_cache(_MOST_KEPT)(self._meaning)
+        self._kept: dict[tuple[str, bool], Meaning] = {}
 
     @cached_property
     def tree(self) -> ConceptTree:
         return ConceptTree(self._result.stored("concepts") if self.has_concepts else empty("concepts"))
 
-    def _meaning(self, phrase: str, exact: bool = False) -> Meaning:
+    def of(self, phrase: str, exact: bool = False) -> Meaning:
         """With `exact`, a phrase means its own words alone, in the singular or plural and abbreviated or not."""
+        meaning = self._kept.get((phrase, exact)) or self._meaning(phrase, exact)
+        if len(self._kept) < _MOST_KEPT:
+            self._kept[phrase, exact] = meaning
+        return meaning
+
+    def _meaning(self, phrase: str, exact: bool) -> Meaning:
         phrases = [phrase, *self._long_form(phrase)]
         own = [words for words in dict.fromkeys(map(self.lookup.words, phrases)) if words]
         if exact:
