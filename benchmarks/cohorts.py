@@ -7,27 +7,16 @@ that are `unscored`, and its `text` or else that of its id in the corpus that NA
 from __future__ import annotations
 
 import argparse
-import json
 import re
-import subprocess
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import print_table, read_corpus, unlabelled
+from measuring import print_table, read_corpus, unlabelled, with_medspacy
 
 import termloom
 
 MEDSPACY = """
-import json, sys
-import medspacy
-from loguru import logger
-from medspacy.ner import TargetRule
-logger.remove()  # its sentence splitter logs each token
-texts, names = json.load(sys.stdin)
-nlp = medspacy.load()
-nlp.add_pipe("medspacy_sectionizer")
-nlp.get_pipe("medspacy_target_matcher").add([TargetRule(name, name) for name in names])
 flags = "is_negated", "is_uncertain", "is_family", "is_hypothetical"
 print(json.dumps([
     (one, found.label_, found._.is_historical) for one, text in texts.items() for found in nlp(text).ents
@@ -38,9 +27,7 @@ print(json.dumps([
 
 def by_medspacy(python: str, texts: dict[str, str], names: dict[str, str], now: set[str]) -> set[tuple[str, str]]:
     """The ids and conditions of the notes in which it finds a condition's name, affirmed and of the patient."""
-    asked = json.dumps([texts, list(names)])
-    done = subprocess.run([python, "-c", MEDSPACY], input=asked, stdout=subprocess.PIPE, text=True, check=True)
-    found = json.loads(done.stdout.splitlines()[-1])
+    found = with_medspacy(python, MEDSPACY, texts, list(names))
     return {(one, names[name]) for one, name, is_past in found if not (is_past and names[name] in now)}
 
 

@@ -67,6 +67,26 @@ def cost_of(*command: object) -> Cost:
     return Cost(marks[-1][1] - marks[0][1], max(peak) / 1e9, stages)
 
 
+_MEDSPACY = """
+import json, sys
+import medspacy
+from loguru import logger
+from medspacy.ner import TargetRule
+logger.remove()  # its sentence splitter logs each token
+texts, names = json.load(sys.stdin)
+nlp = medspacy.load()
+nlp.add_pipe("medspacy_sectionizer")
+nlp.get_pipe("medspacy_target_matcher").add([TargetRule(name, name) for name in names])
+"""
+
+
+def with_medspacy(python: str, script: str, texts: Any, names: list[str]) -> Any:
+    """The JSON that a script prints last. It has the `texts`, and an `nlp` that finds the `names`."""
+    command, given = [python, "-c", _MEDSPACY + script], json.dumps([texts, names])
+    done = subprocess.run(command, input=given, stdout=subprocess.PIPE, text=True, check=True)
+    return json.loads(done.stdout.splitlines()[-1])
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], decimals: int = 2) -> None:
     print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
     for row in rows:

@@ -6,27 +6,17 @@ termloom marks all of a run's terms. medspaCy is given only the commonest proble
 from __future__ import annotations
 
 import argparse
-import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from measuring import TERMLOOM, cost_of, print_table, read_corpus
+from measuring import TERMLOOM, cost_of, print_table, read_corpus, with_medspacy
 
 import termloom
 
 FINDINGS = 500
 MEDSPACY = """
-import json, sys, time
-import medspacy
-from loguru import logger
-from medspacy.ner import TargetRule
-logger.remove()  # its sentence splitter logs each token
-texts, findings = json.load(sys.stdin)
-nlp = medspacy.load()
-nlp.add_pipe("medspacy_sectionizer")
-nlp.get_pipe("medspacy_target_matcher").add([TargetRule(finding, "PROBLEM") for finding in findings])
+import time
 start = time.perf_counter()
 for text in texts:
     nlp(text)
@@ -40,10 +30,7 @@ def main(corpus: Path, python: str, scratch: Path) -> None:
     run = termloom.load(scratch / "run")
     problems = run.terms.filter(kind="problem").top_k(FINDINGS, by="frequency")["term"].to_list()
     texts = list(dict.fromkeys(document["text"] for document in read_corpus(corpus)))
-    done = subprocess.run(
-        [python, "-c", MEDSPACY], input=json.dumps([texts, problems]), stdout=subprocess.PIPE, text=True, check=True
-    )
-    theirs = float(done.stdout.splitlines()[-1])
+    theirs = with_medspacy(python, MEDSPACY, texts, problems)
     print_table(["termloom, seconds", "medspaCy, seconds", "Ratio"], [(ours.seconds, theirs, theirs / ours.seconds)], 1)
 
 

@@ -94,16 +94,18 @@ class Builder:
                 stated = [f"{test} {copula} {level}" for copula in _COPULAS]
                 stated += [f"{test} {level}"] * (level == "elevated")
                 self.readings.add([*stated, *(f"{one} normal" for one in stated)])
-                # One high reading is no hypertension.
-                owner = self.owner(f"elevated {test}") if level == "high" else None
+                owner = concept
+                if level == "high":  # one high reading is no hypertension
+                    self.readings.add([f"elevated {test}"])
+                    owner = self.owner(f"elevated {test}") or concept
                 for statement in stated:
                     for reading in self.readings.all_of(statement, VERBAL):
-                        self.claims.setdefault(reading, (owner or concept, VERBAL))
+                        self.claims.setdefault(reading, (owner, VERBAL))
                     if level in ("high", "low"):
-                        self._add_exception(owner or concept, f"{statement} normal")
+                        self._add_exception(owner, f"{statement} normal")
 
     def _is_test(self, text: str) -> bool:
-        self.readings.add([text, f"elevated {text}"])
+        self.readings.add([text])
         owners = map(self.owner, [text, *self.readings.long_forms.get(text, ())])
         return any(owner and owner.kind == "test" for owner in owners)
 
