@@ -19,7 +19,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-gc.set_threshold(200_000)  # or much of each small fit would go on looking for cycles among the word lists
+gc.set_threshold(200_000)  # small fits then look less often for cycles among the word lists
 
 
 @pytest.hookimpl(wrapper=True)

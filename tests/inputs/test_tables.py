@@ -64,7 +64,8 @@ def test_a_list_of_texts_keeps_its_offsets():
 
 def test_an_escaped_line_break_hides_no_negation(write):
     run = terms_run(write("a.tsv", "id\ttext\n1\tHip:\\nNo joint effusion.\n2\tKnee:\\nNo joint effusion.\n3\t\\N\n"))
-    assert run.mentions.filter(text="joint effusion")["negated"].to_list() == [True, True]
+    denied = "joint effusion", True
+    assert run.mentions["text", "negated"].rows() == [("Hip", False), denied, ("Knee", False), denied]
     assert "1 empty" in repr(run)
 
 

@@ -21,7 +21,6 @@ from termloom._pipeline import revise
 from termloom._settings.edits import Edits
 from termloom._store.layout import FORMAT
 
-WITH_COHORTS = pytest.mark.parametrize("saved", [3], indirect=True)
 FLAGS = "negated", "uncertain", "other_person", "hypothetical", "historical"
 
 
@@ -95,7 +94,7 @@ def test_pickled_estimators_transform_as_they_did(saved, expected):
     assert np.allclose(model.transform(expected["texts"]), expected["estimated_shares"], atol=1e-4)
 
 
-@WITH_COHORTS
+@pytest.mark.parametrize("saved", [3], indirect=True)
 @pytest.mark.parametrize("name", ["run", "updated"])
 def test_a_saved_cohort_keeps_its_patients_verdicts_and_accuracy(opened, expected, name):
     run = opened(name)

@@ -43,3 +43,4 @@ def test_a_note_is_read_alike_beside_other_notes(demo, notes):
     batch = by_document(demo, notes)
     for first in 0, 1:
         assert batch[first::2] == by_document(demo, notes[first::2])
+    assert batch[1:2] == by_document(demo, notes[1:2])

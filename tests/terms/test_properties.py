@@ -1,6 +1,7 @@
 """What holds for any text at all."""
 
 import polars as pl
+import pytest
 from helpers import differences, sentences, shares
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,8 +15,9 @@ ODD = st.sampled_from(
 TEXTS = st.lists(st.lists(PIECES | ODD | st.text(max_size=6), max_size=25).map("".join), min_size=1, max_size=30)
 
 
+@pytest.mark.parametrize("preset", ["default", "published"])
 @settings(max_examples=4)
-@given(TEXTS, st.sampled_from(["default", "published"]))
+@given(texts=TEXTS)
 def test_offsets_slice_the_original_and_counts_agree(tmp_path_factory, texts, preset):
     texts = [*sentences("chest pain", "hip joint"), *texts]
     folder = tmp_path_factory.mktemp("any") / "run"
